@@ -11,7 +11,7 @@ const MAX_BOARDS: usize = 20;
 const MAX_SIDE: usize = 8;
 const MAX_COLOUR: usize = 5;
 
-/// The unread input, and the line on which it starts.
+/// The unread input, and the line of the last word read.
 struct Reader<'a> {
     rest: &'a [u8],
     line: usize,
@@ -24,7 +24,10 @@ impl<'a> Reader<'a> {
         let (gap, rest) = self.rest.split_at(gap);
         let length = rest.iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
         let (word, rest) = rest.split_at(length);
-        self.line += gap.iter().filter(|&&byte| byte == b'\n').count();
+        // An input that ends too soon is blamed on its last word's line, which an editor can show.
+        if !word.is_empty() {
+            self.line += gap.iter().filter(|&&byte| byte == b'\n').count();
+        }
         self.rest = rest;
         word
     }

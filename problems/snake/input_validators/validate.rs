@@ -1,7 +1,8 @@
 //! Checks a Snake input on standard input. Exits with 42 if it is valid; otherwise names the line
 //! and the broken rule, and exits with 43.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::io::{self, Read};
 use std::ops::RangeInclusive;
 use std::process::ExitCode;
@@ -14,7 +15,7 @@ type Cell = (usize, usize);
 
 const GOAL: Cell = (1, 1);
 
-/// The unread input, and the line on which it starts.
+/// The unread input, and the line of the last word read.
 struct Reader<'a> {
     rest: &'a [u8],
     line: usize,
@@ -27,7 +28,10 @@ impl<'a> Reader<'a> {
         let (gap, rest) = self.rest.split_at(gap);
         let length = rest.iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
         let (word, rest) = rest.split_at(length);
-        self.line += gap.iter().filter(|&&byte| byte == b'\n').count();
+        // An input that ends too soon is blamed on its last word's line, which an editor can show.
+        if !word.is_empty() {
+            self.line += gap.iter().filter(|&&byte| byte == b'\n').count();
+        }
         self.rest = rest;
         word
     }
@@ -71,13 +75,12 @@ fn neighbours((row, column): Cell) -> [Cell; 4] {
 
 /// Whether some sequence of steps over the `open` cells brings the head of `body` to the goal.
 fn can_reach_goal(body: Vec<Cell>, mut open: HashSet<Cell>) -> bool {
-    // Keeping to the cells that connect to the goal refuses a walled-off one without a search.
-    let mut connected = HashSet::new();
-    let mut cells = vec![GOAL];
-    while let Some(cell) = cells.pop() {
+    let mut distances = HashMap::new();
+    let mut cells = VecDeque::from([(GOAL, 0)]);
+    while let Some((cell, distance)) = cells.pop_front() {
         if open.remove(&cell) {
-            connected.insert(cell);
-            cells.extend(neighbours(cell));
+            distances.insert(cell, distance);
+            cells.extend(neighbours(cell).map(|next| (next, distance + 1)));
         }
     }
     let mut seen = HashSet::new();
@@ -86,14 +89,12 @@ fn can_reach_goal(body: Vec<Cell>, mut open: HashSet<Cell>) -> bool {
         if body[0] == GOAL {
             return true;
         }
-        for head in neighbours(body[0]) {
-            if connected.contains(&head) && !body.contains(&head) {
-                let moved = [&[head], &body[..body.len() - 1]].concat();
-                if seen.insert(moved.clone()) {
-                    bodies.push(moved);
-                }
-            }
-        }
+        // Keeping to cells that connect to the goal, nearest first, leaves most bodies unvisited.
+        let mut heads = neighbours(body[0]).to_vec();
+        heads.retain(|head| distances.contains_key(head) && !body.contains(head));
+        heads.sort_by_key(|head| Reverse(distances[head]));
+        let moved = heads.iter().map(|&head| [&[head], &body[..body.len() - 1]].concat());
+        bodies.extend(moved.filter(|body| seen.insert(body.clone())));
     }
     false
 }
