@@ -1,0 +1,69 @@
+//! What to run, and what came of it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// How much freedom the runs of a cell have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    /// One process, which may have threads. Its figures are exact.
+    Exact,
+    /// Compilers, checkers and scripts: many processes, whose figures are good only as bounds.
+    Tool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Command {
+    /// The first is an absolute path or `./name`. `{work}` stands for the working folder.
+    pub argv: Vec<String>,
+    /// Added to, or replacing, `PATH`, `LANG`, `HOME` and `TMPDIR`. Values may hold `{work}`.
+    pub env: Vec<(String, String)>,
+    /// Files and folders to read and execute, besides the system's. Each must exist.
+    pub visible: Vec<PathBuf>,
+    pub limits: Limits,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// Bytes of resident memory.
+    pub memory: u64,
+    /// Bytes of standard output, and also the most that one written file may hold.
+    pub output: u64,
+    /// Bytes that the run may add to its folder.
+    pub scratch: u64,
+    /// Threads and processes alive at once.
+    pub tasks: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub ending: Ending,
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub peak_memory: u64,
+    /// The first 32 KiB and the last 4 KiB.
+    pub stderr: Vec<u8>,
+    /// Whether the run wanted more tasks than its limit, whatever it did about the refusal.
+    pub hit_task_limit: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    Exceeded(Resource),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Resource {
+    Cpu,
+    Wall,
+    Memory,
+    /// Standard output, one file, or the whole working folder.
+    Output,
+    Tasks,
+}

@@ -1,0 +1,32 @@
+//! Failures of the sandbox or its host, as opposed to anything that a run did.
+
+use std::fmt::Display;
+use std::io;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the command could not be executed: {0}")]
+    Exec(io::Error),
+    #[error("the run was killed from outside the sandbox, by signal {0}")]
+    Killed(i32),
+    #[error("the sandbox's runner died or stopped answering")]
+    RunnerLost,
+    /// From [`Cell::copy_out`](super::Cell::copy_out) alone. Trying again will not help.
+    #[error("the working folder holds {0}")]
+    Oversized(&'static str),
+    /// The step that failed, and why.
+    #[error("{0}")]
+    Host(String),
+}
+
+/// Names the step that a system error belongs to.
+pub(super) trait Step<T> {
+    /// `what` completes the sentence "cannot ...".
+    fn step(self, what: impl Display) -> Result<T, Error>;
+}
+
+impl<T, E: Into<io::Error>> Step<T> for Result<T, E> {
+    fn step(self, what: impl Display) -> Result<T, Error> {
+        self.map_err(|cause| Error::Host(format!("cannot {what}: {}", cause.into())))
+    }
+}

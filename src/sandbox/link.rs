@@ -1,0 +1,186 @@
+//! The daemon's hold on one runner: starting it, talking to it, and seeing it off.
+
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{self, Child, Stdio};
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType, shutdown, socketpair};
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::cgroup::Cgroup;
+use super::claim::Claim;
+use super::error::{Error, Step};
+use super::folder::{self, Folder};
+use super::host::Plan;
+use super::protocol::{Channel, Reply, Report, Request, Setup};
+use super::{Command, Ending, Kind, Limits, Outcome, Resource, runner};
+
+/// How much longer than expected a runner may take, on a crowded host, before it counts as lost.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub struct Link {
+    // Dropped in this order: the processes must have gone before their cgroup and folder can.
+    keeper: Keeper,
+    pub folder: Folder,
+    cgroup: Option<Cgroup>,
+    home: Claim,
+    in_memory: bool,
+    /// The run that has not been reported yet, with its start.
+    running: Option<(Limits, Instant)>,
+    lost: bool,
+}
+
+impl Link {
+    pub fn start(plan: &Plan, kind: Kind, slot: usize) -> Result<Self, Error> {
+        let home = fs::create_dir_all(&plan.work)
+            .and_then(|()| Claim::new(&plan.work, folder::remove))
+            .step(format_args!("create a folder in {}", plan.work.display()))?;
+        let cgroup = plan.cgroups.as_ref().map(|parent| parent.create()).transpose()?;
+        let setup = Setup {
+            kind,
+            layers: plan.layers,
+            cpu: plan.cpus[slot % plan.cpus.len()],
+            folder: home.path().join("work"),
+            root: home.path().join("root"),
+            private: plan.private.clone(),
+            cgroups: cgroup.as_ref().map(Cgroup::entrances).unwrap_or_default(),
+        };
+        let mut keeper = Keeper::start().step("start a runner")?;
+        keeper.channel.send(&setup, &[]).step("set up a runner")?;
+        wait(&[keeper.channel.as_fd()], Instant::now() + PATIENCE)?;
+        let (reply, mut fds) =
+            keeper.channel.receive::<Reply<()>>().map_err(|_| Error::RunnerLost)?;
+        reply?;
+        let folder = Folder::new(fds.pop().ok_or(Error::RunnerLost)?);
+        let in_memory = plan.layers.namespaces;
+        Ok(Self { keeper, folder, cgroup, home, in_memory, running: None, lost: false })
+    }
+
+    /// The folder on disk that holds the working folder.
+    pub fn home(&self) -> &Path {
+        self.home.path()
+    }
+
+    /// Whether a run was abandoned half-way, or the runner is known to have failed.
+    pub fn is_spoilt(&self) -> bool {
+        self.lost || self.running.is_some()
+    }
+
+    /// Whether the runner has died while idle. It has nothing else to say then.
+    pub fn has_hung_up(&self) -> bool {
+        poll(&mut [PollFd::new(self, PollFlags::IN)], Some(&Timespec::default())) != Ok(0)
+    }
+
+    /// Starts a run, and returns the time by which its report is overdue.
+    pub fn begin(&mut self, command: &Command, stdio: [BorrowedFd; 3]) -> Result<Instant, Error> {
+        let now = Instant::now();
+        self.running = Some((command.limits, now));
+        if let Some(cgroup) = &mut self.cgroup {
+            let space = rustix::fs::fstatvfs(&self.folder).step("measure the working folder")?;
+            let held = (space.f_blocks - space.f_bfree) * space.f_frsize;
+            cgroup.bound(&command.limits, if self.in_memory { held } else { 0 })?;
+        }
+        let request = Request::Run(command.clone());
+        self.keeper.channel.send(&request, &stdio).step("send a command to the runner")?;
+        Ok(now + command.limits.wall.min(Duration::from_secs(u32::MAX.into())) + PATIENCE)
+    }
+
+    /// Has the run killed. Its report follows as usual.
+    pub fn stop(&self) {
+        // If the runner has gone, `finish` says so.
+        let _ = self.keeper.channel.send(&Request::Stop, &[]);
+    }
+
+    /// Takes the run's report, once the link is readable.
+    pub fn finish(&mut self) -> Result<Report, Error> {
+        let result = match self.keeper.channel.receive::<Reply<Report>>() {
+            Ok((reply, _)) => reply.map_err(Error::from),
+            Err(_) => Err(Error::RunnerLost),
+        };
+        self.lost = matches!(result, Err(Error::RunnerLost | Error::Host(_)));
+        match (result, self.running.take()) {
+            (Err(Error::Killed(libc::SIGKILL) | Error::RunnerLost), Some((limits, started)))
+                if self.cgroup.as_mut().is_some_and(Cgroup::overflowed) =>
+            {
+                // The run outpaced its watcher, or hoarded the kernel's memory. No true figures
+                // are to be had: these are the ones that it is known to have reached.
+                let outcome = Outcome {
+                    ending: Ending::Exceeded(Resource::Memory),
+                    cpu: Duration::ZERO,
+                    wall: started.elapsed(),
+                    peak_memory: limits.memory,
+                    stderr: Vec::new(),
+                    hit_task_limit: false,
+                };
+                Ok(Report { outcome, ended: runner::now() })
+            }
+            (result, _) => result,
+        }
+    }
+}
+
+impl AsFd for Link {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.keeper.channel.as_fd()
+    }
+}
+
+/// Waits for any of `fds` to be readable or closed, and says which are.
+pub fn wait(fds: &[BorrowedFd], deadline: Instant) -> Result<Vec<bool>, Error> {
+    let mut polled: Vec<_> = fds.iter().map(|fd| PollFd::new(fd, PollFlags::IN)).collect();
+    loop {
+        let left = Timespec::try_from(deadline.saturating_duration_since(Instant::now())).ok();
+        match poll(&mut polled, left.as_ref()) {
+            Ok(0) => return Err(Error::RunnerLost),
+            Err(Errno::INTR) => {}
+            result => {
+                result.step("wait for the runner")?;
+                return Ok(polled.iter().map(|fd| !fd.revents().is_empty()).collect());
+            }
+        }
+    }
+}
+
+/// Our child, which outlives the runner and all runs.
+///
+/// Nothing ties it to the thread that started it, as a parent-death signal would: it ends when the
+/// socket closes, which also happens if the daemon is killed.
+struct Keeper {
+    process: Child,
+    channel: Channel,
+}
+
+impl Keeper {
+    fn start() -> io::Result<Self> {
+        let (ours, theirs) =
+            socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?;
+        let process = process::Command::new("/proc/self/exe")
+            .arg0("judge")
+            .arg(runner::FLAG)
+            .env_clear()
+            .current_dir("/")
+            .stdin(theirs)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        Ok(Self { process, channel: Channel::new(ours) })
+    }
+}
+
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        let _ = shutdown(&self.channel, Shutdown::Write);
+        // With no events asked for, only the other end's closing wakes this.
+        let mut closed = [PollFd::new(&self.channel, PollFlags::empty())];
+        let patience = Timespec::try_from(PATIENCE).ok();
+        if rustix::io::retry_on_intr(|| poll(&mut closed, patience.as_ref())) == Ok(0) {
+            let _ = kill_process_group(Pid::from_child(&self.process), Signal::KILL);
+        }
+        let _ = self.process.wait();
+    }
+}

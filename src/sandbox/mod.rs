@@ -1,0 +1,59 @@
+//! Runs a command under limits, and says how it ended and what it used.
+//!
+//! A [`Cell`] is a working folder and the processes that serve it:
+//!
+//! ```text
+//! daemon ── keeper ── runner ── run
+//!    └───── socket ─────┘
+//! ```
+//!
+//! - The **daemon** fills and reads the folder, sends each command over the socket together with
+//!   its three standard streams, and reads the run's output.
+//! - The **keeper** is this binary executed again. It creates the namespaces, starts the runner in
+//!   them, and from then on only waits to clear up after it.
+//! - The **runner** is small, single-threaded and long-lived. It builds once all that a run can
+//!   inherit, then starts and watches one run at a time. When the socket closes, it kills the run
+//!   and leaves.
+//! - The **run** is the untrusted program.
+//!
+//! `docs/sandbox.md` says what is promised on each kind of host. Everything here blocks.
+
+mod cell;
+mod cgroup;
+mod claim;
+mod command;
+mod conversation;
+mod error;
+mod folder;
+mod host;
+mod link;
+mod protocol;
+mod runner;
+mod self_check;
+mod streams;
+#[allow(unsafe_code)]
+mod sys;
+
+pub use cell::Cell;
+pub use command::{Command, Ending, Kind, Limits, Outcome, Resource};
+pub use conversation::converse;
+pub use error::Error;
+pub use folder::Left;
+pub use host::Host;
+#[allow(unused_imports, reason = "callers may use these through signatures alone")]
+pub use {
+    conversation::Conversation,
+    host::{Finding, NoSandbox},
+};
+
+/// Takes over if this process was started as a part of the sandbox, and otherwise returns.
+///
+/// It must be the first thing that `main` does, before any thread exists.
+pub fn enter_if_runner() {
+    let mut args = std::env::args_os().skip(1);
+    match args.next() {
+        Some(flag) if flag == runner::FLAG => runner::main(),
+        Some(flag) if flag == self_check::FLAG => self_check::main(args.next()),
+        _ => {}
+    }
+}

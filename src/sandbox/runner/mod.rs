@@ -1,0 +1,174 @@
+//! The keeper and the runner: what this binary becomes when a cell executes it again.
+
+mod census;
+mod filter;
+mod landlock;
+mod launch;
+mod policy;
+mod referee;
+mod root;
+mod space;
+mod view;
+mod watch;
+
+use std::os::fd::{AsFd, OwnedFd};
+use std::time::Duration;
+use std::{fs, io, process};
+
+use rustix::fs::{CWD, Mode};
+use rustix::process::{self as this, DumpableBehavior, Pid, Signal, WaitOptions};
+use rustix::rand::{GetRandomFlags, getrandom};
+use rustix::thread::{self, CpuSet};
+use rustix::time::{ClockId, clock_gettime};
+
+use super::Command;
+use super::error::{Error, Step};
+use super::folder::open_folder;
+use super::protocol::{Channel, Reply, Report, Request, Setup};
+use super::sys::{self, Key, Stack};
+use view::View;
+
+pub const FLAG: &str = "--sandbox-runner";
+
+/// Serves the daemon at the other end of standard input.
+pub fn main() -> ! {
+    let Ok(socket) = io::stdin().as_fd().try_clone_to_owned() else { process::exit(1) };
+    let mut channel = Channel::new(socket);
+    let served = become_runner(&mut channel).and_then(|runner| runner.serve(&mut channel));
+    if let Err(error) = served {
+        let _ = channel.send(&Reply::<()>::Err(error.into()), &[]);
+    }
+    process::exit(0)
+}
+
+/// The time on a clock that the daemon and all runners share.
+pub fn now() -> Duration {
+    clock_gettime(ClockId::Monotonic).try_into().unwrap_or_default()
+}
+
+/// Returns in the runner. The keeper stays behind.
+fn become_runner(channel: &mut Channel) -> Result<Runner, Error> {
+    // Out of reach of the terminal's Ctrl-C, and of the terminal itself.
+    this::setsid().step("start a session")?;
+    sys::forget_inheritance().step("reset signals and descriptors")?;
+    let (setup, _) = channel.receive::<Setup>().step("read the runner's set-up")?;
+    this::umask(Mode::from_raw_mode(0o022));
+    fs::create_dir(&setup.folder).step("create the working folder")?;
+    if setup.layers.namespaces {
+        root::enter_namespaces()?;
+    }
+    thread::set_name(c"judge-keeper").step("name the keeper")?;
+    this::set_child_subreaper(Some(this::getpid())).step("adopt orphans")?;
+    match sys::fork().step("start the runner")? {
+        Some(runner) => keep(runner),
+        None => Runner::new(setup, channel),
+    }
+}
+
+/// Waits for the runner, and kills any run that it leaves. Without a PID namespace, a tool's
+/// processes would otherwise survive a runner that is killed.
+fn keep(runner: Pid) -> ! {
+    let _ = sys::shed_code();
+    let _ = this::waitpid(Some(runner), WaitOptions::empty());
+    for orphan in census::own_children().unwrap_or_default() {
+        match this::getpgid(Some(orphan)) {
+            Ok(group) if group != this::getpgrp() => {
+                _ = this::kill_process_group(group, Signal::KILL)
+            }
+            _ => _ = this::kill_process(orphan, Signal::KILL),
+        }
+    }
+    while sys::reap().is_some() {}
+    process::exit(0)
+}
+
+struct Runner {
+    setup: Setup,
+    key: Key,
+    /// Where the calls that the filter refers to us arrive.
+    listener: OwnedFd,
+    folder: OwnedFd,
+    /// The runner's own niceness, which runs begin with.
+    nice: i32,
+}
+
+impl Runner {
+    /// Sets up all that runs inherit. The filter comes last, as it forbids most of the rest.
+    fn new(setup: Setup, channel: &Channel) -> Result<Self, Error> {
+        let mut key = [0; 8];
+        getrandom(&mut key, GetRandomFlags::empty()).step("get random bytes")?;
+        let key = Key(u64::from_ne_bytes(key));
+
+        for entrance in &setup.cgroups {
+            fs::write(entrance, "0").step(format_args!("write to {}", entrance.display()))?;
+        }
+        if setup.layers.namespaces {
+            root::mount_lasting(key, &setup)?;
+        }
+        let folder = open_folder(CWD, &setup.folder).step("open the working folder")?;
+        thread::set_name(c"judge-runner").step("name the runner")?;
+        this::set_child_subreaper(Some(this::getpid())).step("adopt orphans")?;
+        census::own_children().step("list child processes in /proc")?;
+
+        // On one processor a run can neither crowd other workers nor outpace its watcher.
+        let mut cpu = CpuSet::new();
+        cpu.set(setup.cpu);
+        thread::sched_setaffinity(None, &cpu).step("choose a processor")?;
+        let nice = this::getpriority_process(None).step("read the priority")?;
+        sys::prefer_short_turns(nice);
+        // Huge pages would round a run's memory up differently from host to host.
+        thread::disable_transparent_huge_pages(true).step("turn off huge pages")?;
+        launch::set_lasting_limits(key).step("set resource limits")?;
+        thread::set_no_new_privs(true).step("renounce new privileges")?;
+        let program = filter::compile(&policy::ALLOWED, &policy::rules(setup.kind), key);
+
+        // The kernel starts a run's peak memory at the peak of the process that it replaces.
+        sys::shed_code().step("shrink the runner")?;
+        let _ = fs::write("/proc/self/clear_refs", "5");
+        this::set_dumpable_behavior(DumpableBehavior::NotDumpable).step("hide the runner")?;
+
+        channel.send(&Reply::Ok(()), &[folder.as_fd()]).step("answer the daemon")?;
+        let listener = sys::install_filter(&program);
+        // The daemon takes the next message for the answer to its first command.
+        let listener =
+            listener.step("install a seccomp filter with a listener").inspect_err(|_| {
+                let _ = rustix::io::read(channel, &mut [0]);
+            })?;
+        Ok(Self { setup, key, listener, folder, nice })
+    }
+
+    /// Returns when the daemon has gone, or after a failure that may have left things half-done.
+    fn serve(&self, channel: &mut Channel) -> Result<(), Error> {
+        let (mut view, mut stack) = (None, Stack::new());
+        while let Ok((request, fds)) = channel.receive() {
+            let Request::Run(command) = request else { continue };
+            let reply: Reply<Report> = match self.run(&command, fds, &mut view, &mut stack, channel)
+            {
+                Err(error @ Error::Host(_)) => return Err(error),
+                result => result.map_err(Into::into),
+            };
+            channel.send(&reply, &[]).step("answer the daemon")?;
+        }
+        Ok(())
+    }
+
+    fn run(
+        &self,
+        command: &Command,
+        stdio: Vec<OwnedFd>,
+        view: &mut Option<View>,
+        stack: &mut Stack,
+        channel: &Channel,
+    ) -> Result<Report, Error> {
+        let stdio = <[OwnedFd; 3]>::try_from(stdio)
+            .map_err(|_| Error::Host("the runner received no standard streams".into()))?;
+        let current = match view.take() {
+            Some(view) if view.shows(&command.visible) => view,
+            stale => View::new(self, &command.visible, stale)?,
+        };
+        let view = view.insert(current);
+        let allowance = space::Allowance::new(self, &command.limits)?;
+        let child = launch::launch(self, view, command, stdio, stack)?;
+        watch::watch(self, &child, &command.limits, &allowance, channel)
+    }
+}

@@ -1,0 +1,135 @@
+//! Which files a run sees, worked out once for all commands that name the same ones.
+
+use std::collections::BTreeSet;
+use std::os::fd::OwnedFd;
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use rustix::fs::{Mode, OFlags};
+
+use super::Runner;
+use super::landlock::Grant;
+use super::root::Root;
+use crate::sandbox::error::{Error, Step};
+
+/// What every run may read and execute, where it exists.
+const SYSTEM: [&str; 11] = [
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib64",
+    "/nix/store",
+    "/etc/alternatives",
+    "/etc/ld.so.cache",
+    "/etc/ld.so.conf",
+    "/etc/ld-musl-x86_64.path",
+    "/etc/ld-musl-aarch64.path",
+];
+const SOURCES: [&str; 3] = ["/dev/zero", "/dev/random", "/dev/urandom"];
+const SINK: &str = "/dev/null";
+/// The kernel's own bound on links in one path.
+const MAX_LINKS: u32 = 40;
+
+pub struct View {
+    /// What the command named, each held open so that no new file can take its inode number.
+    named: Vec<(PathBuf, OwnedFd)>,
+    /// The same view for Landlock.
+    pub grants: Vec<Grant>,
+}
+
+impl View {
+    pub fn new(runner: &Runner, visible: &[PathBuf], stale: Option<Self>) -> Result<Self, Error> {
+        let setup = &runner.setup;
+        let mut parts = Parts::default();
+        let mut named = Vec::new();
+        for path in visible {
+            let fd = pin(path).and_then(|fd| parts.add(path, &setup.private).map(|()| fd));
+            named.push((path.clone(), fd.step(format_args!("show {}", path.display()))?));
+        }
+        let system = SYSTEM.iter().chain(&SOURCES).chain([&SINK]).map(Path::new);
+        for path in system.filter(|path| path.exists()) {
+            parts.add(path, &setup.private).step(format_args!("show {}", path.display()))?;
+        }
+
+        if setup.layers.namespaces {
+            parts.mount(runner, stale.is_some()).step("build the sandbox's root")?;
+            parts.whole = [setup.root.clone()].into();
+        }
+        let grants = (parts.whole.iter().map(|path| pin(path).and_then(Grant::read)))
+            .chain([pin(Path::new(SINK)).map(Grant::sink), pin(&setup.folder).map(Grant::own)])
+            .collect::<io::Result<_>>()
+            .step("open the visible files")?;
+        Ok(Self { named, grants })
+    }
+
+    /// Whether these are the paths that it was made for, and still the same files.
+    pub fn shows(&self, visible: &[PathBuf]) -> bool {
+        let identity = |stat: rustix::fs::Stat| (stat.st_dev, stat.st_ino);
+        self.named.iter().map(|(path, _)| path).eq(visible)
+            && self.named.iter().all(|(path, fd)| {
+                rustix::fs::stat(path).map(identity) == rustix::fs::fstat(fd).map(identity)
+            })
+    }
+}
+
+pub fn pin(path: &Path) -> io::Result<OwnedFd> {
+    Ok(rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?)
+}
+
+/// Paths whose parents are not links. In order, a folder comes before what is in it.
+#[derive(Default)]
+struct Parts {
+    /// Files and folders to show with all that they hold.
+    whole: BTreeSet<PathBuf>,
+    /// Symbolic links on the way to them.
+    links: BTreeSet<PathBuf>,
+}
+
+impl Parts {
+    fn add(&mut self, path: &Path, private: &[PathBuf]) -> io::Result<()> {
+        let real = self.resolve(PathBuf::from("/"), path, 0)?;
+        self.add_around(real, private)
+    }
+
+    /// Follows `path` from `at`, noting the links that it passes.
+    fn resolve(&mut self, mut at: PathBuf, path: &Path, depth: u32) -> io::Result<PathBuf> {
+        if depth > MAX_LINKS {
+            return Err(rustix::io::Errno::LOOP.into());
+        }
+        for part in path.components() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => _ = at.pop(),
+                _ => at.push(part),
+            }
+            if let Ok(target) = fs::read_link(&at) {
+                self.links.insert(at.clone());
+                at.pop();
+                at = self.resolve(at, &target, depth + 1)?;
+            }
+        }
+        Ok(at)
+    }
+
+    /// Landlock can only grant, so a folder with a private one inside is taken apart around it.
+    fn add_around(&mut self, path: PathBuf, private: &[PathBuf]) -> io::Result<()> {
+        if path.is_symlink() {
+            self.links.insert(path);
+        } else if !private.iter().any(|hidden| hidden.starts_with(&path)) {
+            self.whole.insert(path);
+        } else if !private.contains(&path) {
+            for entry in fs::read_dir(path)? {
+                self.add_around(entry?.path(), private)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn mount(&self, runner: &Runner, replace: bool) -> io::Result<()> {
+        let root = Root::new(runner.key, &runner.setup, replace)?;
+        self.whole.iter().try_for_each(|path| root.bind(path))?;
+        self.links.iter().try_for_each(|path| root.link(path))?;
+        root.finish()
+    }
+}

@@ -1,0 +1,211 @@
+//! Watching a run until it ends or passes a limit, and saying which it was.
+
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::census::Census;
+use super::launch::Child;
+use super::referee::Referee;
+use super::space::Allowance;
+use super::{Runner, now};
+use crate::sandbox::error::{Error, Step};
+use crate::sandbox::protocol::{Channel, Report};
+use crate::sandbox::{Ending, Kind, Limits, Outcome, Resource, sys};
+
+/// The time between looks at a run.
+const TICK: Duration = Duration::from_millis(5);
+/// A survey of every thread and file may take one part in this many of the run's processor.
+const SURVEY_SHARE: u32 = 50;
+/// However long a survey took, the next comes no later than this.
+const MAX_SURVEY_GAP: Duration = Duration::from_millis(50);
+/// Runtimes keep a compiler or a collector busy beside the program. More threads are a crowd.
+const CROWD: u32 = 4;
+/// Signals that the kernel never sends for a program's own fault.
+const FROM_OUTSIDE: [i32; 5] =
+    [libc::SIGKILL, libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGQUIT];
+
+/// Why the watching ended.
+#[derive(PartialEq)]
+enum Cause {
+    Ended,
+    /// The daemon asked for it, or has gone.
+    Stopped,
+    Passed(Resource),
+}
+
+/// When it returns, no process of the run is left.
+pub fn watch(
+    runner: &Runner,
+    child: &Child,
+    limits: &Limits,
+    allowance: &Allowance,
+    channel: &Channel,
+) -> Result<Report, Error> {
+    let mut watcher = Watcher {
+        runner,
+        child,
+        limits,
+        allowance,
+        referee: Referee::new(runner, child.pid, limits),
+        next_survey: child.started,
+        nice: runner.nice,
+        cpu: Duration::ZERO,
+        peak_memory: 0,
+    };
+    let cause = watcher.wait(channel);
+    let ended = now();
+    let status = watcher.clear_up();
+    let ending = watcher.ending(cause?, status)?;
+    let outcome = Outcome {
+        ending,
+        cpu: watcher.cpu,
+        wall: ended - child.started,
+        peak_memory: watcher.peak_memory,
+        stderr: Vec::new(),
+        hit_task_limit: watcher.referee.refused_a_thread
+            || ending == Ending::Exceeded(Resource::Tasks),
+    };
+    Ok(Report { outcome, ended })
+}
+
+struct Watcher<'a> {
+    runner: &'a Runner,
+    child: &'a Child,
+    limits: &'a Limits,
+    allowance: &'a Allowance<'a>,
+    referee: Referee<'a>,
+    next_survey: Duration,
+    nice: i32,
+    cpu: Duration,
+    peak_memory: u64,
+}
+
+impl Watcher<'_> {
+    fn wait(&mut self, channel: &Channel) -> Result<Cause, Error> {
+        let mut next_look = self.child.started + TICK;
+        loop {
+            let mut fds = [
+                PollFd::new(&self.child.pidfd, PollFlags::IN),
+                PollFd::new(channel, PollFlags::IN),
+                PollFd::new(&self.runner.listener, PollFlags::IN),
+            ];
+            let timeout = Timespec::try_from(next_look.saturating_sub(now())).ok();
+            poll(&mut fds, timeout.as_ref()).step("wait for a run")?;
+            let [ended, stopped, called] = fds.map(|fd| !fd.revents().is_empty());
+            if ended {
+                return Ok(Cause::Ended);
+            } else if stopped {
+                return Ok(Cause::Stopped);
+            } else if called {
+                self.referee.answer();
+            }
+            if now() >= next_look {
+                if let Some(resource) = self.look() {
+                    return Ok(Cause::Passed(resource));
+                }
+                next_look = now() + TICK;
+            }
+        }
+    }
+
+    /// Returns the limit that the run has passed, if any.
+    fn look(&mut self) -> Option<Resource> {
+        if self.runner.setup.kind == Kind::Exact {
+            self.cpu = sys::cpu_time(self.child.pid).unwrap_or(self.cpu);
+            let mut glance = Census::default();
+            glance.add_memory(self.child.pid);
+            self.note_memory(&glance);
+        }
+        let surveyed = if now() >= self.next_survey { self.survey() } else { None };
+        let idle = now() - self.child.started > self.limits.wall;
+        self.overuse().or(surveyed).or(idle.then_some(Resource::Wall))
+    }
+
+    fn survey(&mut self) -> Option<Resource> {
+        let began = now();
+        // Threads that an exact run starts at the same moment can each be let through.
+        let most = match self.runner.setup.kind {
+            Kind::Exact => self.limits.tasks.saturating_mul(2),
+            Kind::Tool => self.limits.tasks,
+        };
+        let census = Census::take(most);
+        self.cpu = self.cpu.max(census.cpu);
+        self.note_memory(&census);
+        self.share_fairly(census.busy);
+        let passed = if census.tasks > most {
+            Some(Resource::Tasks)
+        } else {
+            self.allowance.is_exceeded(&census.threads).then_some(Resource::Output)
+        };
+        self.next_survey = began + ((now() - began) * SURVEY_SHARE).min(MAX_SURVEY_GAP);
+        passed
+    }
+
+    fn note_memory(&mut self, census: &Census) {
+        self.peak_memory = self.peak_memory.max(census.peak).max(census.anonymous);
+        // Page tables are not part of the figure, unless they alone are too much.
+        if census.page_tables > self.limits.memory {
+            self.peak_memory = self.peak_memory.max(census.page_tables);
+        }
+    }
+
+    /// Lowers a crowd's priority until all of it weighs about as much as one thread, against its
+    /// watcher and against any other run on its processor. A step of niceness is a factor of 1.25.
+    fn share_fairly(&mut self, busy: u32) {
+        let nice = self.runner.nice + f64::from(busy).log(1.25) as i32;
+        if busy >= CROWD && nice > self.nice {
+            self.nice = nice;
+            self.runner.key.set_group_nice(self.child.pid, nice);
+        }
+    }
+
+    fn overuse(&self) -> Option<Resource> {
+        if self.peak_memory > self.limits.memory {
+            Some(Resource::Memory)
+        } else {
+            (self.cpu > self.limits.cpu).then_some(Resource::Cpu)
+        }
+    }
+
+    /// Kills and reaps every process, takes the final figures, and returns the first's status.
+    fn clear_up(&mut self) -> i32 {
+        self.runner.key.kill_group(self.child.pid);
+        let (mut status, mut cpu) = (0, Duration::ZERO);
+        while let Some(reaped) = sys::reap() {
+            cpu += reaped.cpu;
+            self.peak_memory = self.peak_memory.max(reaped.peak_memory);
+            if reaped.pid == self.child.pid.as_raw_pid() {
+                status = reaped.status;
+            }
+        }
+        self.cpu = self.cpu.max(cpu);
+        status
+    }
+
+    fn ending(&self, cause: Cause, status: i32) -> Result<Ending, Error> {
+        let signal = libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status));
+        let passed = match cause {
+            Cause::Passed(resource) => Some(resource),
+            _ => self.overuse().or_else(|| {
+                let overflowed = signal == Some(libc::SIGXFSZ) || self.allowance.is_exceeded(&[]);
+                overflowed.then_some(Resource::Output)
+            }),
+        };
+        match (passed, signal) {
+            (Some(resource), _) => Ok(Ending::Exceeded(resource)),
+            (None, Some(signal))
+                if cause == Cause::Ended
+                    && FROM_OUTSIDE.contains(&signal)
+                    && !self.referee.may_have_sent(signal) =>
+            {
+                Err(Error::Killed(signal))
+            }
+            _ if status != 0 && self.allowance.host_is_full() => {
+                Err(Error::Host("no space is left for the working folder".into()))
+            }
+            (None, Some(signal)) => Ok(Ending::Signalled(signal)),
+            (None, None) => Ok(Ending::Exited(libc::WEXITSTATUS(status))),
+        }
+    }
+}
