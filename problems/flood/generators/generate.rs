@@ -174,7 +174,7 @@ fn affordable(draw: Draw, random: &mut Random, side: usize, limit: usize) -> (Bo
 
 fn generate((draw, most_boards): Family, seed: u64, size: usize) -> String {
     let random = &mut Random(seed);
-    let side = (2 + size / 12).min(8);
+    let side = (2 + size.div_ceil(12)).min(8);
     let most_boards = (most_boards * size).div_ceil(100);
     let boards = random.between(most_boards.div_ceil(2), 2 * most_boards).min(most_boards);
     let mut budget = BUDGET;
