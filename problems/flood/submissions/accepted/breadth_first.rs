@@ -1,6 +1,6 @@
 //! Flood-It by breadth-first search over the graph of one-colour patches.
 //!
-//! A narrow pass, which keeps only the most promising regions of each layer, finds a good solution.
+//! Narrow passes, which keep only the most promising regions of each layer, find a good solution.
 //! A full pass then looks for a shorter one, dropping regions that cannot beat it. This checks the
 //! reference, so it uses neither its bound nor its rule that finishing a colour is safe.
 
@@ -9,8 +9,9 @@ use std::io;
 /// A set of patches, each known by the index of its first cell.
 type Patches = u64;
 
-/// How many regions the narrow pass keeps in each layer.
-const BEAM: usize = 40;
+/// How many regions each pass keeps in a layer. The full pass is quick only if the solution that it
+/// must beat is already the best or nearly so.
+const WIDTHS: [usize; 3] = [16, 256, usize::MAX];
 
 struct Graph {
     neighbours: Vec<Patches>,
@@ -90,8 +91,7 @@ impl Graph {
     }
 
     fn fewest_steps(&self) -> usize {
-        let good = self.search(BEAM, usize::MAX).expect("every step gains a patch");
-        self.search(usize::MAX, good).unwrap_or(good)
+        WIDTHS.iter().fold(usize::MAX, |best, &width| self.search(width, best).unwrap_or(best))
     }
 }
 
