@@ -15,6 +15,8 @@ const MOUNT: &str = "/sys/fs/cgroup";
 const LEAF: &str = "judge-daemon";
 /// Room for the runner, the kernel's own memory, and what a run takes between two looks at it.
 const HEADROOM: u64 = 128 << 20;
+/// More than a run can start between two looks, so that the watcher sees it before the bound does.
+const SPARE_TASKS: u64 = 1024;
 
 /// The daemon's own cgroups, beneath which each cell gets one.
 #[derive(Debug, Clone)]
@@ -126,7 +128,7 @@ impl Cgroup {
         // Rounded, so that the tests of one problem share a bound.
         let parts = [limits.memory, limits.scratch, held / HEADROOM * HEADROOM, 2 * HEADROOM];
         let bytes = parts.into_iter().fold(0, u64::saturating_add).min(i64::MAX as u64);
-        let tasks = (2 * u64::from(limits.tasks) + 16).min(1 << 15);
+        let tasks = (u64::from(limits.tasks) + SPARE_TASKS).min(1 << 15);
         if self.bounds.replace((bytes, tasks)) == Some((bytes, tasks)) {
             return Ok(());
         }

@@ -19,8 +19,9 @@ const NAMESPACES_FIX: &str = "allow user namespaces: `sysctl user.max_user_names
     a container";
 const LANDLOCK_FIX: &str = "use Linux 5.19 or later with `landlock` in the `lsm=` boot option, \
     and in a container allow the three `landlock_*` system calls (Docker 23 does)";
-const SECCOMP_FIX: &str = "use Linux 5.12 or later with CONFIG_SECCOMP_FILTER and \
-    CONFIG_PROC_CHILDREN, outside any container that intercepts system calls through seccomp";
+const SECCOMP_FIX: &str = "use Linux 5.12 or later with CONFIG_SECCOMP_FILTER, \
+    CONFIG_PROC_CHILDREN and CONFIG_PROC_PAGE_MONITOR, outside any container that intercepts \
+    system calls through seccomp";
 const CGROUP_FIX: &str = "optional: start from a systemd unit with `Delegate=yes`";
 
 /// One thing that the probe looked at.

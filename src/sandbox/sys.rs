@@ -3,11 +3,13 @@
 //! All but [`landlock_version`] are for the keeper and the runner, which never have a second thread.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_long, c_void};
+use std::ops::Range;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::time::Duration;
 use std::{fs, io, mem, ptr};
 
 use rustix::process::Pid;
+use rustix::thread::CpuSet;
 
 fn check(result: c_long) -> io::Result<c_long> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
@@ -62,22 +64,56 @@ pub fn fork() -> io::Result<Option<Pid>> {
     check(unsafe { libc::fork() }.into()).map(|pid| Pid::from_raw(pid as i32))
 }
 
-/// Drops this process's pages of program code, which come back as they are needed.
-pub fn shed_code() -> io::Result<()> {
-    for line in fs::read_to_string("/proc/self/maps")?.lines() {
-        let parse = |hex| usize::from_str_radix(hex, 16).ok();
-        if let Some((range, rest)) = line.split_once(" r-xp ")
-            && rest.contains('/')
-            && let Some((Some(start), Some(end))) =
-                range.split_once('-').map(|(start, end)| (parse(start), parse(end)))
-        {
-            let start = ptr::without_provenance_mut(start);
-            // SAFETY: position-independent code is never written after it is mapped, so the next
-            // use of each page reads the same bytes back from the file.
-            unsafe { libc::madvise(start, end - start.addr(), libc::MADV_DONTNEED) };
+/// This process's code and constants: the read-only mappings that are just as their files are.
+pub struct Image(Vec<Range<usize>>);
+
+impl Image {
+    pub fn find() -> io::Result<Self> {
+        let (mut ranges, mut candidate) = (Vec::new(), None);
+        let address = |hex| usize::from_str_radix(hex, 16).ok();
+        let smaps = fs::read_to_string("/proc/self/smaps")?;
+        for line in smaps.lines() {
+            match line.split_whitespace().collect::<Vec<_>>()[..] {
+                [range, "r--p" | "r-xp", _, _, inode, ..] if inode != "0" => {
+                    candidate =
+                        range.split_once('-').and_then(|(a, b)| Some(address(a)?..address(b)?));
+                }
+                // The loader has written to some, and made them read-only afterwards.
+                ["Anonymous:" | "Swap:", size, _] if size != "0" => candidate = None,
+                ["VmFlags:", ..] => ranges.extend(candidate.take()),
+                _ => {}
+            }
+        }
+        Ok(Self(ranges))
+    }
+
+    /// Cuts the mappings into pieces, by giving every other one a flag that does not matter. A page
+    /// fault brings in the pages around it, but none beyond its mapping.
+    pub fn split(&self, piece: usize) {
+        for range in &self.0 {
+            for start in range.clone().step_by(2 * piece) {
+                let (at, length) =
+                    (ptr::without_provenance_mut(start), piece.min(range.end - start));
+                // SAFETY: this changes only what a core dump would hold.
+                unsafe { libc::madvise(at, length, libc::MADV_DONTDUMP) };
+            }
         }
     }
-    Ok(())
+
+    /// Gives back these pages, which return as they are needed, and the heap's free ones.
+    pub fn shed(&self) {
+        // SAFETY: it only returns memory that is not allocated.
+        #[cfg(target_env = "gnu")]
+        unsafe {
+            libc::malloc_trim(0);
+        }
+        for range in &self.0 {
+            let at = ptr::without_provenance_mut(range.start);
+            // SAFETY: no page in the range has been or can be written, and nothing is ever
+            // unloaded, so the next use of each reads the same bytes back from the file.
+            unsafe { libc::madvise(at, range.len(), libc::MADV_DONTNEED) };
+        }
+    }
 }
 
 /// Asks for short turns on the processor, which since Linux 6.12 also come sooner after a sleep.
@@ -243,10 +279,17 @@ impl Key {
         let _ = unsafe { self.call(libc::SYS_kill, [group, libc::SIGKILL as usize]) };
     }
 
-    pub fn set_group_nice(self, group: Pid, nice: i32) {
-        let args = [libc::PRIO_PGRP as usize, group.as_raw_pid() as usize, nice as usize];
+    pub fn set_nice(self, thread: Pid, nice: i32) {
+        let args = [libc::PRIO_PROCESS as usize, thread.as_raw_pid() as usize, nice as usize];
         // SAFETY: the call takes no address.
         let _ = unsafe { self.call(libc::SYS_setpriority, args) };
+    }
+
+    /// Keeps this process, and the children that it starts from now on, to some processors.
+    pub fn set_affinity(self, cpus: &CpuSet) -> io::Result<()> {
+        // SAFETY: the kernel only reads the set, a plain array of bits, up to the size given.
+        unsafe { self.call(libc::SYS_sched_setaffinity, [0, size_of_val(cpus), address(cpus)]) }
+            .map(drop)
     }
 
     /// Sets both the soft and the hard limit.

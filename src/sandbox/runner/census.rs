@@ -17,7 +17,7 @@ pub struct Census {
     pub threads: Vec<Pid>,
     pub tasks: u32,
     /// The threads that want the processor.
-    pub busy: u32,
+    pub busy: Vec<Pid>,
     /// Of these processes and the children that they have waited for, in clock ticks' precision.
     pub cpu: Duration,
     /// The highest peak of resident memory in any one process.
@@ -58,7 +58,7 @@ impl Census {
                 1 => stat.busy,
                 _ => Stat::read(&format!("{task}/stat")).is_some_and(|stat| stat.busy),
             };
-            self.busy += u32::from(busy);
+            self.busy.extend(busy.then_some(thread));
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod census;
 mod filter;
+mod footprint;
 mod landlock;
 mod launch;
 mod policy;
@@ -24,8 +25,9 @@ use rustix::time::{ClockId, clock_gettime};
 use super::Command;
 use super::error::{Error, Step};
 use super::folder::open_folder;
-use super::protocol::{Channel, Reply, Report, Request, Setup};
+use super::protocol::{Channel, Failure, Reply, Report, Request, Setup};
 use super::sys::{self, Key, Stack};
+use footprint::Footprint;
 use view::View;
 
 pub const FLAG: &str = "--sandbox-runner";
@@ -68,7 +70,9 @@ fn become_runner(channel: &mut Channel) -> Result<Runner, Error> {
 /// Waits for the runner, and kills any run that it leaves. Without a PID namespace, a tool's
 /// processes would otherwise survive a runner that is killed.
 fn keep(runner: Pid) -> ! {
-    let _ = sys::shed_code();
+    if let Ok(image) = sys::Image::find() {
+        image.shed();
+    }
     let _ = this::waitpid(Some(runner), WaitOptions::empty());
     for orphan in census::own_children().unwrap_or_default() {
         match this::getpgid(Some(orphan)) {
@@ -88,8 +92,12 @@ struct Runner {
     /// Where the calls that the filter refers to us arrive.
     listener: OwnedFd,
     folder: OwnedFd,
+    footprint: Footprint,
     /// The runner's own niceness, which runs begin with.
     nice: i32,
+    /// The one processor that runs are kept to.
+    own_cpu: CpuSet,
+    all_cpus: CpuSet,
 }
 
 impl Runner {
@@ -111,9 +119,10 @@ impl Runner {
         census::own_children().step("list child processes in /proc")?;
 
         // On one processor a run can neither crowd other workers nor outpace its watcher.
-        let mut cpu = CpuSet::new();
-        cpu.set(setup.cpu);
-        thread::sched_setaffinity(None, &cpu).step("choose a processor")?;
+        let all_cpus = thread::sched_getaffinity(None).step("list the processors")?;
+        let mut own_cpu = CpuSet::new();
+        own_cpu.set(setup.cpu);
+        key.set_affinity(&own_cpu).step("choose a processor")?;
         let nice = this::getpriority_process(None).step("read the priority")?;
         sys::prefer_short_turns(nice);
         // Huge pages would round a run's memory up differently from host to host.
@@ -122,9 +131,7 @@ impl Runner {
         thread::set_no_new_privs(true).step("renounce new privileges")?;
         let program = filter::compile(&policy::ALLOWED, &policy::rules(setup.kind), key);
 
-        // The kernel starts a run's peak memory at the peak of the process that it replaces.
-        sys::shed_code().step("shrink the runner")?;
-        let _ = fs::write("/proc/self/clear_refs", "5");
+        let footprint = Footprint::new().step("read the runner's own memory map")?;
         this::set_dumpable_behavior(DumpableBehavior::NotDumpable).step("hide the runner")?;
 
         channel.send(&Reply::Ok(()), &[folder.as_fd()]).step("answer the daemon")?;
@@ -134,20 +141,33 @@ impl Runner {
             listener.step("install a seccomp filter with a listener").inspect_err(|_| {
                 let _ = rustix::io::read(channel, &mut [0]);
             })?;
-        Ok(Self { setup, key, listener, folder, nice })
+        Ok(Self { setup, key, listener, folder, footprint, nice, own_cpu, all_cpus })
     }
 
     /// Returns when the daemon has gone, or after a failure that may have left things half-done.
     fn serve(&self, channel: &mut Channel) -> Result<(), Error> {
-        let (mut view, mut stack) = (None, Stack::new());
-        while let Ok((request, fds)) = channel.receive() {
+        let (mut last_view, mut stack) = (None::<View>, Stack::new());
+        let mut may_have_grown = true;
+        while let Ok((request, stdio)) = channel.receive() {
             let Request::Run(command) = request else { continue };
-            let reply: Reply<Report> = match self.run(&command, fds, &mut view, &mut stack, channel)
-            {
-                Err(error @ Error::Host(_)) => return Err(error),
-                result => result.map_err(Into::into),
+            let view = match last_view.take() {
+                Some(view) if view.shows(&command.visible) => view,
+                stale => {
+                    may_have_grown = true;
+                    View::new(self, &command.visible, stale)?
+                }
             };
+            if may_have_grown {
+                self.footprint.shrink().step("shrink the runner")?;
+            }
+            let began = now();
+            let reply = match self.run(&command, stdio, &view, &mut stack, channel) {
+                Err(error @ Error::Host(_)) => return Err(error),
+                result => result.map_err(Failure::from),
+            };
+            may_have_grown = now() - began >= watch::TICK;
             channel.send(&reply, &[]).step("answer the daemon")?;
+            last_view = Some(view);
         }
         Ok(())
     }
@@ -156,17 +176,12 @@ impl Runner {
         &self,
         command: &Command,
         stdio: Vec<OwnedFd>,
-        view: &mut Option<View>,
+        view: &View,
         stack: &mut Stack,
         channel: &Channel,
     ) -> Result<Report, Error> {
         let stdio = <[OwnedFd; 3]>::try_from(stdio)
             .map_err(|_| Error::Host("the runner received no standard streams".into()))?;
-        let current = match view.take() {
-            Some(view) if view.shows(&command.visible) => view,
-            stale => View::new(self, &command.visible, stale)?,
-        };
-        let view = view.insert(current);
         let allowance = space::Allowance::new(self, &command.limits)?;
         let child = launch::launch(self, view, command, stdio, stack)?;
         watch::watch(self, &child, &command.limits, &allowance, channel)

@@ -10,7 +10,7 @@ use std::ffi::c_long;
 use libc::*;
 
 use super::filter::Action::{Allow, Fail, Pretend, Refer};
-use super::filter::{Action, Rule, bits, equals, equals_wide};
+use super::filter::{Rule, Test, bits, equals, equals_wide};
 use crate::sandbox::Kind;
 
 /// Calls that x86-64 has, and that newer architectures do with a more general one.
@@ -92,12 +92,16 @@ fn files(kind: Kind) -> Vec<Rule> {
         Kind::Exact => (Fail(EPERM), Fail(EPERM)),
         Kind::Tool => (Pretend, Refer),
     };
+    // A program that its owner can execute but not read would be hidden from the watcher in `/proc`.
+    let unreadable = |mode| bits(mode, 0o500, 0o100);
     let open = |calls, flags| {
         Rule::on(calls)
             // Landlock does not check an open for neither reading nor writing.
             .when(&[has(flags, O_RDWR | O_WRONLY)], Fail(EACCES))
             // Before its third version, nor does it count this as writing.
             .when(&[bits(flags, O_RDWR | O_WRONLY | O_TRUNC, O_TRUNC)], Fail(EACCES))
+            .when(&[has(flags, O_CREAT), unreadable(flags + 1)], Fail(EACCES))
+            .when(&[has(flags, O_TMPFILE), unreadable(flags + 1)], Fail(EACCES))
             .otherwise(Allow)
     };
     // A folder that its owner cannot enter could be neither measured nor emptied.
@@ -112,7 +116,7 @@ fn files(kind: Kind) -> Vec<Rule> {
     vec![
         open(&[SYS_openat], 2),
         open(legacy![SYS_open], 1),
-        Rule::on(legacy![SYS_creat]).otherwise(Allow),
+        Rule::on(legacy![SYS_creat]).when(&[unreadable(1)], Fail(EACCES)).otherwise(Allow),
         mkdir(&[SYS_mkdirat], 2),
         mkdir(legacy![SYS_mkdir], 1),
         Rule::on(&[SYS_umask]).when(&[bits(0, 0o700, 0)], Allow).otherwise(Pretend),
@@ -144,7 +148,7 @@ fn files(kind: Kind) -> Vec<Rule> {
 fn processes(kind: Kind) -> Vec<Rule> {
     // A tool's forks are not referred, because a signal can interrupt a referred call, and shells
     // do not expect `fork` to fail with `EINTR`. Thread libraries block signals around `clone`.
-    let (thread, process): (Action, Action) = match kind {
+    let (thread, process) = match kind {
         Kind::Exact => (Refer, Fail(EPERM)),
         Kind::Tool => (Allow, Allow),
     };
@@ -185,6 +189,6 @@ fn processes(kind: Kind) -> Vec<Rule> {
 }
 
 /// Holds if an argument has all of `flags`.
-fn has(arg: u32, flags: i32) -> super::filter::Test {
+fn has(arg: u32, flags: i32) -> Test {
     bits(arg, flags, flags)
 }

@@ -123,19 +123,22 @@ impl<'a> Referee<'a> {
         })
     }
 
-    /// Changes a mode within the working folder, but never so as to lock the owner out of a folder.
+    /// Changes a mode within the working folder, but never so as to lock the owner out. Whatever is
+    /// elsewhere gets the answer that it would if it did not exist.
     fn chmod(&self, path: &Path, mode: i32) -> io::Result<Ruling> {
         // Held open, it is the same file that is checked and changed.
-        let file = pin(path)?;
+        let file = pin(path).map_err(|_| Errno::NOENT)?;
         let (link, setup) = (path_of(&file), &self.runner.setup);
         let real = fs::read_link(&link)?;
         let real = real
             .strip_prefix(&setup.root)
             .map_or(real.clone(), |in_root| Path::new("/").join(in_root));
-        if !real.starts_with(&setup.folder) || real == setup.folder {
-            return Err(Errno::PERM.into());
+        if !real.starts_with(&setup.folder) {
+            return Err(Errno::NOENT.into());
+        } else if real == setup.folder {
+            return Ok(Ruling::Done);
         }
-        let kept = if fs::metadata(&link)?.is_dir() { 0o700 } else { 0 };
+        let kept = if fs::metadata(&link)?.is_dir() { 0o700 } else { 0o400 };
         self.runner.key.chmod(&c_path(&link)?, mode as u32 & 0o777 | kept)?;
         Ok(Ruling::Done)
     }

@@ -50,8 +50,7 @@ pub fn mount_lasting(key: Key, setup: &Setup) -> Result<(), Error> {
     rustix::system::sethostname(b"judge").step("set the host name")?;
     fs::create_dir(&setup.root).step("create the root")?;
     c_path(&setup.folder)
-        .and_then(|folder| key.mount_tmpfs(&folder, c"mode=700,huge=never"))
-        .or_else(|_| key.mount_tmpfs(&c_path(&setup.folder)?, c"mode=700"))
+        .and_then(|folder| key.mount_tmpfs(&folder, c"mode=700"))
         .step("mount the working folder")
 }
 

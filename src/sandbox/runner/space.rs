@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::rc::Rc;
 
 use rustix::fs::{AtFlags, Dir, FileType};
@@ -41,7 +42,9 @@ impl<'a> Allowance<'a> {
 
     /// `threads` has one thread of each of the run's living processes.
     pub fn is_exceeded(&self, threads: &[Pid]) -> bool {
-        let hidden = if self.runner.setup.layers.namespaces { Some(0) } else { deleted(threads) };
+        let setup = &self.runner.setup;
+        let hidden =
+            if setup.layers.namespaces { Some(0) } else { deleted(&setup.folder, threads) };
         // Only a tree built to defeat the walk makes it fail.
         self.used().ok().zip(hidden).is_none_or(|(used, hidden)| used + hidden > self.most)
     }
@@ -95,13 +98,16 @@ impl<'a> Allowance<'a> {
 }
 
 /// The bytes in deleted files that these threads hold, or nothing if they are hiding some.
-fn deleted(threads: &[Pid]) -> Option<u64> {
+fn deleted(folder: &Path, threads: &[Pid]) -> Option<u64> {
     let mut open = BTreeMap::new();
     let mut mapped = BTreeSet::new();
     for &thread in threads {
         let Ok(fds) = fs::read_dir(format!("/proc/{thread}/fd")) else { continue };
-        // Standard input is the daemon's file, and may have left its cache since it was opened.
-        let files = fds.map_while(Result::ok).filter_map(|fd| fs::metadata(fd.path()).ok());
+        // The daemon may delete the input meanwhile, which is not the run's doing.
+        let files = (fds.map_while(Result::ok).map(|fd| fd.path()))
+            // A path that is too long to read can only be the run's.
+            .filter(|fd| fs::read_link(fd).ok().is_none_or(|path| path.starts_with(folder)))
+            .filter_map(|fd| fs::metadata(fd).ok());
         for file in files.filter(|file| file.is_file() && file.nlink() == 0) {
             open.insert(file.ino(), file.blocks() * 512 + ENTRY);
         }

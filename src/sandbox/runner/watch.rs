@@ -1,8 +1,10 @@
 //! Watching a run until it ends or passes a limit, and saying which it was.
 
+use std::mem;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, getpid};
 
 use super::census::Census;
 use super::launch::Child;
@@ -14,13 +16,13 @@ use crate::sandbox::protocol::{Channel, Report};
 use crate::sandbox::{Ending, Kind, Limits, Outcome, Resource, sys};
 
 /// The time between looks at a run.
-const TICK: Duration = Duration::from_millis(5);
+pub const TICK: Duration = Duration::from_millis(5);
 /// A survey of every thread and file may take one part in this many of the run's processor.
 const SURVEY_SHARE: u32 = 50;
 /// However long a survey took, the next comes no later than this.
 const MAX_SURVEY_GAP: Duration = Duration::from_millis(50);
 /// Runtimes keep a compiler or a collector busy beside the program. More threads are a crowd.
-const CROWD: u32 = 4;
+const CROWD: usize = 4;
 /// Signals that the kernel never sends for a program's own fault.
 const FROM_OUTSIDE: [i32; 5] =
     [libc::SIGKILL, libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGQUIT];
@@ -49,13 +51,17 @@ pub fn watch(
         allowance,
         referee: Referee::new(runner, child.pid, limits),
         next_survey: child.started,
-        nice: runner.nice,
+        roaming: false,
         cpu: Duration::ZERO,
         peak_memory: 0,
+        last_sum: 0,
     };
     let cause = watcher.wait(channel);
     let ended = now();
     let status = watcher.clear_up();
+    if watcher.roaming {
+        runner.key.set_affinity(&runner.own_cpu).step("choose a processor")?;
+    }
     let ending = watcher.ending(cause?, status)?;
     let outcome = Outcome {
         ending,
@@ -76,9 +82,12 @@ struct Watcher<'a> {
     allowance: &'a Allowance<'a>,
     referee: Referee<'a>,
     next_survey: Duration,
-    nice: i32,
+    /// Whether the runner is free to leave the run's processor.
+    roaming: bool,
     cpu: Duration,
     peak_memory: u64,
+    /// The memory of all processes together, at the last survey.
+    last_sum: u64,
 }
 
 impl Watcher<'_> {
@@ -111,6 +120,8 @@ impl Watcher<'_> {
 
     /// Returns the limit that the run has passed, if any.
     fn look(&mut self) -> Option<Resource> {
+        // A short run is cheapest beside its runner. A long one is best watched from elsewhere.
+        self.roaming = self.roaming || self.runner.key.set_affinity(&self.runner.all_cpus).is_ok();
         if self.runner.setup.kind == Kind::Exact {
             self.cpu = sys::cpu_time(self.child.pid).unwrap_or(self.cpu);
             let mut glance = Census::default();
@@ -123,7 +134,8 @@ impl Watcher<'_> {
     }
 
     fn survey(&mut self) -> Option<Resource> {
-        let began = now();
+        let own_cpu = || sys::cpu_time(getpid()).unwrap_or_default();
+        let (began, cpu_before) = (now(), own_cpu());
         // Threads that an exact run starts at the same moment can each be let through.
         let most = match self.runner.setup.kind {
             Kind::Exact => self.limits.tasks.saturating_mul(2),
@@ -132,31 +144,36 @@ impl Watcher<'_> {
         let census = Census::take(most);
         self.cpu = self.cpu.max(census.cpu);
         self.note_memory(&census);
-        self.share_fairly(census.busy);
+        // Between `fork` and `execve` a parent's memory shows twice, so a sum must be seen twice.
+        let lasting = census.anonymous.min(mem::replace(&mut self.last_sum, census.anonymous));
+        self.peak_memory = self.peak_memory.max(lasting);
+        self.share_fairly(&census.busy);
         let passed = if census.tasks > most {
             Some(Resource::Tasks)
         } else {
             self.allowance.is_exceeded(&census.threads).then_some(Resource::Output)
         };
-        self.next_survey = began + ((now() - began) * SURVEY_SHARE).min(MAX_SURVEY_GAP);
+        self.next_survey = began + ((own_cpu() - cpu_before) * SURVEY_SHARE).min(MAX_SURVEY_GAP);
         passed
     }
 
     fn note_memory(&mut self, census: &Census) {
-        self.peak_memory = self.peak_memory.max(census.peak).max(census.anonymous);
+        self.peak_memory = self.peak_memory.max(census.peak);
         // Page tables are not part of the figure, unless they alone are too much.
         if census.page_tables > self.limits.memory {
             self.peak_memory = self.peak_memory.max(census.page_tables);
         }
     }
 
-    /// Lowers a crowd's priority until all of it weighs about as much as one thread, against its
-    /// watcher and against any other run on its processor. A step of niceness is a factor of 1.25.
-    fn share_fairly(&mut self, busy: u32) {
-        let nice = self.runner.nice + f64::from(busy).log(1.25) as i32;
-        if busy >= CROWD && nice > self.nice {
-            self.nice = nice;
-            self.runner.key.set_group_nice(self.child.pid, nice);
+    /// Lowers a crowd's priority until it weighs about as much as one more thread, against its
+    /// watcher and any other run on its processor. A step of niceness is a factor of 1.25.
+    ///
+    /// It cannot be raised again, so the oldest busy thread is spared: that is the one that goes on
+    /// to do the work, when the others were only on their way to sleep.
+    fn share_fairly(&self, busy: &[Pid]) {
+        if busy.len() >= CROWD {
+            let nice = self.runner.nice + (busy.len() as f64).log(1.25) as i32;
+            busy[1..].iter().for_each(|&thread| self.runner.key.set_nice(thread, nice));
         }
     }
 
