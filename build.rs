@@ -1,0 +1,67 @@
+//! Embeds the problems under `problems/`, with executables of the programs that the daemon runs
+//! for them, so that an installed `judge` needs neither this checkout nor a Rust compiler.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+/// The folders of a package whose programs are built ahead of time.
+const PREBUILT: [&str; 3] = ["submissions/accepted", "input_validators", "generators"];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo:rerun-if-changed=migrations");
+    println!("cargo:rerun-if-changed=problems");
+    let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("problems");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut table = String::from("[\n");
+    for source in files_under(&root)? {
+        let path = source.strip_prefix(&root)?;
+        let is_prebuilt = path.extension().is_some_and(|extension| extension == "rs")
+            && PREBUILT.iter().any(|folder| path.with_file_name("").ends_with(folder));
+        let build = if is_prebuilt {
+            let executable = out.join("programs").join(path).with_extension("");
+            compile(&root, path, &executable)?;
+            format!("Some(include_bytes!({executable:?}))")
+        } else {
+            "None".into()
+        };
+        let content = format!("include_bytes!({source:?})");
+        writeln!(table, "Embedded {{ path: {path:?}, content: {content}, build: {build} }},")?;
+    }
+    Ok(fs::write(out.join("bundled.rs"), table + "]")?)
+}
+
+fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        match entry?.path() {
+            path if path.is_dir() => files.extend(files_under(&path)?),
+            path => files.push(path),
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// Builds `source`, a path within `root`, unless the executable is newer than it.
+fn compile(root: &Path, source: &Path, executable: &Path) -> Result<(), Box<dyn Error>> {
+    let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified());
+    let edited = modified(&root.join(source))?;
+    if modified(executable).is_ok_and(|built| built > edited) {
+        return Ok(());
+    }
+    fs::create_dir_all(executable.with_file_name(""))?;
+    let mut rustc = Command::new(env::var("RUSTC")?);
+    rustc.current_dir(root).arg(source).arg("-o").arg(executable);
+    rustc.args(["--edition=2024", "-Copt-level=3", "-Cpanic=abort", "-Cstrip=symbols"]);
+    rustc.arg("--target").arg(env::var("TARGET")?);
+    if let Ok(linker) = env::var("RUSTC_LINKER") {
+        rustc.arg(format!("-Clinker={linker}"));
+    }
+    if !rustc.status()?.success() {
+        return Err(format!("could not build problems/{}", source.display()).into());
+    }
+    Ok(())
+}

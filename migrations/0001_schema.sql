@@ -1,0 +1,81 @@
+-- Whatever is searched or sorted on is a column. Whatever is only read whole is a JSON document,
+-- described by the Rust type named beside it. Times are seconds since 1970, UTC.
+
+-- A file's row appears only once all its chunks are stored.
+CREATE TABLE blobs (
+    hash BLOB PRIMARY KEY, -- BLAKE3
+    size INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE chunks (
+    hash   BLOB NOT NULL,
+    number INTEGER NOT NULL,
+    data   BLOB NOT NULL, -- a zstd frame of at most 1 MiB of the file
+    PRIMARY KEY (hash, number)
+) STRICT;
+
+CREATE TABLE users (
+    id   INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE
+) STRICT;
+
+CREATE TABLE problems (
+    id       INTEGER PRIMARY KEY,
+    slug     TEXT NOT NULL UNIQUE,
+    revision INTEGER NOT NULL,
+    visible  INTEGER NOT NULL,
+    opens_at INTEGER,
+    due_at   INTEGER,
+    retired  INTEGER NOT NULL DEFAULT FALSE
+) STRICT;
+
+CREATE TABLE revisions (
+    problem_id INTEGER NOT NULL REFERENCES problems,
+    number     INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    spec       TEXT NOT NULL, -- model::Spec
+    PRIMARY KEY (problem_id, number)
+) STRICT;
+
+CREATE TABLE submissions (
+    id           INTEGER PRIMARY KEY,
+    problem_id   INTEGER NOT NULL REFERENCES problems,
+    user_id      INTEGER NOT NULL REFERENCES users,
+    submitted_by INTEGER NOT NULL REFERENCES users,
+    submitted_at INTEGER NOT NULL,
+    file_name    TEXT NOT NULL,
+    file_hash    BLOB NOT NULL REFERENCES blobs,
+    language     TEXT NOT NULL,
+    trial        INTEGER NOT NULL,
+    verdict      TEXT -- that of the latest judgement, copied for the indexes. NULL while queued
+) STRICT;
+
+-- Each filter of the history has an index that ends in the order it is shown in.
+CREATE INDEX submissions_by_time ON submissions (submitted_at);
+CREATE INDEX submissions_by_user ON submissions (user_id, submitted_at);
+CREATE INDEX submissions_by_problem ON submissions (problem_id, submitted_at);
+CREATE INDEX submissions_by_verdict ON submissions (verdict, submitted_at);
+CREATE INDEX submissions_by_problem_verdict ON submissions (problem_id, verdict, submitted_at);
+
+CREATE TABLE runs (
+    submission_id INTEGER NOT NULL REFERENCES submissions,
+    number        INTEGER NOT NULL, -- from 0 within the submission
+    run           TEXT NOT NULL,    -- model::Run
+    PRIMARY KEY (submission_id, number)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE judgements (
+    id            INTEGER PRIMARY KEY,
+    submission_id INTEGER NOT NULL REFERENCES submissions,
+    revision      INTEGER NOT NULL,
+    judged_at     INTEGER NOT NULL,
+    verdict       TEXT NOT NULL,
+    score         REAL NOT NULL,
+    cpu_us        INTEGER,
+    memory_kib    INTEGER,
+    message       TEXT NOT NULL,
+    layers        TEXT NOT NULL, -- of the sandbox, separated by spaces
+    runs          TEXT NOT NULL  -- [[position of a test in the revision, number of its run], ...]
+) STRICT;
+
+CREATE INDEX judgements_by_submission ON judgements (submission_id);

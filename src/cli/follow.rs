@@ -1,0 +1,39 @@
+//! Waits for a submission's verdict, and shows the tests going by.
+
+use anyhow::{Context, Result};
+use reqwest::Method;
+
+use super::{Client, output, render};
+use crate::model::api::{Show, State, Submission};
+
+/// The judge answers the moment there is a verdict. These say only how often to ask for news.
+const WHILE_RUNNING_MS: u64 = 150;
+const WHILE_QUEUED_MS: u64 = 500;
+const WHEN_QUIET_MS: u64 = 20_000;
+
+pub async fn until_done(client: &Client, id: i64, show_tests: bool) -> Result<Submission> {
+    let (mut shown, mut wait_ms) = (0, if show_tests { WHILE_RUNNING_MS } else { WHEN_QUIET_MS });
+    let mut said_queued = false;
+    loop {
+        let request = client.request(Method::GET, &["submissions", &id.to_string()]);
+        let submission: Submission = (client.call(request.query(&Show { wait_ms })).await)
+            .with_context(|| format!("waiting for submission {id}"))?;
+        if show_tests {
+            let runs = submission.runs.as_deref().unwrap_or_default();
+            let lines: Vec<_> = runs.iter().skip(shown).map(render::run_line).collect();
+            if !lines.is_empty() {
+                output::say(&lines.join("\n"));
+            }
+            shown += lines.len();
+            let is_queued = submission.state == State::Queued;
+            if is_queued && !std::mem::replace(&mut said_queued, true) {
+                output::say("Waiting for a worker…");
+            }
+            // A long list is asked for less often, since each answer holds all of it.
+            wait_ms = if is_queued { WHILE_QUEUED_MS } else { WHILE_RUNNING_MS.max(shown as u64) };
+        }
+        if submission.state == State::Done {
+            return Ok(submission);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! The command line: arguments, the API client, and what is printed. Each command has a file.
+
+mod client;
+mod follow;
+mod grade;
+mod history;
+mod local;
+mod moment;
+mod output;
+mod problem;
+mod render;
+mod serve;
+mod show;
+mod status;
+mod submit;
+mod table;
+mod test;
+mod upload;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+use client::Client;
+
+use crate::config::{self, Config};
+use crate::model::{Refusal, Verdict};
+
+const AFTER_HELP: &str = "\
+Start with `judge serve`, then `judge problem list` in another terminal.
+
+Exit status: 0 done or accepted; 1 not accepted; 2 refused; 3 the judge is unreachable or failed.";
+
+/// Grades programs for courses and contests
+#[derive(Parser)]
+#[command(name = "judge", version, after_help = AFTER_HELP, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+struct Global {
+    /// Print one JSON value
+    #[arg(long, global = true)]
+    json: bool,
+    /// The judge to talk to: a URL or the path of a socket
+    #[arg(long, global = true, env = "JUDGE_SERVER", value_name = "WHERE")]
+    server: Option<String>,
+    /// The folder with a judge's database and socket [default: ~/.local/share/judge]
+    #[arg(long, global = true, env = "JUDGE_DATA_DIR", value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// The settings file [default: judge.toml here, in ~/.config/judge or in /etc/judge]
+    #[arg(long, global = true, env = "JUDGE_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the daemon
+    Serve(serve::Args),
+    /// Say whether the judge is up, and how busy
+    Status,
+    /// Submit a program and follow its grading
+    Submit(submit::Args),
+    /// Show one submission in full
+    Show(show::Args),
+    /// List submissions, newest first
+    History(history::Args),
+    /// List, read, add and change problems
+    #[command(subcommand)]
+    Problem(problem::Command),
+    /// List, add and remove a problem's tests
+    #[command(subcommand)]
+    Test(test::Command),
+    /// Grade files with no daemon, and keep nothing
+    Grade(grade::Args),
+}
+
+/// How a command ended. The order is that of severity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Done,
+    Negative,
+    Refused,
+    Failed,
+}
+
+impl Exit {
+    fn of(verdict: Option<Verdict>) -> Self {
+        match verdict {
+            None | Some(Verdict::Ac) => Self::Done,
+            Some(Verdict::Je) => Self::Failed,
+            Some(_) => Self::Negative,
+        }
+    }
+
+    /// The one place where errors become messages and exit codes.
+    fn report(error: &anyhow::Error) -> Self {
+        if error
+            .downcast_ref()
+            .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return Self::Done;
+        }
+        output::error(&format!("{error:#}"));
+        if error.is::<Refusal>() { Self::Refused } else { Self::Failed }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let exit = run(Cli::parse()).unwrap_or_else(|error| Exit::report(&error));
+    ExitCode::from(exit as u8)
+}
+
+fn run(Cli { command, global }: Cli) -> Result<Exit> {
+    // Heavy work has threads of its own, so a daemon needs few here, and a client only this one.
+    let runtime = match command {
+        Command::Serve(_) => {
+            tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()
+        }
+        _ => tokio::runtime::Builder::new_current_thread().enable_all().build(),
+    }?;
+    let exit = runtime.block_on(async {
+        match command {
+            Command::Serve(args) => serve::run(args, &global).await,
+            Command::Status => status::run(&global).await,
+            Command::Submit(args) => submit::run(args, &global).await,
+            Command::Show(args) => show::run(args, &global).await,
+            Command::History(args) => history::run(args, &global).await,
+            Command::Problem(command) => problem::run(command, &global).await,
+            Command::Test(command) => test::run(command, &global).await,
+            Command::Grade(args) => grade::run(args, &global).await,
+        }
+    });
+    runtime.shutdown_background();
+    exit
+}
+
+impl Global {
+    fn config(&self, flags: config::Raw) -> Result<Config> {
+        Config::load(
+            self.config.as_deref(),
+            config::Raw { data_dir: self.data_dir.clone(), ..flags },
+        )
+    }
+
+    fn client(&self) -> Result<Client> {
+        match &self.server {
+            Some(server) => Client::at(server),
+            None => Client::nearby(&self.config(config::Raw::default())?),
+        }
+    }
+
+    /// Prints a command's result: as JSON if that was asked for, and otherwise in `words`.
+    fn print<T: serde::Serialize>(
+        &self,
+        value: &T,
+        words: impl FnOnce(&T) -> String,
+    ) -> Result<Exit> {
+        output::print(&if self.json { output::json(value)? } else { words(value) })?;
+        Ok(Exit::Done)
+    }
+}

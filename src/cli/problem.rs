@@ -1,0 +1,224 @@
+//! `judge problem`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::builder::BoolishValueParser;
+use reqwest::Method;
+
+use super::moment::{self, Clearable};
+use super::output::{BOLD, NOTABLE, paint};
+use super::table::{Cell, table};
+use super::{Client, Exit, Global, output, render};
+use crate::model::api::{self, AddProblem, Problem};
+use crate::model::{limits, refuse, text};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the problems
+    List,
+    /// Show a problem's statement, limits and samples
+    Show {
+        slug: String,
+        /// The statement's language, such as en or zh [default: that of LANG, else en]
+        #[arg(long, value_name = "CODE")]
+        language: Option<String>,
+    },
+    /// Add a problem from a folder or zip of tests; adding it again makes a new revision
+    Add {
+        /// NAME.in files, each with NAME.ans or NAME.out unless there is a --reference
+        path: PathBuf,
+        /// Its short name [default: the folder's]
+        #[arg(long)]
+        slug: Option<String>,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Change a problem's settings
+    Set {
+        slug: String,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Retire a problem, and keep its history
+    Remove { slug: String },
+}
+
+/// The settings that decide verdicts.
+#[derive(clap::Args)]
+pub struct Rules {
+    /// CPU time for each test [new plain folder: 1]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    time_limit: Option<f64>,
+    /// Peak memory for each test [new plain folder: 256]
+    #[arg(long, value_name = "MIB", allow_negative_numbers = true)]
+    memory_limit: Option<i64>,
+    /// A right solution, which makes the answers that are not given
+    #[arg(long, value_name = "FILE")]
+    reference: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Settings {
+    #[command(flatten)]
+    rules: Rules,
+    /// Whether students see it
+    #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    visible: Option<bool>,
+    /// When students first see it, or `none`
+    #[arg(long, value_name = "TIME", value_parser = moment::opens)]
+    opens: Option<Clearable>,
+    /// When work becomes late, or `none`; a date means the end of that day
+    #[arg(long, value_name = "TIME", value_parser = moment::due)]
+    due: Option<Clearable>,
+}
+
+impl Rules {
+    pub async fn send(&self, client: &Client) -> Result<api::Settings> {
+        let mut settings = api::Settings::default();
+        if let Some(seconds) = self.time_limit {
+            // JSON cannot carry the likes of NaN to the judge.
+            limits::time_ms(seconds)?;
+            settings.time_limit = Some(seconds);
+        }
+        if let Some(path) = &self.reference {
+            settings.reference = Some(client.upload(path).await?);
+        }
+        Ok(api::Settings { memory_limit: self.memory_limit, ..settings })
+    }
+}
+
+impl Settings {
+    async fn send(&self, client: &Client) -> Result<api::Settings> {
+        Ok(api::Settings {
+            visible: self.visible,
+            opens_at: self.opens.map(|opens| opens.0),
+            due_at: self.due.map(|due| due.0),
+            ..self.rules.send(client).await?
+        })
+    }
+}
+
+pub async fn run(command: Command, global: &Global) -> Result<Exit> {
+    let client = global.client()?;
+    match command {
+        Command::List => {
+            global.print(&client.get::<Vec<_>>(&["problems"]).await?, |all| listing(all))
+        }
+        Command::Show { slug, language } => {
+            let problem = client.get(&["problems", &slug]).await?;
+            global.print(&problem, |problem| in_full(problem, language.as_deref()))
+        }
+        Command::Add { path, slug, settings } => {
+            let problem = add(&client, &path, slug, settings.send(&client).await?).await?;
+            global.print(&problem, |problem| {
+                format!(
+                    "Added {}\nTry it with: judge submit {} FILE",
+                    summary(problem),
+                    problem.slug
+                )
+            })
+        }
+        Command::Set { slug, settings } => {
+            let settings = settings.send(&client).await?;
+            if settings == api::Settings::default() {
+                refuse!(
+                    "say what to set, such as --time-limit 2; `judge problem set --help` has the rest"
+                );
+            }
+            global.print(
+                &client.watch(Method::PATCH, &["problems", &slug], &settings).await?,
+                summary,
+            )
+        }
+        Command::Remove { slug } => {
+            let problem: Problem =
+                client.call(client.request(Method::DELETE, &["problems", &slug])).await?;
+            global.print(&problem, |problem| {
+                format!("Removed {}. Its submissions stay in the history.", problem.slug)
+            })
+        }
+    }
+}
+
+pub async fn add(
+    client: &Client,
+    path: &Path,
+    slug: Option<String>,
+    settings: api::Settings,
+) -> Result<Problem> {
+    let request = AddProblem { source: client.upload_source(path).await?, slug, settings };
+    client.watch(Method::POST, &["problems"], &request).await
+}
+
+fn time_limit(problem: &Problem) -> String {
+    format!("{} s", Duration::from_millis(problem.time_limit_ms.into()).as_secs_f64())
+}
+
+fn summary(problem: &Problem) -> String {
+    let mut facts = vec![
+        text::count(problem.test_count, "test"),
+        format!("{} and {} MiB each", time_limit(problem), problem.memory_limit_mib),
+        problem.scoring.clone(),
+    ];
+    facts.extend((!problem.visible).then(|| "hidden".into()));
+    facts.extend(problem.opens_at.map(|at| format!("opens {}", moment::long(at))));
+    facts.extend(problem.due_at.map(|at| format!("due {}", moment::long(at))));
+    text::one_line(&format!(
+        "{}, revision {}: {}",
+        problem.slug,
+        problem.revision,
+        facts.join(", ")
+    ))
+}
+
+fn listing(problems: &[Problem]) -> String {
+    if problems.is_empty() {
+        return "There are no problems yet. An instructor adds one with `judge problem add PATH`."
+            .into();
+    }
+    let rows = problems.iter().map(|problem| -> [Cell; 8] {
+        [
+            (&problem.slug).into(),
+            (&problem.name).into(),
+            time_limit(problem).into(),
+            format!("{} MiB", problem.memory_limit_mib).into(),
+            problem.test_count.into(),
+            problem.opens_at.map(moment::short).unwrap_or_default().into(),
+            problem.due_at.map(moment::short).unwrap_or_default().into(),
+            Cell::styled(NOTABLE, if problem.visible { "" } else { "hidden" }),
+        ]
+    });
+    table(&["SLUG", "NAME", ">TIME", ">MEMORY", ">TESTS", "OPENS", "DUE", ""], rows)
+}
+
+fn in_full(problem: &Problem, language: Option<&str>) -> String {
+    let mut words =
+        format!("{}\n{}\n", paint(BOLD, text::one_line(&problem.name)), summary(problem));
+    if let (Some(input), Some(output)) = (&problem.input_file, &problem.output_file) {
+        words += &text::printable(&format!(
+            "Use standard input and output, or the files {input} and {output}.\n"
+        ));
+    }
+    let Some(content) = &problem.content else { return words };
+    let locale = std::env::var("LANG").unwrap_or_default();
+    let wanted = [language.unwrap_or(locale.split(['_', '.']).next().unwrap_or_default()), "en"];
+    let rank = |statement: &&api::Statement| {
+        (statement.text.is_none(), wanted.map(|code| statement.language != code))
+    };
+    if let Some(statement) = content.statements.iter().min_by_key(rank) {
+        if language.is_some_and(|language| language != statement.language) {
+            let languages = content.statements.iter().map(|statement| &statement.language);
+            output::note(&format!("the statement is only in {}", text::some_of(languages)));
+        }
+        let text = statement.text.as_deref().unwrap_or("The statement is a PDF.");
+        words += &format!("\n{}\n", text::printable(text.trim()));
+    }
+    for sample in &content.samples {
+        let name = text::one_line(&sample.name);
+        words += &format!("\n{}", render::block(&format!("Input of {name}"), &sample.input));
+        words += &render::block("Answer", &sample.answer);
+    }
+    words
+}

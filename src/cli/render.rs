@@ -1,0 +1,144 @@
+//! A submission and its runs, in words.
+
+use std::time::Duration;
+
+use super::moment;
+use super::output::{BAD, BOLD, DIM, NOTABLE, paint, style_of};
+use super::table::{Cell, table};
+use crate::model::api::{Run, State, Submission};
+use crate::model::{Score, Verdict, text};
+
+/// How many lines of a failed sample's input are shown.
+const INPUT_LINES: usize = 20;
+
+pub fn time(milliseconds: f64) -> String {
+    text::duration(Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default())
+}
+
+pub fn memory(kib: u64) -> String {
+    text::size(kib << 10)
+}
+
+/// One test, as it goes by.
+pub fn run_line(run: &Run) -> String {
+    let verdict = paint(style_of(run.verdict), format!("{:3}", run.verdict));
+    format!(
+        "  {verdict} {:>8} {:>10}  {}",
+        time(run.cpu_ms),
+        memory(run.memory_kib),
+        text::one_line(&run.test)
+    )
+}
+
+/// What a submission came to: why a sample failed, if one did, then the verdict.
+pub fn outcome(submission: &Submission) -> String {
+    let Some(verdict) = submission.verdict else {
+        return format!(
+            "It is {}.",
+            if submission.state == State::Queued { "queued" } else { "running" }
+        );
+    };
+    let runs = submission.runs.as_deref().unwrap_or_default();
+    let mut words =
+        runs.iter().find(|run| run.verdict != Verdict::Ac).map(failure).unwrap_or_default();
+    words += &paint(style_of(verdict), format!("{verdict} {}", verdict.in_words()));
+    words += &format!(": {}\n", text::printable(submission.message.trim_end()));
+    let mut facts = Vec::new();
+    let plain_score = if verdict == Verdict::Ac { Score::FULL } else { Score::ZERO };
+    facts.extend(
+        submission
+            .score
+            .filter(|&score| score != plain_score)
+            .map(|score| format!("score {score}")),
+    );
+    facts.extend(submission.cpu_ms.map(|cpu| format!("time {}", time(cpu))));
+    facts.extend(submission.memory_kib.map(|kib| format!("memory {}", memory(kib))));
+    facts.extend(flags(submission).into_iter().map(|flag| paint(NOTABLE, flag)));
+    words + &facts.join(", ")
+}
+
+pub fn flags(submission: &Submission) -> Vec<&'static str> {
+    let all = [(submission.trial, "trial"), (submission.late, "late"), (submission.stale, "stale")];
+    all.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect()
+}
+
+/// Everything about a submission.
+pub fn in_full(submission: &Submission) -> String {
+    let Submission { id, file_name, language, problem, user, .. } = submission;
+    let title = format!("Submission {id}: {file_name} ({language}) for {problem}, by {user}");
+    let mut words = format!("{}\n", paint(BOLD, text::one_line(&title)));
+    words += &format!("Submitted {}\n", moment::long(submission.submitted_at));
+    if let Some((at, revision)) = submission.judged_at.zip(submission.revision) {
+        let stale = if submission.stale {
+            "; the problem has since changed in a way that could alter the verdict"
+        } else {
+            ""
+        };
+        words += &format!("Judged {}, on revision {revision}{stale}\n", moment::long(at));
+    }
+    for old in &submission.earlier {
+        let (at, verdict) =
+            (moment::long(old.judged_at), paint(style_of(old.verdict), old.verdict));
+        words += &format!(
+            "Earlier: {verdict}, score {}, on revision {}, {at}\n",
+            old.score, old.revision
+        );
+    }
+    if let Some(runs) = submission.runs.as_ref().filter(|runs| !runs.is_empty()) {
+        let rows = runs.iter().map(|run| -> [Cell; 6] {
+            [
+                (&run.test).into(),
+                Cell::verdict(run.verdict),
+                time(run.cpu_ms).into(),
+                time(run.wall_ms).into(),
+                memory(run.memory_kib).into(),
+                (&run.message).into(),
+            ]
+        });
+        words +=
+            &format!("\n{}", table(&["TEST", "VERDICT", ">CPU", ">WALL", ">MEMORY", ""], rows));
+    }
+    format!("{words}\n{}", outcome(submission).trim_start())
+}
+
+/// For a failed sample, its input and where the output went wrong. For any test, its last words.
+fn failure(run: &Run) -> String {
+    let Some(evidence) = &run.evidence else { return String::new() };
+    let mut words = String::new();
+    if let Some(input) = &run.input {
+        let mut lines: Vec<_> = input.lines().take(INPUT_LINES + 1).collect();
+        lines.iter_mut().skip(INPUT_LINES).for_each(|line| *line = "…");
+        words += &block(&format!("Input of {}", text::one_line(&run.test)), &lines.join("\n"));
+        if run.verdict == Verdict::Wa {
+            for (title, lines) in
+                [("Expected", &evidence.answer), ("Your output", &evidence.output)]
+            {
+                words += &numbered(title, lines, evidence.first_line, evidence.wrong_line);
+            }
+        }
+    }
+    if !evidence.stderr.is_empty() {
+        words += &block("Standard error", &evidence.stderr);
+    }
+    if words.is_empty() { words } else { format!("\n{words}\n") }
+}
+
+/// Indented text under a title.
+pub fn block(title: &str, content: &str) -> String {
+    let lines: String =
+        text::printable(content).lines().map(|line| format!("  {line}\n")).collect();
+    format!("{}\n{lines}", paint(BOLD, format!("{title}:")))
+}
+
+fn numbered(title: &str, content: &str, first: u64, wrong: Option<u64>) -> String {
+    let mut words = format!("{}\n", paint(BOLD, format!("{title}:")));
+    let width = (first + content.lines().count() as u64).to_string().len();
+    for (number, line) in (first..).zip(text::printable(content).lines()) {
+        let (mark, style) = if wrong == Some(number) { ('>', BAD) } else { (' ', DIM) };
+        words += &format!("{} {line}\n", paint(style, format!("{mark} {number:width$} |")));
+    }
+    if content.is_empty() {
+        words += &format!("  {}\n", paint(DIM, "(nothing)"));
+    }
+    words
+}

@@ -1,0 +1,91 @@
+//! `judge serve`.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::Result;
+use tokio::signal::unix::{SignalKind, signal};
+use tracing::info;
+use tracing::level_filters::LevelFilter;
+
+use super::output::{BOLD, paint};
+use super::{Exit, Global};
+use crate::config::Raw;
+use crate::package::bundled;
+use crate::server::Listeners;
+use crate::service::{DataFolder, Service};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The address and port to listen on; port 0 picks a free one [default: 127.0.0.1:7420]
+    #[arg(long, env = "JUDGE_LISTEN", value_name = "ADDR")]
+    listen: Option<String>,
+    /// How many programs run at once [default: the number of cores]
+    #[arg(long, env = "JUDGE_WORKERS", value_name = "N")]
+    workers: Option<usize>,
+    /// off, error, warn, info, debug or trace [default: info]
+    #[arg(long, env = "JUDGE_LOG_LEVEL", value_name = "LEVEL")]
+    log_level: Option<String>,
+}
+
+pub async fn run(Args { listen, workers, log_level }: Args, global: &Global) -> Result<Exit> {
+    let config = global.config(Raw { listen, workers, log_level, ..Raw::default() })?;
+    start_logs(config.log_level);
+    let stop = stop_signal()?;
+    let folder = DataFolder::claim(&config.data_dir)?;
+    // Listening comes first: a client that arrives during the start waits, and is not turned away.
+    let mut listeners = Listeners::on_socket(&config.socket)?;
+    let url = listeners.and_tcp(config.listen).await?;
+    let service = Service::start(config.clone(), folder).await?;
+    service.set_url(url.clone());
+    let serve = async {
+        service.load_bundled(bundled::slugs()).await?;
+        let (data, socket) = (config.data_dir.display(), config.socket.display());
+        let flag = match global.data_dir.is_some() || global.config.is_some() {
+            true => format!(" --server {}", shell_word(&socket.to_string())),
+            false => String::new(),
+        };
+        let ready = serde_json::json!({"url": url, "socket": socket.to_string(), "workers": config.workers});
+        // Whoever started the daemon may have stopped reading, and it serves all the same.
+        let _ = global.print(&ready, |_| {
+            format!(
+                "{}\n  listening  {socket} and {url}\n  data       {data}\n  sandbox    {}\n  \
+                 workers    {}\nNext, in another terminal: judge problem list{flag}",
+                paint(BOLD, "The judge is ready."),
+                service.layers().join(", "),
+                config.workers,
+            )
+        });
+        listeners.serve(service.clone()).await
+    };
+    let ended = tokio::select! {
+        failed = serve => failed,
+        () = stop => Ok(Exit::Done),
+    };
+    service.stop().await;
+    info!("stopped");
+    ended
+}
+
+pub fn start_logs(level: LevelFilter) {
+    let logs = tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level);
+    logs.with_target(false).with_ansi(io::stderr().is_terminal()).log_internal_errors(false).init();
+}
+
+/// Ends on SIGTERM or Ctrl-C. Both are caught from the moment of this call.
+pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+fn shell_word(word: &str) -> String {
+    match word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
+        true => word.into(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}

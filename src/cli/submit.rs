@@ -1,0 +1,62 @@
+//! `judge submit`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use reqwest::Method;
+
+use super::{Client, Exit, Global, follow, output, render, upload};
+use crate::model::api::{Status, Submission, Submit};
+use crate::model::text;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The problem, as `judge problem list` names it
+    slug: String,
+    /// A Linux executable
+    file: PathBuf,
+    /// Return as soon as the file is stored
+    #[arg(long)]
+    no_wait: bool,
+    /// A trial on the public tests, which does not count
+    #[arg(long)]
+    samples: bool,
+}
+
+pub async fn run(args: Args, global: &Global) -> Result<Exit> {
+    let client = global.client()?;
+    let request = Submit { samples: args.samples, ..request_for(&args.file) };
+    let sent = send(&client, &args.slug, &args.file, &request).await?;
+    let Submission { id, file_name, problem, user, .. } = &sent;
+    output::say(&text::one_line(&format!(
+        "Submission {id}: {file_name} for {problem}, as {user}, to the judge at {}",
+        client.place
+    )));
+    if args.no_wait {
+        return global.print(&sent, |_| format!("Queued. Follow it with: judge show {id} --wait"));
+    }
+    let done = follow::until_done(&client, *id, !global.json).await?;
+    global.print(&done, render::outcome)?;
+    Ok(Exit::of(done.verdict))
+}
+
+pub fn request_for(file: &Path) -> Submit {
+    let name = file.file_name().unwrap_or_default();
+    Submit { file_name: text::file_name(name.as_encoded_bytes()), samples: false }
+}
+
+pub async fn send(
+    client: &Client,
+    slug: &str,
+    file: &Path,
+    request: &Submit,
+) -> Result<Submission> {
+    let status: Status = client.get(&["status"]).await?;
+    let advice = "rebuild it without `-g` or large initialised arrays, or shrink it with `strip`";
+    let body = upload::body_of(file, status.max_submission_bytes, advice)?;
+    let post = client.request(Method::POST, &["problems", slug, "submissions"]);
+    client
+        .call(post.query(request).body(body))
+        .await
+        .with_context(|| format!("{} was not submitted", file.display()))
+}

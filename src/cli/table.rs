@@ -1,0 +1,77 @@
+//! Rows and columns, for a terminal or a spreadsheet.
+
+use anstyle::Style;
+use anyhow::Result;
+use unicode_width::UnicodeWidthStr;
+
+use super::output::{self, BOLD, paint};
+use crate::model::{Verdict, text};
+
+pub struct Cell {
+    text: String,
+    style: Style,
+}
+
+impl Cell {
+    pub fn styled(style: Style, text: impl ToString) -> Self {
+        Self { text: text::one_line(&text.to_string()), style }
+    }
+
+    pub fn verdict(verdict: Verdict) -> Self {
+        Self::styled(output::style_of(verdict), verdict)
+    }
+}
+
+impl<T: ToString> From<T> for Cell {
+    fn from(text: T) -> Self {
+        Self::styled(Style::new(), text)
+    }
+}
+
+/// Lines up `rows` under `headings`. A heading that starts with `>` is of a column of numbers, and
+/// a column with nothing in it is left out.
+pub fn table<R: AsRef<[Cell]>>(headings: &[&str], rows: impl IntoIterator<Item = R>) -> String {
+    let heads: Vec<_> =
+        headings.iter().map(|head| Cell::styled(BOLD, head.trim_start_matches('>'))).collect();
+    let rows: Vec<R> = rows.into_iter().collect();
+    let width = |column: usize| {
+        let widest = rows.iter().map(|row| row.as_ref()[column].text.width()).max();
+        widest.filter(|&widest| widest > 0).map(|widest| widest.max(heads[column].text.width()))
+    };
+    let columns: Vec<_> =
+        (0..heads.len()).filter_map(|column| Some((column, width(column)?))).collect();
+    let mut lines = String::new();
+    for row in [heads.as_slice()].into_iter().chain(rows.iter().map(R::as_ref)) {
+        let mut line = String::new();
+        for &(column, width) in &columns {
+            let Cell { text, style } = &row[column];
+            let (text, gap) = (paint(*style, text), " ".repeat(width - text.width()));
+            let [left, right] =
+                if headings[column].starts_with('>') { [gap, text] } else { [text, gap] };
+            line += &format!("{left}{right}  ");
+        }
+        lines += line.trim_end();
+        lines.push('\n');
+    }
+    lines
+}
+
+/// CSV that a spreadsheet opens as it is meant: in UTF-8, and with no cell taken for a formula.
+pub fn csv<R: IntoIterator<Item = String>>(
+    headings: &[&str],
+    rows: impl IntoIterator<Item = R>,
+) -> Result<String> {
+    let harmless = |cell: String| {
+        let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@'])
+            && !cell.parse().is_ok_and(f64::is_finite);
+        format!("{}{}", if is_formula { "'" } else { "" }, text::one_line(&cell))
+    };
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(headings.iter().map(|&heading| harmless(heading.into())))?;
+    for row in rows {
+        writer.write_record(row.into_iter().map(harmless))?;
+    }
+    let csv = String::from_utf8(writer.into_inner()?)?;
+    // Excel needs the mark to read UTF-8. Scripts are spared it where it makes no difference.
+    Ok(if csv.is_ascii() { csv } else { format!("\u{feff}{csv}") })
+}

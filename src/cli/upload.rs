@@ -1,0 +1,131 @@
+//! Sends local files and folders to the judge.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use reqwest::{Body, Method};
+use tokio::io::AsyncRead;
+use tokio_util::io::ReaderStream;
+
+use super::Client;
+use super::output::{self, Progress};
+use crate::model::api::{Source, Upload};
+use crate::model::limits::{MAX_FILE_BYTES, MAX_TREE_BYTES, MAX_TREE_FILES};
+use crate::model::{Blob, FileRef, Refusal, refuse, text};
+
+/// How deep folders may nest.
+const MAX_DEPTH: usize = 32;
+
+/// A file as the body of a request. One that is known to be over `limit` is refused unsent,
+/// with `advice`.
+pub fn body_of(path: &Path, limit: u64, advice: &str) -> Result<Body> {
+    let file = File::open(path).map_err(|error| unreadable(path, &error))?;
+    let metadata = file.metadata()?;
+    if metadata.is_dir() {
+        refuse!("{} is a folder; name a file", path.display());
+    }
+    if metadata.len() > limit {
+        let (size, limit) = (text::size(metadata.len()), text::size(limit));
+        refuse!(TooLarge: "{} is too large: {size}, where the limit is {limit}; {advice}", path.display());
+    }
+    Ok(stream(tokio::fs::File::from_std(file)))
+}
+
+fn stream(from: impl AsyncRead + Send + 'static) -> Body {
+    Body::wrap_stream(ReaderStream::with_capacity(from, 256 << 10))
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Refusal {
+    Refusal::invalid(format!("cannot read {}: {error}", path.display()))
+}
+
+impl Client {
+    /// Sends one file, or standard input for `-`.
+    pub async fn upload(&self, path: &Path) -> Result<Upload> {
+        let (name, body) = match path.to_string_lossy() {
+            name if name == "-" => ("stdin".into(), stream(tokio::io::stdin())),
+            name => (name.into_owned(), body_of(path, MAX_FILE_BYTES, "split it")?),
+        };
+        let blob: Blob = self.call(self.request(Method::POST, &["files"]).body(body)).await?;
+        Ok(Upload { path: name, file: blob.into() })
+    }
+
+    /// Sends a file, or all the files in a folder.
+    pub async fn upload_source(&self, path: &Path) -> Result<Source> {
+        if !path.is_dir() {
+            return Ok(Source::File(self.upload(path).await?));
+        }
+        let root = fs::canonicalize(path).map_err(|error| unreadable(path, &error))?;
+        // Contests share files between their problems by links, within one repository.
+        let bounds = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&root);
+        let mut walk = Walk { bounds, found: Vec::new(), entries: 0, bytes: 0 };
+        walk.folder(&root, "", 0)?;
+        let (progress, total) = (Progress::new(), walk.found.len());
+        let (mut files, mut sent) = (Vec::new(), HashMap::new());
+        for Found { name, target, executable } in walk.found {
+            progress.set("sending", files.len(), total);
+            if !sent.contains_key(&target) {
+                sent.insert(target.clone(), self.upload(&target).await?.file.blob);
+            }
+            files.push(Upload { path: name, file: FileRef { blob: sent[&target], executable } });
+        }
+        let named = if path.file_name().is_some() { path } else { &root };
+        Ok(Source::Folder { path: named.to_string_lossy().trim_end_matches('/').into(), files })
+    }
+}
+
+struct Found {
+    /// Its path within the folder.
+    name: String,
+    /// The file itself, once links are followed.
+    target: PathBuf,
+    executable: bool,
+}
+
+struct Walk<'a> {
+    /// No link is followed out of this folder.
+    bounds: &'a Path,
+    found: Vec<Found>,
+    entries: usize,
+    bytes: u64,
+}
+
+impl Walk<'_> {
+    fn folder(&mut self, folder: &Path, prefix: &str, depth: usize) -> Result<()> {
+        if depth > MAX_DEPTH {
+            refuse!(
+                "{prefix} is more than {MAX_DEPTH} folders deep; does a link lead in a circle?"
+            );
+        }
+        for entry in fs::read_dir(folder).map_err(|error| unreadable(folder, &error))? {
+            let entry = entry?;
+            let name = format!("{prefix}{}", text::file_name(entry.file_name().as_encoded_bytes()));
+            self.entries += 1;
+            if self.entries > MAX_TREE_FILES || self.bytes > MAX_TREE_BYTES {
+                let size = text::size(MAX_TREE_BYTES);
+                refuse!(TooLarge: "the folder is over the limit of {MAX_TREE_FILES} files or {size}");
+            }
+            let Ok(target) = fs::canonicalize(entry.path()) else {
+                refuse!("the link {name} leads nowhere; mend it or remove it")
+            };
+            if !target.starts_with(self.bounds) {
+                refuse!("the link {name} leads outside the folder; replace it with a copy");
+            }
+            let metadata = fs::metadata(&target).map_err(|error| unreadable(&target, &error))?;
+            if metadata.is_file() {
+                self.bytes += if entry.file_type()?.is_symlink() { 0 } else { metadata.len() };
+                let executable = metadata.permissions().mode() & 0o100 != 0;
+                self.found.push(Found { name, target, executable });
+            } else if !metadata.is_dir() {
+                output::note(&format!("skipped {name}: not a regular file"));
+            } else if entry.file_name() != ".git" {
+                self.folder(&target, &format!("{name}/"), depth + 1)?;
+            }
+        }
+        Ok(())
+    }
+}

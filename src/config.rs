@@ -1,0 +1,148 @@
+//! Settings. Flags and the environment come first, then `judge.toml`, then the defaults here.
+
+use std::net::SocketAddr;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io, thread};
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use tracing::level_filters::LevelFilter;
+
+use crate::model::limits::MIB;
+use crate::model::{Refusal, refuse, text};
+
+pub const DEFAULT_LISTEN: SocketAddr =
+    SocketAddr::new(std::net::IpAddr::V4(std::net::Ipv4Addr::LOCALHOST), 7420);
+pub const SOCKET_NAME: &str = "judge.sock";
+const MAX_WORKERS: usize = 256;
+
+/// Settings as they were typed, in a file or on the command line.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Raw {
+    pub data_dir: Option<PathBuf>,
+    pub socket: Option<PathBuf>,
+    pub listen: Option<String>,
+    pub workers: Option<usize>,
+    pub log_level: Option<String>,
+    pub cache_mib: Option<u32>,
+    pub max_submission_mib: Option<u32>,
+}
+
+/// Settings that are checked and complete.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Config {
+    pub data_dir: PathBuf,
+    pub socket: PathBuf,
+    /// Whether someone chose `data_dir` or `socket`, so that a client should look nowhere else.
+    pub socket_is_named: bool,
+    /// When absent: [`DEFAULT_LISTEN`], or any free port if that one is taken.
+    pub listen: Option<SocketAddr>,
+    pub workers: usize,
+    pub log_level: LevelFilter,
+    pub cache_bytes: u64,
+    pub max_submission_bytes: u64,
+}
+
+impl Config {
+    /// Reads `file`, or the first `judge.toml` there is, and lays `flags` over it.
+    pub fn load(file: Option<&Path>, flags: Raw) -> Result<Self> {
+        let from_file = match file.map(Path::to_path_buf).or_else(find_file) {
+            Some(path) => read(&path).with_context(|| path.display().to_string())?,
+            None => Raw::default(),
+        };
+        Self::check(Raw {
+            data_dir: flags.data_dir.or(from_file.data_dir),
+            listen: flags.listen.or(from_file.listen),
+            workers: flags.workers.or(from_file.workers),
+            log_level: flags.log_level.or(from_file.log_level),
+            ..from_file
+        })
+    }
+
+    fn check(raw: Raw) -> Result<Self> {
+        let socket_is_named = raw.data_dir.is_some() || raw.socket.is_some();
+        let default_dir = || Some(user_folder("XDG_DATA_HOME", ".local/share")?.join("judge"));
+        let Some(data_dir) = raw.data_dir.or_else(default_dir) else {
+            refuse!("HOME is not set, so there is no default data folder: name one with --data-dir")
+        };
+        let data_dir = std::path::absolute(data_dir)
+            .map_err(|error| Refusal::invalid(format!("--data-dir is no folder: {error}")))?;
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        let workers = raw.workers.unwrap_or(cores.min(MAX_WORKERS));
+        if !(1..=MAX_WORKERS).contains(&workers) {
+            refuse!("workers must be from 1 to {MAX_WORKERS}, not {workers}");
+        }
+        let level = raw.log_level.as_deref().unwrap_or("info");
+        let Ok(log_level) = level.parse() else {
+            refuse!("log_level must be off, error, warn, info, debug or trace, not `{level}`")
+        };
+        Ok(Self {
+            socket: raw.socket.unwrap_or_else(|| data_dir.join(SOCKET_NAME)),
+            data_dir,
+            socket_is_named,
+            listen: raw.listen.as_deref().map(listen_address).transpose()?,
+            workers,
+            log_level,
+            cache_bytes: bytes("cache_mib", raw.cache_mib.unwrap_or(4096), 1 << 24)?,
+            max_submission_bytes: bytes(
+                "max_submission_mib",
+                raw.max_submission_mib.unwrap_or(64),
+                1024,
+            )?,
+        })
+    }
+}
+
+fn bytes(key: &str, mib: u32, most: u32) -> Result<u64> {
+    if !(1..=most).contains(&mib) {
+        refuse!("{key} must be from 1 to {most}, not {mib}");
+    }
+    Ok(u64::from(mib) * MIB)
+}
+
+fn listen_address(typed: &str) -> Result<SocketAddr> {
+    let port = typed.strip_prefix("localhost:").unwrap_or(typed);
+    match (typed.parse(), port.parse()) {
+        (Ok(address), _) => Ok(address),
+        (_, Ok(port)) => Ok(SocketAddr::new(DEFAULT_LISTEN.ip(), port)),
+        _ => refuse!("cannot listen on `{typed}`: give an address and port, like {DEFAULT_LISTEN}"),
+    }
+}
+
+/// One of the folders of the XDG base directory specification.
+fn user_folder(variable: &str, under_home: &str) -> Option<PathBuf> {
+    let named = env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+    named.or_else(|| Some(env::home_dir()?.join(under_home)))
+}
+
+fn find_file() -> Option<PathBuf> {
+    let own = user_folder("XDG_CONFIG_HOME", ".config").map(|folder| folder.join("judge"));
+    let folders = [Some(".".into()), own, Some("/etc/judge".into())];
+    folders
+        .into_iter()
+        .flatten()
+        .map(|folder| folder.join("judge.toml"))
+        .find(|path| path.is_file())
+}
+
+fn read(path: &Path) -> Result<Raw> {
+    let mut bytes = Vec::new();
+    fs::File::open(path)
+        .and_then(|file| io::copy(&mut io::Read::take(file, MIB + 1), &mut bytes))
+        .map_err(|error| Refusal::invalid(format!("cannot read the settings: {error}")))?;
+    if bytes.len() as u64 > MIB {
+        refuse!(TooLarge: "a settings file is at most 1 MiB");
+    }
+    let mut raw: Raw = toml::from_str(&text::decode(&bytes)).map_err(Refusal::invalid)?;
+    // A path means the same wherever the command is typed.
+    let folder = std::path::absolute(path)?.with_file_name("");
+    for setting in [&mut raw.data_dir, &mut raw.socket].into_iter().flatten() {
+        *setting = match (setting.strip_prefix("~"), env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => folder.join(&setting),
+        };
+    }
+    Ok(raw)
+}

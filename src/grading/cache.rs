@@ -1,0 +1,244 @@
+//! Files unpacked for running, each named by its hash.
+//!
+//! The cache is safe to delete or damage at any time. A file is hashed on its first use and after
+//! any change to it, and is fetched again from the [`Origin`] if it is missing or wrong. That is
+//! also why nothing here is synced to disk.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, Read, Seek, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
+use tempfile::{NamedTempFile, SpooledTempFile};
+
+use crate::model::limits::MIB;
+use crate::model::{Blob, refuse, text};
+
+/// Where the files are kept for good.
+pub trait Origin: Send + Sync {
+    fn fetch(&self, blob: Blob, into: &mut dyn Write) -> Result<()>;
+}
+
+pub struct Cache {
+    files: PathBuf,
+    partial: PathBuf,
+    capacity: u64,
+    origin: Box<dyn Origin>,
+    index: Mutex<Index>,
+}
+
+#[derive(Default)]
+struct Index {
+    /// Counts uses, to put them in order.
+    clock: u64,
+    checked: HashMap<PathBuf, Checked>,
+    /// When each live [`Lease`] began.
+    leases: BTreeSet<u64>,
+    /// How many more bytes may be written before the next trim.
+    allowance: u64,
+}
+
+struct Checked {
+    stamp: Stamp,
+    last_use: u64,
+}
+
+/// Changes whenever a file's content does.
+#[derive(PartialEq)]
+struct Stamp([i64; 4]);
+
+impl Stamp {
+    fn of(file: &Metadata) -> Self {
+        Self([file.ino() as i64, file.size() as i64, file.ctime(), file.ctime_nsec()])
+    }
+}
+
+/// While it lives, nothing used since it began is evicted. That keeps a job's program in place,
+/// and an upload that the origin does not have yet.
+pub struct Lease {
+    cache: Arc<Cache>,
+    began: u64,
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.cache.index.lock().leases.remove(&self.began);
+    }
+}
+
+impl Cache {
+    pub fn new(folder: &Path, capacity: u64, origin: Box<dyn Origin>) -> Self {
+        let partial = folder.join("partial");
+        // Only a crash leaves anything here, and failing to clear it costs only space.
+        let _ = fs::remove_dir_all(&partial);
+        Self { files: folder.join("files"), partial, capacity, origin, index: Mutex::default() }
+    }
+
+    pub fn lease(self: &Arc<Self>) -> Lease {
+        let mut index = self.index.lock();
+        index.clock += 1;
+        let began = index.clock;
+        index.leases.insert(began);
+        Lease { cache: self.clone(), began }
+    }
+
+    pub fn open(&self, blob: Blob) -> Result<File> {
+        let path = self.path_of(blob);
+        if let Ok(file) = File::open(&path)
+            && let Ok(true) = self.is_whole(&file, &path, blob)
+        {
+            return Ok(file);
+        }
+        let mut incoming = self.incoming()?;
+        self.origin.fetch(blob, &mut incoming)?;
+        ensure!(incoming.blob() == blob, "the stored file {} is damaged", blob.hash);
+        self.admit(incoming)?;
+        File::open(&path).with_context(|| format!("opening {}", path.display()))
+    }
+
+    /// The path of a file that is now present. It can be executed.
+    pub fn path(&self, blob: Blob) -> Result<PathBuf> {
+        self.open(blob).map(|_| self.path_of(blob))
+    }
+
+    /// Up to `limit` bytes from the start of a file.
+    pub fn head(&self, blob: Blob, limit: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(blob.size.min(limit) as usize);
+        self.open(blob)?.take(limit).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// The start of a file for people to read, with a mark if there is more.
+    pub fn preview(&self, blob: Blob, characters: usize) -> Result<String> {
+        let head = self.head(blob, 4 * (characters as u64 + 1))?;
+        Ok(text::cut(&text::from_bytes(&head), characters))
+    }
+
+    /// Stores all that `from` gives, and refuses more than `limit` bytes.
+    pub fn store(&self, from: impl Read, limit: u64) -> Result<Blob> {
+        let mut incoming = self.incoming()?;
+        let mut from = io::BufReader::with_capacity(64 << 10, from.take(limit + 1));
+        if io::copy(&mut from, &mut incoming)? > limit {
+            refuse!(TooLarge: "the file is larger than the limit of {}", text::size(limit));
+        }
+        self.admit(incoming)
+    }
+
+    /// Begins a file whose hash is not known yet. [`Self::admit`] ends it.
+    pub fn incoming(&self) -> Result<Incoming> {
+        let file = fs::create_dir_all(&self.partial)
+            .and_then(|()| NamedTempFile::new_in(&self.partial))
+            .with_context(|| format!("creating a file in {}", self.partial.display()))?;
+        Ok(Incoming { file, hasher: blake3::Hasher::new() })
+    }
+
+    pub fn admit(&self, incoming: Incoming) -> Result<Blob> {
+        let blob = incoming.blob();
+        let path = self.path_of(blob);
+        // A good copy stays: it may be running, or mounted in a sandbox.
+        if !File::open(&path).and_then(|old| self.is_whole(&old, &path, blob)).unwrap_or(false) {
+            // The file is closed before it gets its name, or executing it could fail as "busy".
+            let written = incoming.file.into_temp_path();
+            fs::set_permissions(&written, Permissions::from_mode(0o555))?;
+            fs::create_dir_all(&self.files)?;
+            written.persist(&path).with_context(|| format!("creating {}", path.display()))?;
+            self.note_use(&path, Stamp::of(&fs::metadata(&path)?));
+            self.make_room(blob.size);
+        }
+        Ok(blob)
+    }
+
+    /// Room for bytes that are not worth keeping: in memory if they are few.
+    pub(super) fn spool(&self) -> SpooledTempFile {
+        tempfile::spooled_tempfile_in(MIB as usize, &self.partial)
+    }
+
+    fn path_of(&self, blob: Blob) -> PathBuf {
+        self.files.join(blob.hash.to_string())
+    }
+
+    fn is_whole(&self, mut file: &File, path: &Path, blob: Blob) -> io::Result<bool> {
+        let metadata = file.metadata()?;
+        let stamp = Stamp::of(&metadata);
+        if metadata.size() != blob.size || metadata.mode() & 0o555 != 0o555 {
+            return Ok(false);
+        }
+        if self.index.lock().checked.get(path).is_none_or(|checked| checked.stamp != stamp) {
+            if blob.hash != blake3::Hasher::new().update_reader(file)?.finalize().into() {
+                return Ok(false);
+            }
+            file.rewind()?;
+        }
+        self.note_use(path, stamp);
+        Ok(true)
+    }
+
+    fn note_use(&self, path: &Path, stamp: Stamp) {
+        let mut index = self.index.lock();
+        index.clock += 1;
+        let last_use = index.clock;
+        index.checked.insert(path.into(), Checked { stamp, last_use });
+    }
+
+    /// Accounts for `written` bytes. When the cache may be full, evicts the least recently used
+    /// files until an eighth of it is free, so that the folder is seldom listed.
+    fn make_room(&self, written: u64) {
+        const BLOCK: u64 = 4096;
+        let mut index = self.index.lock();
+        if let Some(left) = index.allowance.checked_sub(written + BLOCK) {
+            index.allowance = left;
+            return;
+        }
+        let listing = fs::read_dir(&self.files).into_iter().flatten().flatten();
+        let mut entries: Vec<_> = listing
+            .filter_map(|entry| {
+                let (path, metadata) = (entry.path(), entry.metadata().ok()?);
+                let last_use = index.checked.get(&path).map_or(0, |checked| checked.last_use);
+                Some((last_use, metadata.mtime(), metadata.size() + BLOCK, path))
+            })
+            .collect();
+        entries.sort_unstable();
+        let mut used: u64 = entries.iter().map(|&(_, _, size, _)| size).sum();
+        let spare = self.capacity / 8;
+        // The file just written stays, even with no lease.
+        let protected = index.leases.first().copied().unwrap_or(index.clock);
+        for (last_use, _, size, path) in entries {
+            if used + spare <= self.capacity || last_use >= protected {
+                break;
+            }
+            if fs::remove_file(&path).is_ok() {
+                index.checked.remove(&path);
+                used -= size;
+            }
+        }
+        index.allowance = self.capacity.saturating_sub(used).max(spare);
+    }
+}
+
+/// A file being written to the cache.
+pub struct Incoming {
+    file: NamedTempFile,
+    hasher: blake3::Hasher,
+}
+
+impl Incoming {
+    fn blob(&self) -> Blob {
+        Blob { hash: self.hasher.finalize().into(), size: self.hasher.count() }
+    }
+}
+
+impl Write for Incoming {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.file.write(bytes)?;
+        self.hasher.update(&bytes[..written]);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}

@@ -1,0 +1,40 @@
+//! A job in, runs and a verdict out. This layer is blocking, and knows nothing of SQL, HTTP or users.
+
+mod assess;
+mod authoring;
+mod build;
+mod cache;
+mod capture;
+mod compare;
+pub mod executable;
+mod explain;
+mod job;
+mod run;
+
+use std::sync::Arc;
+
+pub use assess::assess;
+pub use build::Built;
+pub use cache::{Cache, Origin};
+pub use job::Job;
+
+use crate::sandbox::{Cell, Host, Kind};
+
+/// One worker's means of running programs.
+pub struct Grader {
+    cache: Arc<Cache>,
+    /// For solutions, whose time and memory must be exact.
+    exact: Cell,
+    /// For a problem's own programs, which only need bounds.
+    tool: Cell,
+}
+
+impl Grader {
+    pub fn new(host: &Arc<Host>, cache: Arc<Cache>, slot: usize) -> Self {
+        Self {
+            cache,
+            exact: Cell::new(host.clone(), Kind::Exact, slot),
+            tool: Cell::new(host.clone(), Kind::Tool, slot),
+        }
+    }
+}

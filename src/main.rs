@@ -1,0 +1,20 @@
+//! `judge`: a grading daemon, and the command line that talks to it.
+//!
+//! The modules are layers, and each uses only those below it: `cli`, `server`, `service`, `store`,
+//! `package`, `grading`, `sandbox`. All may use `model` and `config`. `docs/architecture.md` says
+//! what each is for.
+
+mod cli;
+mod config;
+mod grading;
+mod model;
+mod package;
+mod sandbox;
+mod server;
+mod service;
+mod store;
+
+fn main() -> std::process::ExitCode {
+    sandbox::enter_if_runner();
+    cli::main()
+}

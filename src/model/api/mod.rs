@@ -1,0 +1,42 @@
+//! The JSON that the API takes and gives, and that `--json` prints. Released names are kept for good.
+
+mod problems;
+mod submissions;
+
+pub use problems::*;
+use serde::{Deserialize, Serialize};
+pub use submissions::*;
+
+/// The media type of a long request's answer, when the caller asks to see its progress.
+pub const EVENT_STREAM: &str = "application/x-ndjson";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Status {
+    pub ready: bool,
+    pub url: Option<String>,
+    pub workers: usize,
+    pub queued: usize,
+    pub running: usize,
+    /// Who the caller is.
+    pub user: String,
+    pub version: String,
+    pub max_submission_bytes: u64,
+}
+
+/// An error, as RFC 9457 lays it out.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub status: u16,
+    pub title: String,
+    pub detail: String,
+}
+
+/// One line of an [`EVENT_STREAM`]. The last is a result or an error.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Note(String),
+    Progress { stage: String, done: usize, total: usize },
+    Result(serde_json::Value),
+    Error(Failure),
+}

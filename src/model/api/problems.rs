@@ -1,0 +1,163 @@
+//! Problems and tests, and requests to change them.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::model::{AnswerSource, FileRef};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Problem {
+    pub slug: String,
+    pub name: String,
+    pub revision: u32,
+    pub time_limit_ms: u32,
+    pub memory_limit_mib: u32,
+    pub test_count: usize,
+    pub scoring: String,
+    pub visible: bool,
+    pub opens_at: Option<Timestamp>,
+    pub due_at: Option<Timestamp>,
+    pub input_file: Option<String>,
+    pub output_file: Option<String>,
+    /// Present when one problem is asked for.
+    #[serde(flatten)]
+    pub content: Option<ProblemContent>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ProblemContent {
+    pub statements: Vec<Statement>,
+    pub samples: Vec<Sample>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Statement {
+    pub language: String,
+    pub format: String,
+    /// Absent for a format that is not text.
+    pub text: Option<String>,
+}
+
+/// A public test. Long files are cut.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Sample {
+    pub name: String,
+    pub input: String,
+    pub answer: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Test {
+    pub name: String,
+    pub sample: bool,
+    pub input_bytes: u64,
+    pub answer_bytes: u64,
+    /// `given` or `reference`.
+    pub answer_source: String,
+    /// The reference that made the answer.
+    pub reference: Option<String>,
+}
+
+impl From<&crate::model::Test> for Test {
+    fn from(test: &crate::model::Test) -> Self {
+        let (source, reference) = match &test.answer_source {
+            AnswerSource::Given => ("given", None),
+            AnswerSource::Reference(name) => ("reference", Some(name.clone())),
+        };
+        Self {
+            name: test.name.clone(),
+            sample: test.is_sample(),
+            input_bytes: test.input.size,
+            answer_bytes: test.answer.size,
+            answer_source: source.into(),
+            reference,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TestPart {
+    Input,
+    Answer,
+}
+
+/// A file that was sent to `/files`, under the name that the caller knows it by.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Upload {
+    pub path: String,
+    #[serde(flatten)]
+    pub file: FileRef,
+}
+
+/// Something named on a command line.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Source {
+    /// Its files' paths are relative to it.
+    Folder { path: String, files: Vec<Upload> },
+    /// One file, which may be a zip.
+    File(Upload),
+}
+
+impl Source {
+    pub fn path(&self) -> &str {
+        match self {
+            Self::Folder { path, .. } | Self::File(Upload { path, .. }) => path,
+        }
+    }
+}
+
+/// What can be set on a problem. Whatever is absent stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// In seconds.
+    pub time_limit: Option<f64>,
+    /// In MiB.
+    pub memory_limit: Option<i64>,
+    pub reference: Option<Upload>,
+    pub visible: Option<bool>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub opens_at: Option<Option<Timestamp>>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub due_at: Option<Option<Timestamp>>,
+}
+
+/// Tells a field that is `null`, and so clears a value, from one that is absent.
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(from).map(Some)
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AddProblem {
+    pub source: Source,
+    pub slug: Option<String>,
+    #[serde(default)]
+    pub settings: Settings,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AddTests {
+    pub inputs: Vec<Source>,
+    pub answer: Option<Upload>,
+    pub name: Option<String>,
+    pub sample: bool,
+    pub replace: bool,
+    pub raw: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RemoveTests {
+    pub names: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GenerateTests {
+    pub count: usize,
+    pub seed: Option<u64>,
+}

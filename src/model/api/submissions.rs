@@ -1,0 +1,104 @@
+//! Submissions, and requests for them.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Evidence, Score, Verdict};
+
+/// The top level describes the current judgement.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Submission {
+    pub id: i64,
+    pub problem: String,
+    pub user: String,
+    pub submitted_by: String,
+    pub file_name: String,
+    pub language: String,
+    pub trial: bool,
+    pub submitted_at: Timestamp,
+    pub due_at: Option<Timestamp>,
+    pub late: bool,
+    pub state: State,
+    pub judged_at: Option<Timestamp>,
+    pub revision: Option<u32>,
+    pub stale: bool,
+    pub verdict: Option<Verdict>,
+    pub score: Option<Score>,
+    pub cpu_ms: Option<f64>,
+    pub memory_kib: Option<u64>,
+    pub message: String,
+    /// The sandbox layers that held while it was graded.
+    pub layers: Vec<String>,
+    /// Absent in lists.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runs: Option<Vec<Run>>,
+    /// The judgements that the current one replaced, newest first.
+    pub earlier: Vec<Earlier>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Queued,
+    Running,
+    Done,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Run {
+    pub test: String,
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    pub message: String,
+    /// The start of the input, for the first sample that failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Earlier {
+    pub judged_at: Timestamp,
+    pub revision: u32,
+    pub verdict: Verdict,
+    pub score: Score,
+}
+
+/// The query of an upload whose body is the file.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Submit {
+    pub file_name: String,
+    /// A trial on the public tests, which does not count.
+    #[serde(default)]
+    pub samples: bool,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Show {
+    /// How long to hold the answer back if the submission is not done.
+    pub wait_ms: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct History {
+    pub problem: Option<String>,
+    pub user: Option<String>,
+    pub verdict: Option<Verdict>,
+    /// Both ends are included.
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+    /// Continue after this submission.
+    pub before: Option<i64>,
+    pub limit: Option<usize>,
+}
+
+impl History {
+    pub const DEFAULT_LIMIT: usize = 50;
+    pub const MAX_LIMIT: usize = 1000;
+}

@@ -1,0 +1,21 @@
+//! Plain types that every layer shares. Nothing here does I/O.
+
+pub mod api;
+mod hash;
+pub mod limits;
+pub mod names;
+mod problem;
+mod program;
+mod refusal;
+mod run;
+pub mod text;
+mod verdict;
+
+pub use hash::{Blob, Digest, Hash};
+pub use limits::Limits;
+pub use problem::{AnswerSource, Draft, Example, Generator, IoFiles, Spec, Statement, Test};
+pub use program::{BINARY, FileRef, Program, Tree};
+pub(crate) use refusal::refuse;
+pub use refusal::{Refusal, RefusalKind};
+pub use run::{Evidence, Judgement, Run, Tested};
+pub use verdict::{Score, Verdict};

@@ -1,0 +1,95 @@
+//! Results: of one program on one test, and of one grading.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Hash, Limits, Score, Verdict};
+
+/// One program on one test. Once stored, it is never changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// The input, answer and rules that it had: see [`super::Spec::case`].
+    pub case: Hash,
+    pub limits: Limits,
+    pub verdict: Verdict,
+    pub cpu_us: u64,
+    pub wall_us: u64,
+    pub memory_kib: u64,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
+}
+
+/// What a failed run printed: a few lines around the first difference from the answer.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    /// The number of the first line of `answer` and `output`.
+    pub first_line: u64,
+    /// The line of the output that is wrong.
+    pub wrong_line: Option<u64>,
+    pub answer: String,
+    pub output: String,
+    /// The end of its standard error.
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn cpu(&self) -> Duration {
+        Duration::from_micros(self.cpu_us)
+    }
+
+    /// Whether running the same program on the same case under `limits` would give this verdict again.
+    /// Both reuse and staleness follow from this.
+    ///
+    /// For each resource: a run that exceeded it does so again unless the limit was raised, and any
+    /// other run must fit within the new limit.
+    pub fn holds(&self, limits: Limits) -> bool {
+        let old = self.limits;
+        let time = match self.verdict {
+            Verdict::Tle => limits.time_ms <= old.time_ms,
+            _ if limits.time_ms >= old.time_ms => true,
+            _ => self.cpu() <= limits.cpu() && Duration::from_micros(self.wall_us) <= limits.wall(),
+        };
+        let memory = match self.verdict {
+            Verdict::Mle => limits.memory_mib <= old.memory_mib,
+            // The stack is as large as the memory limit, so more memory may cure a crash.
+            Verdict::Rte if limits.memory_mib > old.memory_mib => false,
+            _ => {
+                limits.memory_mib >= old.memory_mib
+                    || self.memory_kib << 10 <= limits.memory_bytes()
+            }
+        };
+        let output = match (self.verdict, old.output_mib, limits.output_mib) {
+            (Verdict::Ole, Some(old), Some(new)) => new <= old,
+            (_, Some(old), Some(new)) => new >= old,
+            (_, old, new) => old == new,
+        };
+        self.verdict != Verdict::Je && time && memory && output
+    }
+}
+
+/// A run, and the position in its revision of the test that it stands for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tested {
+    pub test: usize,
+    pub run: Run,
+}
+
+/// One grading of a submission against one revision.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub score: Score,
+    pub message: String,
+    pub runs: Vec<Tested>,
+}
+
+impl Judgement {
+    /// A judgement that came about before any test ran.
+    pub fn without_runs(verdict: Verdict, message: String) -> Self {
+        Self { verdict, score: Score::ZERO, message, runs: Vec::new() }
+    }
+}

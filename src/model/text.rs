@@ -1,0 +1,111 @@
+//! Turning bytes and numbers into words for people.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use encoding_rs::{Encoding, GB18030, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// The encoding that a file's first bytes give away, and the length of its byte-order mark.
+pub fn sniff(head: &[u8]) -> Option<(&'static Encoding, usize)> {
+    // UTF-16 without a mark shows as ASCII with a zero beside every byte.
+    let pairs = || head.chunks_exact(2).take(16);
+    let is_text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    Encoding::for_bom(head).or_else(|| match head {
+        [_, 0, ..] if pairs().all(|pair| is_text(pair[0]) && pair[1] == 0) => Some((UTF_16LE, 0)),
+        [0, _, ..] if pairs().all(|pair| is_text(pair[1]) && pair[0] == 0) => Some((UTF_16BE, 0)),
+        _ => None,
+    })
+}
+
+/// A small text file as an editor on any system saved it, with plain line ends.
+pub fn decode(bytes: &[u8]) -> String {
+    let guess = || (if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }, 0);
+    let (encoding, mark) = sniff(bytes).unwrap_or_else(guess);
+    let (text, _) = encoding.decode_without_bom_handling(&bytes[mark..]);
+    text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// A file's name. One that is not UTF-8 is taken to be in GBK, as Chinese Windows writes it.
+pub fn file_name(raw: &[u8]) -> String {
+    let legacy = |_| GB18030.decode_without_bom_handling(raw).0.into_owned();
+    str::from_utf8(raw).map_or_else(legacy, Into::into)
+}
+
+/// At most `limit` characters of `text`, with a mark where it was cut.
+pub fn cut(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+/// Any bytes as text, with those that are not UTF-8 spelled out.
+pub fn from_bytes(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        for byte in chunk.invalid() {
+            let _ = write!(text, "\\x{byte:02x}");
+        }
+    }
+    text
+}
+
+/// `text` with whatever would steer a terminal, or hide from the reader, spelled out.
+/// Line ends and tabs are kept.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        let _ = match c {
+            '\n' | '\t' => safe.write_char(c),
+            '\r' => safe.write_str("\\r"),
+            '\0'..='\x1f' | '\x7f' => write!(safe, "\\x{:02x}", u32::from(c)),
+            '\u{80}'..='\u{a0}'
+            | '\u{200b}'..='\u{200f}'
+            | '\u{2028}'..='\u{202e}'
+            | '\u{2060}'..='\u{2069}'
+            | '\u{feff}' => write!(safe, "{}", c.escape_unicode()),
+            _ => safe.write_char(c),
+        };
+    }
+    safe
+}
+
+/// Like [`printable`], and on one line.
+pub fn one_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n").replace('\t', "\\t")
+}
+
+/// "1 test", "2 tests".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first few of `items`, and how many more there are.
+pub fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 10;
+    let mut items = items.into_iter();
+    let first: Vec<String> = items.by_ref().take(SHOWN).map(|item| item.as_ref().into()).collect();
+    match items.count() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}
+
+pub fn size(bytes: u64) -> String {
+    let scaled = |shift: u32| (bytes as f64 / (1u64 << shift) as f64 * 10.0).round() / 10.0;
+    match bytes {
+        ..0x400 => format!("{bytes} B"),
+        0x400..0x10_0000 => format!("{} KiB", scaled(10)),
+        0x10_0000..0x4000_0000 => format!("{} MiB", scaled(20)),
+        _ => format!("{} GiB", scaled(30)),
+    }
+}
+
+pub fn duration(time: Duration) -> String {
+    match time.as_micros() {
+        micros @ ..10_000 => format!("{:.1} ms", micros as f64 / 1000.0),
+        ..1_000_000 => format!("{} ms", time.as_millis()),
+        _ => format!("{} s", time.as_millis() as f64 / 1000.0),
+    }
+}

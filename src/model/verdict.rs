@@ -1,0 +1,90 @@
+//! What a judgement comes to.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{Refusal, refuse};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Verdict {
+    Ac,
+    Wa,
+    Tle,
+    Mle,
+    Ole,
+    Rte,
+    Ce,
+    Je,
+}
+
+impl Verdict {
+    const ALL: [Self; 8] =
+        [Self::Ac, Self::Wa, Self::Tle, Self::Mle, Self::Ole, Self::Rte, Self::Ce, Self::Je];
+
+    pub fn code(self) -> &'static str {
+        self.spellings().0
+    }
+
+    pub fn in_words(self) -> &'static str {
+        self.spellings().1
+    }
+
+    fn spellings(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Ac => ("AC", "Accepted"),
+            Self::Wa => ("WA", "Wrong answer"),
+            Self::Tle => ("TLE", "Time limit exceeded"),
+            Self::Mle => ("MLE", "Memory limit exceeded"),
+            Self::Ole => ("OLE", "Output limit exceeded"),
+            Self::Rte => ("RTE", "Run-time error"),
+            Self::Ce => ("CE", "Compile error"),
+            Self::Je => ("JE", "Judge error"),
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.code())
+    }
+}
+
+impl FromStr for Verdict {
+    type Err = Refusal;
+
+    fn from_str(code: &str) -> Result<Self, Refusal> {
+        match Self::ALL.into_iter().find(|verdict| verdict.code().eq_ignore_ascii_case(code)) {
+            Some(verdict) => Ok(verdict),
+            None => refuse!("a verdict is one of {}", Self::ALL.map(Self::code).join(", ")),
+        }
+    }
+}
+
+/// Points. A whole number is written without a fraction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize)]
+pub struct Score(pub f64);
+
+impl Score {
+    pub const FULL: Self = Self(100.0);
+    pub const ZERO: Self = Self(0.0);
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        ((self.0 * 100.0).round() / 100.0).fmt(f)
+    }
+}
+
+impl Serialize for Score {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let whole = self.0 as i64;
+        if whole as f64 == self.0 {
+            serializer.serialize_i64(whole)
+        } else {
+            serializer.serialize_f64(self.0)
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Turns an upload into a tree of files, unpacking it if it is a zip.
+//!
+//! Nothing is ever written under a name that an archive chose: entries go to the cache by hash,
+//! and links are followed within the tree.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+
+use anyhow::{Context, Result};
+use zip::ZipArchive;
+
+use crate::grading::Cache;
+use crate::model::api::{Source, Upload};
+use crate::model::limits::{MAX_FILE_BYTES, MAX_TREE_BYTES, MAX_TREE_FILES};
+use crate::model::{Blob, FileRef, Refusal, Tree, names, refuse, text};
+
+const MAX_PATH: usize = 1024;
+/// How many links one path may lead through, as on Linux.
+const MAX_LINK_DEPTH: usize = 40;
+
+/// The files of a folder or a zip, without any wrapper folders, or `None` for an ordinary file.
+pub fn unpack(source: &Source, cache: &Cache, notes: &mut Vec<String>) -> Result<Option<Tree>> {
+    let mut tree = match source {
+        Source::Folder { files, .. } => {
+            check_count(files.len())?;
+            let entry = |upload: &Upload| Ok((resolve("", &upload.path)?, upload.file));
+            files.iter().map(entry).collect::<Result<_>>()?
+        }
+        Source::File(upload) if is_zip(upload, cache)? => {
+            unzip(upload.file.blob, cache).with_context(|| upload.path.clone())?
+        }
+        Source::File(_) => return Ok(None),
+    };
+    let litter: Vec<_> =
+        tree.extract_if(.., |path, _| is_litter(path)).map(|(path, _)| path).collect();
+    if !litter.is_empty() {
+        notes.push(format!("skipped {}: left by a file manager", text::some_of(litter)));
+    }
+    Ok(Some(without_wrappers(tree)))
+}
+
+fn is_zip(upload: &Upload, cache: &Cache) -> Result<bool> {
+    let extension = names::split_extension(&upload.path).1.to_ascii_lowercase();
+    Ok(matches!(&*extension, "zip" | "kpp") || cache.head(upload.file.blob, 4)? == b"PK\x03\x04")
+}
+
+fn is_litter(path: &str) -> bool {
+    path.split('/').any(|part| {
+        part.starts_with("._")
+            || ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git"].contains(&part)
+    })
+}
+
+/// Steps into the only folder, for as long as there is nothing beside it and it means nothing.
+fn without_wrappers(mut tree: Tree) -> Tree {
+    while let Some((folder, _)) = tree.keys().next().and_then(|path| path.split_once('/')) {
+        let prefix = format!("{folder}/");
+        if super::loose::is_sample_folder(folder)
+            || !tree.keys().all(|path| path.starts_with(&prefix))
+        {
+            break;
+        }
+        tree = tree.into_iter().map(|(path, file)| (path[prefix.len()..].into(), file)).collect();
+    }
+    tree
+}
+
+fn unzip(blob: Blob, cache: &Cache) -> Result<Tree> {
+    let mut zip = ZipArchive::new(cache.open(blob)?).map_err(unreadable)?;
+    let paths = survey(&mut zip)?;
+    let (mut tree, mut links) = (Tree::new(), BTreeMap::new());
+    for (index, path) in paths {
+        let mut entry = zip.by_index(index).map_err(unreadable)?;
+        if entry.is_symlink() {
+            let mut target = Vec::new();
+            entry.take(MAX_PATH as u64 + 1).read_to_end(&mut target).map_err(unreadable)?;
+            let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+            let target = resolve(folder, &entry_name(&target));
+            links.insert(path.clone(), target.with_context(|| format!("the link {path}"))?);
+            continue;
+        }
+        let executable = entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0);
+        // The size that was declared, and counted towards the limits, is enforced.
+        let size = entry.size();
+        let blob = cache.store(&mut entry, size).map_err(|error| {
+            let is_ours = error.downcast_ref::<io::Error>().is_some_and(|error| {
+                error.raw_os_error().is_some() || error.kind() == io::ErrorKind::StorageFull
+            });
+            if is_ours { error } else { unreadable(format!("{path}: {error}")).into() }
+        })?;
+        tree.insert(path, FileRef { blob, executable });
+    }
+    follow_links(&mut tree, links)?;
+    Ok(tree)
+}
+
+/// Checks names and sizes before anything is unpacked. Returns each file's index and path.
+fn survey(zip: &mut ZipArchive<File>) -> Result<Vec<(usize, String)>> {
+    check_count(zip.len())?;
+    let (mut paths, mut total) = (Vec::new(), 0);
+    for index in 0..zip.len() {
+        let entry = zip.by_index_raw(index).map_err(unreadable)?;
+        let name = entry_name(entry.name_raw());
+        let path = resolve("", &name)?;
+        if entry.size() > MAX_FILE_BYTES {
+            refuse!(TooLarge: "{path} is larger than the limit of {}", text::size(MAX_FILE_BYTES));
+        }
+        total += entry.size();
+        if total > MAX_TREE_BYTES {
+            refuse!(TooLarge: "it unpacks to more than the limit of {}", text::size(MAX_TREE_BYTES));
+        }
+        if !name.ends_with('/') {
+            paths.push((index, path));
+        }
+    }
+    if zip.has_overlapping_files().map_err(unreadable)? {
+        return Err(unreadable("its entries overlap").into());
+    }
+    Ok(paths)
+}
+
+fn check_count(files: usize) -> Result<()> {
+    if files > MAX_TREE_FILES {
+        refuse!(TooLarge: "it has more than the limit of {MAX_TREE_FILES} files");
+    }
+    Ok(())
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> Refusal {
+    Refusal::invalid(format!("cannot unpack it ({cause}); zip it again, or give the folder"))
+}
+
+/// Some Windows tools separate folders with `\`.
+fn entry_name(raw: &[u8]) -> String {
+    text::file_name(raw).replace('\\', "/")
+}
+
+/// Where `path` leads from `folder`. It is refused if that is outside the tree.
+fn resolve(folder: &str, path: &str) -> Result<String> {
+    let shown = || text::one_line(&text::cut(path, 200));
+    if path.len() > MAX_PATH || path.contains('\0') {
+        refuse!("`{}` is not a path of at most {MAX_PATH} bytes", shown());
+    }
+    let mut inside = !path.starts_with('/') && path.get(1..3) != Some(":/");
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(path.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => inside &= parts.pop().is_some(),
+            _ => parts.push(part),
+        }
+    }
+    if !inside {
+        refuse!("`{}` leads outside the archive; put a copy of the file inside it", shown());
+    }
+    Ok(parts.join("/"))
+}
+
+/// Adds to `tree` the files that `links` lead to, under the links' own paths.
+fn follow_links(tree: &mut Tree, mut links: BTreeMap<String, String>) -> Result<()> {
+    // Each round settles the links whose targets involve no other link.
+    for _ in 0..MAX_LINK_DEPTH {
+        let is_ready = |target: &String| {
+            let inner = format!("{target}/");
+            let holds_link = links
+                .range(inner.clone()..)
+                .next()
+                .is_some_and(|(link, _)| link.starts_with(&inner));
+            let mut steps = inner.match_indices('/').map(|(end, _)| &inner[..end]);
+            !holds_link && !steps.any(|step| links.contains_key(step))
+        };
+        let ready: Vec<_> = links
+            .iter()
+            .filter(|(_, target)| is_ready(target))
+            .map(|(link, _)| link.clone())
+            .collect();
+        for (link, target) in ready.iter().filter_map(|link| links.remove_entry(link)) {
+            let inner =
+                super::under(tree, &target).map(|(path, file)| (format!("{link}/{path}"), file));
+            let mut found: Vec<_> = inner.collect();
+            found.extend(tree.get(&target).map(|&file| (link.clone(), file)));
+            if found.is_empty() {
+                refuse!("the link {link} leads to {target}, which is not in the archive");
+            }
+            tree.extend(found);
+            check_count(tree.len())?;
+        }
+    }
+    match links.first_key_value() {
+        Some((link, _)) => refuse!("the link {link} leads in a circle; replace it with a copy"),
+        None => Ok(()),
+    }
+}

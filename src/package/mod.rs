@@ -1,0 +1,52 @@
+//! Reads problems and tests from the folders and archives that people keep them in.
+//!
+//! Everything here works on a [`Tree`] of files that are already in the cache, so a folder, a zip
+//! and a bundled problem are read alike.
+
+mod archive;
+pub mod bundled;
+mod icpc;
+mod loose;
+pub mod new_tests;
+mod tidy;
+
+use anyhow::Result;
+pub use archive::unpack;
+
+use crate::grading::Cache;
+use crate::model::limits::MIB;
+use crate::model::{Blob, Draft, FileRef, Spec, Tree, refuse, text};
+
+/// A problem as it was found, before any of its programs has run.
+pub struct Package {
+    /// All but the tests.
+    pub spec: Spec,
+    pub drafts: Vec<Draft>,
+}
+
+/// Reads a package, or else a plain folder of tests. What a person should know goes in `notes`.
+pub fn read(tree: &Tree, cache: &Cache, notes: &mut Vec<String>) -> Result<Package> {
+    let mut package = if tree.contains_key(icpc::MANIFEST) {
+        icpc::read(tree, cache)?
+    } else {
+        loose::read_problem(tree, notes)?
+    };
+    tidy::drafts(&mut package.drafts, cache, notes)?;
+    bundled::attach_builds(&mut package.spec, cache)?;
+    Ok(package)
+}
+
+/// A settings file or the like, as text.
+fn read_text(cache: &Cache, blob: Blob) -> Result<String> {
+    if blob.size > MIB {
+        refuse!(TooLarge: "a settings file is at most 1 MiB");
+    }
+    Ok(text::decode(&cache.head(blob, MIB)?))
+}
+
+/// The files under `folder`, by their paths within it.
+fn under<'a>(tree: &'a Tree, folder: &str) -> impl Iterator<Item = (&'a str, FileRef)> + use<'a> {
+    let prefix = format!("{folder}/");
+    let files = tree.range(prefix.clone()..);
+    files.map_while(move |(path, file)| Some((path.strip_prefix(&prefix)?, *file)))
+}

@@ -1,0 +1,116 @@
+//! Removes what editors on various systems leave in a text file, so that programs read it alike.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+
+use anyhow::Result;
+use encoding_rs::UTF_8;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::grading::Cache;
+use crate::model::{Blob, Draft, text};
+
+const END_OF_FILE_MARK: u8 = 0x1a;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Fix {
+    Utf16,
+    ByteOrderMark,
+    LineEnds,
+    EndOfFileMark,
+    LastNewline,
+}
+
+impl Fix {
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::Utf16 => "converted UTF-16 to UTF-8",
+            Self::ByteOrderMark => "removed the byte-order mark (BOM)",
+            Self::LineEnds => "changed CRLF or CR line ends to LF",
+            Self::EndOfFileMark => "removed the end-of-file mark (Ctrl-Z)",
+            Self::LastNewline => "added the missing last newline",
+        }
+    }
+}
+
+/// Tidies the files of `drafts`, and notes what was done to which.
+pub fn drafts(drafts: &mut [Draft], cache: &Cache, notes: &mut Vec<String>) -> Result<()> {
+    let mut fixed: BTreeMap<Fix, Vec<String>> = BTreeMap::new();
+    for draft in drafts {
+        let answer = draft.answer.as_mut().map(|answer| (answer, "the answer to "));
+        for (blob, part) in [(&mut draft.input, "")].into_iter().chain(answer) {
+            for fix in tidy_blob(blob, cache)? {
+                fixed.entry(fix).or_default().push(format!("{part}{}", draft.label));
+            }
+        }
+    }
+    for (fix, files) in fixed {
+        notes.push(format!("tidied {}: {}", text::some_of(files), fix.in_words()));
+    }
+    Ok(())
+}
+
+fn tidy_blob(blob: &mut Blob, cache: &Cache) -> Result<BTreeSet<Fix>> {
+    // Most files are clean, and are only read.
+    let fixes = tidy(cache.open(*blob)?, &mut io::sink())?;
+    if !fixes.is_empty() {
+        let mut clean = BufWriter::with_capacity(64 << 10, cache.incoming()?);
+        tidy(cache.open(*blob)?, &mut clean)?;
+        *blob = cache.admit(clean.into_inner().map_err(io::IntoInnerError::into_error)?)?;
+    }
+    Ok(fixes)
+}
+
+fn tidy(from: impl Read, to: &mut impl Write) -> io::Result<BTreeSet<Fix>> {
+    let mut fixes = BTreeSet::new();
+    let mut from = BufReader::with_capacity(64 << 10, from);
+    let (encoding, mark) = text::sniff(from.fill_buf()?).unwrap_or((UTF_8, 0));
+    from.consume(mark);
+    if encoding == UTF_8 {
+        fixes.extend((mark > 0).then_some(Fix::ByteOrderMark));
+        tidy_lines(from, to, &mut fixes)?;
+    } else {
+        fixes.insert(Fix::Utf16);
+        let decoded = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(from);
+        tidy_lines(BufReader::new(decoded), to, &mut fixes)?;
+    }
+    Ok(fixes)
+}
+
+fn tidy_lines(
+    mut from: impl BufRead,
+    to: &mut impl Write,
+    fixes: &mut BTreeSet<Fix>,
+) -> io::Result<()> {
+    let mut last = b'\n';
+    while let buffer @ [_, ..] = from.fill_buf()? {
+        let plain = memchr::memchr2(b'\r', END_OF_FILE_MARK, buffer).unwrap_or(buffer.len());
+        if plain > 0 {
+            to.write_all(&buffer[..plain])?;
+            last = buffer[plain - 1];
+            from.consume(plain);
+        } else if skip(&mut from, b'\r')? {
+            skip(&mut from, b'\n')?;
+            fixes.insert(Fix::LineEnds);
+            last = b'\n';
+            to.write_all(&[last])?;
+        } else if skip(&mut from, END_OF_FILE_MARK)? && from.fill_buf()?.is_empty() {
+            fixes.insert(Fix::EndOfFileMark);
+        } else {
+            last = END_OF_FILE_MARK;
+            to.write_all(&[last])?;
+        }
+    }
+    if last != b'\n' {
+        fixes.insert(Fix::LastNewline);
+        to.write_all(b"\n")?;
+    }
+    Ok(())
+}
+
+/// Passes over the next byte if it is `byte`, and says whether it was.
+fn skip(from: &mut impl BufRead, byte: u8) -> io::Result<bool> {
+    let found = from.fill_buf()?.first() == Some(&byte);
+    from.consume(found.into());
+    Ok(found)
+}

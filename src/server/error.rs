@@ -1,0 +1,55 @@
+//! The one place where errors become responses.
+
+use axum::Json;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use tracing::error;
+
+use crate::model::api::Failure;
+use crate::model::{Refusal, RefusalKind};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+pub struct Error(pub Failure);
+
+impl Error {
+    pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
+        let title = status.canonical_reason().unwrap_or_default().into();
+        Self(Failure { status: status.as_u16(), title, detail: detail.into() })
+    }
+}
+
+impl From<anyhow::Error> for Error {
+    fn from(error: anyhow::Error) -> Self {
+        let Some(refusal) = error.downcast_ref::<Refusal>() else {
+            error!("a request failed: {error:#}");
+            // The innermost cause, such as a full disk, helps and names none of the host's files.
+            let detail = format!("the judge failed ({}); its log has more", error.root_cause());
+            return Self::new(StatusCode::INTERNAL_SERVER_ERROR, detail);
+        };
+        let status = match refusal.kind {
+            RefusalKind::Invalid => StatusCode::BAD_REQUEST,
+            RefusalKind::NotFound => StatusCode::NOT_FOUND,
+            RefusalKind::Conflict => StatusCode::CONFLICT,
+            RefusalKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            RefusalKind::Forbidden => StatusCode::FORBIDDEN,
+        };
+        Self::new(status, format!("{error:#}"))
+    }
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let status =
+            StatusCode::from_u16(self.0.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        (status, [(header::CONTENT_TYPE, "application/problem+json")], Json(self.0)).into_response()
+    }
+}
+
+pub async fn no_such_route() -> Error {
+    Error::new(StatusCode::NOT_FOUND, "there is no such route; the API is under /api/v1")
+}
+
+pub async fn no_such_method() -> Error {
+    Error::new(StatusCode::METHOD_NOT_ALLOWED, "this route takes the methods in the Allow header")
+}

@@ -1,0 +1,137 @@
+//! The Unix socket and the TCP port, and the connections that arrive on them.
+
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::net::SocketAddr;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use axum::{Extension, Router};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, UnixListener};
+use tracing::{debug, warn};
+
+use crate::config::DEFAULT_LISTEN;
+use crate::model::{Refusal, refuse};
+use crate::service::Service;
+
+/// How long a connection may take to send the head of its next request.
+const HEAD_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// Where a request came from.
+#[derive(Clone, Copy)]
+pub enum Peer {
+    Local { uid: u32 },
+    Remote,
+}
+
+/// A name for a socket that fits the kernel's 107 bytes, however deep its folder is.
+pub struct ShortPath {
+    pub path: PathBuf,
+    _folder: Option<File>,
+}
+
+impl ShortPath {
+    pub fn to(socket: &Path) -> io::Result<Self> {
+        let (Some(folder), Some(name), 108..) =
+            (socket.parent(), socket.file_name(), socket.as_os_str().len())
+        else {
+            return Ok(Self { path: socket.into(), _folder: None });
+        };
+        let folder = File::open(folder)?;
+        let path = Path::new("/proc/self/fd").join(folder.as_raw_fd().to_string()).join(name);
+        Ok(Self { path, _folder: Some(folder) })
+    }
+}
+
+/// Connections wait here until [`Self::serve`] begins.
+pub struct Listeners {
+    socket: PathBuf,
+    unix: UnixListener,
+    tcp: Option<TcpListener>,
+}
+
+impl Listeners {
+    pub fn on_socket(socket: &Path) -> Result<Self> {
+        let shown = socket.display();
+        let unusable = |error: io::Error| {
+            Refusal::invalid(format!("cannot listen on {shown} ({error}); set another `socket`"))
+        };
+        let short = ShortPath::to(socket).map_err(unusable)?;
+        if fs::symlink_metadata(socket).is_ok_and(|old| old.file_type().is_socket()) {
+            if std::os::unix::net::UnixStream::connect(&short.path).is_ok() {
+                refuse!(Conflict: "another program listens on {shown}; set another `socket`");
+            }
+            fs::remove_file(socket).map_err(unusable)?;
+        }
+        let unix = UnixListener::bind(&short.path).map_err(unusable)?;
+        // Its folder says who can reach it, and each caller's user id says what they may do.
+        fs::set_permissions(socket, Permissions::from_mode(0o666))?;
+        Ok(Self { socket: socket.into(), unix, tcp: None })
+    }
+
+    /// Also listens on `address`, or else on the default port or a free one. Returns the URL.
+    pub async fn and_tcp(&mut self, address: Option<SocketAddr>) -> Result<String> {
+        let wanted = address.unwrap_or(DEFAULT_LISTEN);
+        let listener = match TcpListener::bind(wanted).await {
+            Ok(listener) => listener,
+            Err(error) if address.is_none() && error.kind() == io::ErrorKind::AddrInUse => {
+                warn!("{wanted} is taken, so listening on a free port; --listen chooses one");
+                TcpListener::bind((wanted.ip(), 0)).await?
+            }
+            Err(error) => {
+                refuse!("cannot listen on {wanted} ({error}); give another with --listen")
+            }
+        };
+        Ok(format!("http://{}", self.tcp.insert(listener).local_addr()?))
+    }
+
+    /// Accepts connections until it is dropped.
+    pub async fn serve(self, service: Arc<Service>) -> ! {
+        let router = super::router(service);
+        loop {
+            let accepted = tokio::select! {
+                local = self.unix.accept() => local.and_then(|(stream, _)| {
+                    let peer = Peer::Local { uid: stream.peer_cred()?.uid() };
+                    Ok(tokio::spawn(converse(stream, peer, router.clone())))
+                }),
+                Some(remote) = async { Some(self.tcp.as_ref()?.accept().await) } => {
+                    remote.and_then(|(stream, _)| {
+                        stream.set_nodelay(true)?;
+                        Ok(tokio::spawn(converse(stream, Peer::Remote, router.clone())))
+                    })
+                }
+            };
+            if let Err(error) = accepted {
+                // Most likely out of descriptors, which only time can mend.
+                warn!("could not accept a connection: {error}");
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+        }
+    }
+}
+
+impl Drop for Listeners {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.socket);
+    }
+}
+
+async fn converse(
+    stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
+    peer: Peer,
+    router: Router,
+) {
+    let service = TowerToHyperService::new(tower_layer::Layer::layer(&Extension(peer), router));
+    let mut http = hyper::server::conn::http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT);
+    if let Err(error) = http.serve_connection(TokioIo::new(stream), service).await {
+        debug!("a connection ended badly: {error}");
+    }
+}

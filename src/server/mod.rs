@@ -1,0 +1,55 @@
+//! HTTP: who is calling, and the JSON routes. What they may do is for the service to say.
+
+mod error;
+mod extract;
+mod listen;
+mod problems;
+mod respond;
+mod submissions;
+mod tests;
+
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, State};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use extract::Caller;
+pub use listen::{Listeners, ShortPath};
+
+use crate::model::api;
+use crate::service::Service;
+
+/// Room for the list of an upload's files. Files themselves stream, under limits of their own.
+const MAX_JSON_BYTES: usize = 32 << 20;
+
+type Shared = State<Arc<Service>>;
+
+fn router(service: Arc<Service>) -> Router {
+    let api = Router::new()
+        .route("/status", get(status))
+        .route("/files", post(problems::upload))
+        .route("/problems", get(problems::list).post(problems::add))
+        .route(
+            "/problems/{slug}",
+            get(problems::show).patch(problems::set).delete(problems::remove),
+        )
+        .route("/problems/{slug}/tests", get(tests::list).post(tests::add))
+        .route("/problems/{slug}/tests/generate", post(tests::generate))
+        .route("/problems/{slug}/tests/remove", post(tests::remove))
+        .route("/problems/{slug}/tests/{name}/{part}", get(tests::file))
+        .route("/problems/{slug}/submissions", post(submissions::submit))
+        .route("/submissions", get(submissions::history))
+        .route("/submissions/{id}", get(submissions::show))
+        .route("/submissions/{id}/file", get(submissions::file));
+    Router::new()
+        .route("/healthz", get("ok\n"))
+        .nest("/api/v1", api)
+        .fallback(error::no_such_route)
+        .method_not_allowed_fallback(error::no_such_method)
+        .layer(DefaultBodyLimit::max(MAX_JSON_BYTES))
+        .with_state(service)
+}
+
+async fn status(State(service): Shared, Caller(caller): Caller) -> Json<api::Status> {
+    Json(service.status(&caller))
+}

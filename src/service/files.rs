@@ -1,0 +1,43 @@
+//! Files on their way in and out.
+//!
+//! An upload goes only to the cache. It reaches the database with the change that uses it, so a
+//! refused request stores nothing.
+
+use std::fs::File;
+use std::io::Write;
+
+use anyhow::Result;
+use futures_util::{Stream, TryStreamExt};
+
+use super::Service;
+use crate::model::limits::MAX_FILE_BYTES;
+use crate::model::{Blob, refuse, text};
+
+/// The body of a request.
+pub trait Body: Stream<Item = Result<bytes::Bytes>> + Send + Unpin + 'static {}
+
+impl<S: Stream<Item = Result<bytes::Bytes>> + Send + Unpin + 'static> Body for S {}
+
+impl Service {
+    /// Takes a file that a later request will name.
+    pub async fn upload(&self, body: impl Body) -> Result<Blob> {
+        self.receive(body, MAX_FILE_BYTES).await
+    }
+
+    pub(super) async fn receive(&self, mut body: impl Body, limit: u64) -> Result<Blob> {
+        let (mut incoming, mut size) = (self.cache.incoming()?, 0);
+        while let Some(piece) = body.try_next().await? {
+            size += piece.len() as u64;
+            if size > limit {
+                refuse!(TooLarge: "the file is larger than the limit of {}", text::size(limit));
+            }
+            // This only fills the page cache. A thread for each slow client would cost more.
+            incoming.write_all(&piece)?;
+        }
+        self.with_cache(|cache| cache.admit(incoming)).await
+    }
+
+    pub(super) async fn download(&self, blob: Blob) -> Result<File> {
+        self.with_cache(move |cache| cache.open(blob)).await
+    }
+}

@@ -1,0 +1,132 @@
+//! The use cases, and who may do them. Nothing here knows of HTTP or terminals.
+
+mod answers;
+mod data_folder;
+mod dispatch;
+mod files;
+mod pool;
+mod problems;
+mod queue;
+mod report;
+mod staleness;
+mod submissions;
+mod tests;
+mod views;
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::Result;
+pub use data_folder::DataFolder;
+use parking_lot::Mutex;
+use pool::Pool;
+use queue::Queue;
+pub use report::Reporter;
+use tokio_util::sync::CancellationToken;
+
+use crate::config::Config;
+use crate::grading::{Cache, Grader};
+use crate::model::{Refusal, api, refuse};
+use crate::sandbox::Host;
+use crate::store::Store;
+pub use crate::store::User;
+
+pub struct Service {
+    config: Config,
+    store: Store,
+    cache: Arc<Cache>,
+    host: Arc<Host>,
+    pool: Pool,
+    queue: Queue,
+    /// The user that the daemon runs as.
+    owner: User,
+    /// One change at a time is made to each problem.
+    editors: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
+    url: OnceLock<String>,
+    stopping: CancellationToken,
+    _folder: DataFolder,
+}
+
+impl Service {
+    /// Proves the sandbox, opens the database, and starts grading whatever has no verdict.
+    pub async fn start(config: Config, folder: DataFolder) -> Result<Arc<Self>> {
+        let (scratch, private) = (folder.scratch(), [folder.path().to_owned()]);
+        let probe = tokio::task::spawn_blocking(move || Host::probe(&scratch, &private));
+        let store = Store::open(&folder.database()).await?;
+        let host = Arc::new(probe.await?.map_err(Refusal::invalid)?);
+        let cache = Arc::new(Cache::new(&folder.cache(), config.cache_bytes, store.origin()));
+        let graders = (0..config.workers).map(|slot| Grader::new(&host, cache.clone(), slot));
+        let service = Arc::new(Self {
+            pool: Pool::new(graders)?,
+            queue: Queue::default(),
+            owner: store.ensure_user(&login_name(uzers::get_effective_uid())).await?,
+            editors: Mutex::default(),
+            url: OnceLock::new(),
+            stopping: CancellationToken::new(),
+            _folder: folder,
+            config,
+            store,
+            cache,
+            host,
+        });
+        for (submission, user) in service.store.unjudged().await? {
+            service.queue.push(submission, user);
+        }
+        tokio::spawn(service.clone().dispatch());
+        Ok(service)
+    }
+
+    /// Abandons the work in hand, which the next start takes up again.
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        self.pool.close().await;
+        self.store.close().await;
+    }
+
+    pub fn set_url(&self, url: String) {
+        self.url.get_or_init(|| url);
+    }
+
+    pub fn layers(&self) -> Vec<String> {
+        self.host.layers().into_iter().map(Into::into).collect()
+    }
+
+    /// Who a caller on the Unix socket is.
+    pub fn identify(&self, uid: u32) -> Result<User> {
+        if uid != uzers::get_effective_uid() {
+            refuse!(Forbidden: "this judge serves only {}, who started it", self.owner.name);
+        }
+        Ok(self.owner.clone())
+    }
+
+    pub fn status(&self, caller: &User) -> api::Status {
+        let (queued, running) = self.queue.counts();
+        api::Status {
+            ready: !self.stopping.is_cancelled(),
+            url: self.url.get().cloned(),
+            workers: self.config.workers,
+            queued,
+            running,
+            user: caller.name.clone(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            max_submission_bytes: self.config.max_submission_bytes,
+        }
+    }
+
+    /// Works with the cache on a thread that may block.
+    async fn with_cache<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Cache) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let cache = self.cache.clone();
+        tokio::task::spawn_blocking(move || work(&cache)).await?
+    }
+}
+
+/// Containers often run as a user id that has no name.
+fn login_name(uid: u32) -> String {
+    match uzers::get_user_by_uid(uid) {
+        Some(user) => user.name().to_string_lossy().into_owned(),
+        None => format!("uid{uid}"),
+    }
+}

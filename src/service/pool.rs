@@ -1,0 +1,118 @@
+//! The threads that run programs: one for each worker, taking the most urgent task first.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use parking_lot::{Condvar, Mutex};
+use tokio::sync::{oneshot, watch};
+use tracing::{Span, warn};
+
+use crate::grading::Grader;
+use crate::model::Refusal;
+
+/// A task that fails through no fault of its input is tried again after each of these pauses.
+const PAUSES: [Duration; 2] = [Duration::from_millis(20), Duration::from_millis(500)];
+/// How long a stop waits for runs to end. Any that are left die with the daemon.
+const GRACE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Priority {
+    Submission,
+    Authoring,
+}
+
+type Task = Box<dyn FnOnce(&mut Grader) + Send>;
+
+pub struct Pool {
+    shared: Arc<Shared>,
+    /// Each thread holds a receiver until it has cleared up.
+    alive: watch::Sender<()>,
+}
+
+#[derive(Default)]
+struct Shared {
+    tasks: Mutex<Tasks>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Tasks {
+    waiting: BTreeMap<(Priority, u64), Task>,
+    issued: u64,
+    closed: bool,
+}
+
+impl Pool {
+    pub fn new(graders: impl Iterator<Item = Grader>) -> Result<Self> {
+        let pool = Self { shared: Arc::default(), alive: watch::Sender::new(()) };
+        for (number, mut grader) in graders.enumerate() {
+            let (shared, alive) = (pool.shared.clone(), pool.alive.subscribe());
+            thread::Builder::new().name(format!("worker-{number}")).spawn(move || {
+                while let Some(task) = shared.next() {
+                    task(&mut grader);
+                }
+                drop((grader, alive));
+            })?;
+        }
+        Ok(pool)
+    }
+
+    /// Has a worker do `work`, up to three times if the judge or its host fails.
+    /// Dropping the future withdraws a task that has not begun.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        priority: Priority,
+        mut work: impl FnMut(&mut Grader) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (reply, result) = oneshot::channel();
+        let (shared, span) = (self.shared.clone(), Span::current());
+        self.shared.push(priority, move |grader| {
+            let _entered = span.enter();
+            let mut pauses = PAUSES.into_iter();
+            while !reply.is_closed() {
+                let attempt = catch_unwind(AssertUnwindSafe(|| work(grader)))
+                    .unwrap_or_else(|_| Err(anyhow!("a worker panicked")));
+                match (attempt, pauses.next()) {
+                    (Err(fault), Some(pause)) if !fault.is::<Refusal>() && !shared.is_closed() => {
+                        warn!("trying again after a fault: {fault:#}");
+                        thread::sleep(pause);
+                    }
+                    (attempt, _) => return drop(reply.send(attempt)),
+                }
+            }
+        });
+        result.await.context("the judge is stopping")?
+    }
+
+    pub async fn close(&self) {
+        *self.shared.tasks.lock() = Tasks { closed: true, ..Tasks::default() };
+        self.shared.changed.notify_all();
+        let _ = tokio::time::timeout(GRACE, self.alive.closed()).await;
+    }
+}
+
+impl Shared {
+    fn push(&self, priority: Priority, task: impl FnOnce(&mut Grader) + Send + 'static) {
+        let mut tasks = self.tasks.lock();
+        if !tasks.closed {
+            tasks.issued += 1;
+            let place = (priority, tasks.issued);
+            tasks.waiting.insert(place, Box::new(task));
+            self.changed.notify_one();
+        }
+    }
+
+    fn next(&self) -> Option<Task> {
+        let mut tasks = self.tasks.lock();
+        self.changed.wait_while(&mut tasks, |tasks| tasks.waiting.is_empty() && !tasks.closed);
+        tasks.waiting.pop_first().map(|(_, task)| task)
+    }
+
+    fn is_closed(&self) -> bool {
+        self.tasks.lock().closed
+    }
+}

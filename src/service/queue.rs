@@ -1,0 +1,97 @@
+//! The submissions that have no verdict yet, and how far each has got.
+//!
+//! The database is the record: this is rebuilt from it at every start. Users take turns, and the
+//! one who was served longest ago goes next.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+
+use crate::model::{Spec, Tested};
+
+#[derive(Default)]
+pub struct Queue {
+    state: Mutex<State>,
+    arrival: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    /// By user. No line is empty.
+    lines: HashMap<i64, VecDeque<Arc<Pending>>>,
+    last_turn: HashMap<i64, u64>,
+    turns: u64,
+    /// Waiting or running, by id.
+    pending: HashMap<i64, Arc<Pending>>,
+}
+
+pub struct Pending {
+    pub id: i64,
+    /// Absent until a worker begins.
+    pub progress: Mutex<Option<Progress>>,
+    /// Fires once the verdict is stored.
+    pub done: CancellationToken,
+}
+
+#[derive(Clone)]
+pub struct Progress {
+    pub spec: Arc<Spec>,
+    pub runs: Vec<Tested>,
+}
+
+impl Queue {
+    pub fn push(&self, id: i64, user: i64) {
+        let pending =
+            Arc::new(Pending { id, progress: Mutex::default(), done: Default::default() });
+        let mut state = self.state.lock();
+        state.pending.insert(id, pending.clone());
+        state.lines.entry(user).or_default().push_back(pending);
+        self.arrival.notify_one();
+    }
+
+    /// Waits for the submission whose turn it is.
+    pub async fn claim(&self) -> Arc<Pending> {
+        loop {
+            // `notify_one` leaves a permit, so an arrival between these two steps is not missed.
+            if let Some(next) = self.state.lock().pop() {
+                return next;
+            }
+            self.arrival.notified().await;
+        }
+    }
+
+    pub fn finish(&self, claimed: &Pending) {
+        self.state.lock().pending.remove(&claimed.id);
+        claimed.done.cancel();
+    }
+
+    pub fn find(&self, id: i64) -> Option<Arc<Pending>> {
+        self.state.lock().pending.get(&id).cloned()
+    }
+
+    /// How many are waiting, and how many are being graded.
+    pub fn counts(&self) -> (usize, usize) {
+        let state = self.state.lock();
+        let waiting = state.lines.values().map(VecDeque::len).sum();
+        (waiting, state.pending.len() - waiting)
+    }
+}
+
+impl State {
+    fn pop(&mut self) -> Option<Arc<Pending>> {
+        let seniority =
+            |user, line: &VecDeque<Arc<Pending>>| (self.last_turn.get(user), line[0].id);
+        let (&user, _) = self.lines.iter().min_by_key(|(user, line)| seniority(*user, line))?;
+        self.turns += 1;
+        self.last_turn.insert(user, self.turns);
+        let line = self.lines.get_mut(&user)?;
+        let next = line.pop_front();
+        if line.is_empty() {
+            self.lines.remove(&user);
+        }
+        next
+    }
+}

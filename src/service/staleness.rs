@@ -1,0 +1,46 @@
+//! Whether a verdict still stands under a problem's latest revision.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+
+use super::Service;
+use crate::grading::assess;
+use crate::model::{Hash, Run, Spec};
+use crate::store::{JudgementRow, SubmissionRow};
+
+impl Service {
+    /// The ids of those submissions whose current judgement could now come out differently.
+    pub(super) async fn stale_among<'a>(
+        &self,
+        judged: impl IntoIterator<Item = (&'a SubmissionRow, &'a JudgementRow)>,
+    ) -> Result<HashSet<i64>> {
+        let is_old = |(row, judgement): &(&SubmissionRow, &JudgementRow)| {
+            judgement.revision != row.latest_revision
+        };
+        let old: Vec<_> = judged.into_iter().filter(is_old).collect();
+        let mut stale = HashSet::new();
+        // In batches, which bounds the runs held in memory.
+        for batch in old.chunks(100) {
+            let ids: Vec<_> = batch.iter().map(|(row, _)| row.id).collect();
+            let mut runs = self.store.runs(&ids).await?;
+            for (row, judgement) in batch {
+                let spec = self.store.spec(row.problem_id, row.latest_revision).await?;
+                let known = still_holding(runs.remove(&row.id).unwrap_or_default(), &spec);
+                let lookup = |_, test: &_| known.get(&spec.case(test)).cloned().ok_or(());
+                let again = assess(&spec, row.trial, lookup);
+                if !again.is_ok_and(|again| {
+                    (again.verdict, again.score) == (judgement.verdict, judgement.score)
+                }) {
+                    stale.insert(row.id);
+                }
+            }
+        }
+        Ok(stale)
+    }
+}
+
+/// The latest of `runs` on each case that would come out the same under `spec`.
+fn still_holding(runs: Vec<Run>, spec: &Spec) -> HashMap<Hash, Run> {
+    runs.into_iter().filter(|run| run.holds(spec.limits)).map(|run| (run.case, run)).collect()
+}

@@ -1,0 +1,225 @@
+//! Listing, adding, generating and removing a problem's tests.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
+
+use anyhow::Result;
+
+use super::answers::Scrutiny;
+use super::problems::check_test_count;
+use super::{Reporter, Service};
+use crate::model::api::{self, TestPart};
+use crate::model::{Draft, Generator, Spec, names, refuse, text};
+use crate::package::new_tests;
+use crate::store::ProblemRow;
+
+const MAX_GENERATED: usize = 1000;
+/// How many times the tests still missing are generated again when some came out the same.
+const GENERATION_ROUNDS: usize = 10;
+
+impl Service {
+    pub async fn tests(&self, slug: &str) -> Result<Vec<api::Test>> {
+        Ok(self.current(slug).await?.1.tests.iter().map(Into::into).collect())
+    }
+
+    pub async fn test_file(&self, slug: &str, name: &str, part: TestPart) -> Result<File> {
+        let (_, spec) = self.current(slug).await?;
+        let test = &spec.tests[spec.find_test(name)?];
+        self.download(match part {
+            TestPart::Input => test.input,
+            TestPart::Answer => test.answer,
+        })
+        .await
+    }
+
+    /// Adds all of the tests or none, and returns those that are new.
+    pub async fn add_tests(
+        &self,
+        slug: &str,
+        request: api::AddTests,
+        report: &Reporter,
+    ) -> Result<Vec<api::Test>> {
+        let _editing = self.edit(slug).await;
+        let (problem, spec) = self.current(slug).await?;
+        let placing = Placing {
+            name: request.name.clone(),
+            sample: request.sample,
+            replace: request.replace,
+        };
+        let read =
+            self.with_notes(report, move |cache, notes| new_tests::read(&request, cache, notes));
+        self.add_drafts(&problem, &spec, read.await?, placing, report).await
+    }
+
+    pub async fn generate_tests(
+        &self,
+        slug: &str,
+        request: api::GenerateTests,
+        report: &Reporter,
+    ) -> Result<Vec<api::Test>> {
+        if !(1..=MAX_GENERATED).contains(&request.count) {
+            refuse!("--count is from 1 to {MAX_GENERATED}, not {}", request.count);
+        }
+        let _editing = self.edit(slug).await;
+        let (problem, spec) = self.current(slug).await?;
+        if spec.generators.is_empty() {
+            refuse!(
+                "{slug} has no generator; name one in its problem.toml, or use `judge test add`"
+            );
+        }
+        let seed = request.seed.map_or_else(getrandom::u64, Ok)?;
+        // A seed that is given again must come to the same inputs, and so add nothing.
+        let existing = spec.tests.iter().filter(|_| request.seed.is_none());
+        let mut seen: HashSet<_> = existing.map(|test| test.input).collect();
+        let programs = spec.generators.iter().map(|generator| generator.program.clone());
+        let built = self.build_all(programs.collect(), report).await?;
+        let taken: HashSet<_> = spec.tests.iter().map(|test| &test.name).collect();
+        let mut names =
+            (1..).map(|n| format!("secret/generated-{n:03}")).filter(|name| !taken.contains(name));
+        let (mut drafts, mut draws) = (Vec::new(), 0..);
+        for _ in 0..GENERATION_ROUNDS {
+            let calls = draws.by_ref().take(request.count - drafts.len()).map(|draw: usize| {
+                let which = draw % built.len();
+                let seed = Generator::seed_for("test", seed, draw);
+                // Half are as large as can be, and the rest of any size.
+                let size = (1 + seed % (2 * u64::from(Generator::MAX_SIZE))) as u32;
+                (built[which].clone(), spec.generators[which].args_for(seed, size))
+            });
+            let inputs = self.for_each(
+                "generating",
+                calls.collect(),
+                report,
+                |grader, (generator, args)| {
+                    Ok((
+                        grader.generate(generator, args)?,
+                        format!("{} {}", generator.name, args.join(" ")),
+                    ))
+                },
+            );
+            let fresh = inputs.await?.into_iter().filter(|(input, _)| seen.insert(*input));
+            let named = fresh.zip(names.by_ref());
+            drafts.extend(named.map(|((input, label), name)| Draft {
+                name,
+                label,
+                input,
+                answer: None,
+            }));
+        }
+        if drafts.len() < request.count {
+            report.note(format!(
+                "the generators gave only {}",
+                text::count(drafts.len(), "new input")
+            ));
+        }
+        report.note(format!("seed {seed}; keep it secret, since it makes these tests again"));
+        self.add_drafts(&problem, &spec, drafts, Placing::default(), report).await
+    }
+
+    pub async fn remove_tests(&self, slug: &str, names: &[String]) -> Result<Vec<api::Test>> {
+        let _editing = self.edit(slug).await;
+        let (problem, old) = self.current(slug).await?;
+        let doomed = names.iter().map(|name| Ok(&old.tests[old.find_test(name)?].name));
+        let doomed: HashSet<_> = doomed.collect::<Result<_>>()?;
+        if doomed.is_empty() {
+            refuse!("name at least one test; `judge test list {slug}` shows them");
+        }
+        let mut spec = Spec::clone(&old);
+        let removed = spec.tests.extract_if(.., |test| doomed.contains(&test.name));
+        let removed = removed.map(|test| (&test).into()).collect();
+        self.store.save_problem(&self.cache, slug, Some(&spec), problem.availability).await?;
+        Ok(removed)
+    }
+
+    async fn add_drafts(
+        &self,
+        problem: &ProblemRow,
+        old: &Spec,
+        drafts: Vec<Draft>,
+        placing: Placing,
+        report: &Reporter,
+    ) -> Result<Vec<api::Test>> {
+        check_test_count(drafts.len())?;
+        let scrutiny = if placing.replace { Scrutiny::Overrule } else { Scrutiny::Full };
+        let drafts = placing.place(drafts, old, report)?;
+        let tests = self.settle(old, drafts, scrutiny, report).await?;
+        let views = tests.iter().map(Into::into).collect();
+        let mut spec = old.clone();
+        tests.into_iter().for_each(|test| spec.put_test(test));
+        check_test_count(spec.tests.len())?;
+        if spec != *old {
+            self.store
+                .save_problem(&self.cache, &problem.slug, Some(&spec), problem.availability)
+                .await?;
+        }
+        Ok(views)
+    }
+}
+
+/// What the caller said about where new tests go.
+#[derive(Default)]
+struct Placing {
+    name: Option<String>,
+    sample: bool,
+    replace: bool,
+}
+
+impl Placing {
+    /// Gives each draft the name it will be stored under, and leaves out duplicates.
+    fn place(&self, drafts: Vec<Draft>, spec: &Spec, report: &Reporter) -> Result<Vec<Draft>> {
+        let stored =
+            spec.tests.iter().map(|test| (test.input, (test.name.clone(), Some(test.answer))));
+        let mut by_input: HashMap<_, _> = stored.collect();
+        let mut taken: HashSet<_> = spec.tests.iter().map(|test| test.name.clone()).collect();
+        let (mut placed, mut placed_names) = (Vec::new(), HashSet::new());
+        for mut draft in drafts {
+            let label = &draft.label;
+            let wanted = self.full_name(&draft, spec)?;
+            let twin = by_input.get(&draft.input);
+            let replaces = match twin {
+                _ if !self.replace => None,
+                _ if taken.contains(&wanted) => Some(wanted.clone()),
+                Some((name, _)) if self.name.is_none() => Some(name.clone()),
+                _ => None,
+            };
+            draft.name = match (replaces.filter(|name| !placed_names.contains(name)), twin) {
+                (Some(name), _) => name,
+                (None, Some((name, answer))) => {
+                    let mut note = format!("skipped {label}: a duplicate of {name}");
+                    if draft.answer.is_some() && draft.answer != *answer {
+                        note += ", whose answer is not this one; --replace corrects it";
+                    }
+                    report.note(note);
+                    continue;
+                }
+                (None, None) if !taken.contains(&wanted) => wanted,
+                (None, None) if self.name.is_some() => refuse!(
+                    Conflict: "there is already a test {wanted}; choose another --name, or correct it with --replace"
+                ),
+                (None, None) => {
+                    let name = names::unused(&wanted, |name| taken.contains(name));
+                    report.note(format!("{label} is named {name}, since {wanted} is another test"));
+                    name
+                }
+            };
+            taken.insert(draft.name.clone());
+            placed_names.insert(draft.name.clone());
+            by_input.insert(draft.input, (draft.name.clone(), draft.answer));
+            placed.push(draft);
+        }
+        Ok(placed)
+    }
+
+    fn full_name(&self, draft: &Draft, spec: &Spec) -> Result<String> {
+        let name = self.name.as_deref().unwrap_or(&draft.name);
+        names::check_test_name(name)?;
+        Ok(match name.split_once('/') {
+            Some(("sample" | "secret", rest)) if self.sample => format!("sample/{rest}"),
+            Some(("sample" | "secret", _)) => name.into(),
+            _ if self.sample => format!("sample/{name}"),
+            _ => match spec.find_test(name) {
+                Ok(found) if self.replace => spec.tests[found].name.clone(),
+                _ => format!("secret/{name}"),
+            },
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! Files, kept under their hashes in compressed chunks so that large ones stream.
+
+use std::collections::{HashSet, VecDeque};
+use std::fs::File;
+use std::io::{Read, Write};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tokio::runtime::Handle;
+
+use super::{Store, Transaction, list};
+use crate::grading::{Cache, Origin};
+use crate::model::limits::MIB;
+use crate::model::{Blob, Hash};
+
+const CHUNK: u64 = MIB;
+/// How much is written in one transaction, so that a large file never holds up a verdict for long.
+const BATCH: u64 = 8 * MIB;
+const COMPRESSION_LEVEL: i32 = 1;
+
+impl Store {
+    /// The database as the place that a cache fills itself from, on threads that may block.
+    pub fn origin(&self) -> Box<dyn Origin> {
+        Box::new(Blobs { store: self.clone(), runtime: Handle::current() })
+    }
+
+    /// Copies `blobs` from the cache, and leaves the last transaction open for the rows that refer
+    /// to them. A crash before that commits leaves only bytes that nothing refers to.
+    pub(super) async fn begin_with(
+        &self,
+        cache: &Arc<Cache>,
+        blobs: &[Blob],
+    ) -> Result<Transaction> {
+        let hashes: Vec<_> = blobs.iter().map(|blob| blob.hash).collect();
+        let stored: Vec<Vec<u8>> = sqlx::query_scalar(
+            "SELECT hash FROM blobs WHERE hash IN (SELECT unhex(value) FROM json_each(?))",
+        )
+        .bind(list(&hashes)?)
+        .fetch_all(&self.readers)
+        .await?;
+        let mut seen = stored.into_iter().map(Hash::try_from).collect::<Result<HashSet<_>, _>>()?;
+        let missing = blobs.iter().copied().filter(|blob| seen.insert(blob.hash)).collect();
+        let mut chunker = Chunker { cache: cache.clone(), missing, reading: None };
+        loop {
+            let batch;
+            (batch, chunker) = tokio::task::spawn_blocking(|| (chunker.batch(), chunker)).await?;
+            let mut transaction = self.begin().await?;
+            for Chunk { blob, number, data } in batch? {
+                sqlx::query("INSERT OR REPLACE INTO chunks (hash, number, data) VALUES (?, ?, ?)")
+                    .bind(blob.hash.as_bytes())
+                    .bind(number as i64)
+                    .bind(data)
+                    .execute(&mut *transaction)
+                    .await?;
+                if number + 1 == chunk_count(blob) {
+                    sqlx::query("INSERT OR IGNORE INTO blobs (hash, size) VALUES (?, ?)")
+                        .bind(blob.hash.as_bytes())
+                        .bind(blob.size as i64)
+                        .execute(&mut *transaction)
+                        .await?;
+                }
+            }
+            if chunker.missing.is_empty() {
+                return Ok(transaction);
+            }
+            transaction.commit().await?;
+        }
+    }
+}
+
+fn chunk_count(blob: Blob) -> u64 {
+    blob.size.div_ceil(CHUNK).max(1)
+}
+
+struct Chunk {
+    blob: Blob,
+    number: u64,
+    data: Vec<u8>,
+}
+
+/// Reads and compresses files, a batch at a time.
+struct Chunker {
+    cache: Arc<Cache>,
+    missing: VecDeque<Blob>,
+    /// The first of `missing`, and the number of its next chunk.
+    reading: Option<(File, u64)>,
+}
+
+impl Chunker {
+    fn batch(&mut self) -> Result<Vec<Chunk>> {
+        let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?;
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while let Some(&blob) = self.missing.front().filter(|_| bytes < BATCH) {
+            let (mut file, number) = match self.reading.take() {
+                Some(reading) => reading,
+                None => (self.cache.open(blob)?, 0),
+            };
+            let mut plain = vec![0; (blob.size - number * CHUNK).min(CHUNK) as usize];
+            file.read_exact(&mut plain)?;
+            batch.push(Chunk { blob, number, data: compressor.compress(&plain)? });
+            bytes += plain.len() as u64 + 4096;
+            if number + 1 < chunk_count(blob) {
+                self.reading = Some((file, number + 1));
+            } else {
+                self.missing.pop_front();
+            }
+        }
+        Ok(batch)
+    }
+}
+
+struct Blobs {
+    store: Store,
+    runtime: Handle,
+}
+
+impl Origin for Blobs {
+    fn fetch(&self, blob: Blob, into: &mut dyn Write) -> Result<()> {
+        for number in 0..chunk_count(blob) {
+            let query = sqlx::query_scalar("SELECT data FROM chunks WHERE hash = ? AND number = ?")
+                .bind(blob.hash.as_bytes())
+                .bind(number as i64);
+            let data: Vec<u8> = (self
+                .runtime
+                .block_on(query.fetch_optional(&self.store.readers))?)
+            .with_context(|| format!("the file {} is not stored; send it again", blob.hash))?;
+            into.write_all(&zstd::bulk::decompress(&data, CHUNK as usize)?)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,132 @@
+//! Problems, and the revisions of each.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
+
+use super::{Store, time};
+use crate::grading::Cache;
+use crate::model::Spec;
+
+/// How many tests the revisions kept in memory may have in all.
+const REMEMBERED_TESTS: usize = 50_000;
+
+#[derive(Clone, Debug)]
+pub struct ProblemRow {
+    pub id: i64,
+    pub slug: String,
+    pub revision: u32,
+    pub availability: Availability,
+    pub retired: bool,
+}
+
+/// When students may see and submit to a problem. No verdict depends on it, so it is no part of a
+/// revision.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Availability {
+    pub visible: bool,
+    pub opens_at: Option<Timestamp>,
+    pub due_at: Option<Timestamp>,
+}
+
+impl Default for Availability {
+    fn default() -> Self {
+        Self { visible: true, opens_at: None, due_at: None }
+    }
+}
+
+impl Store {
+    /// All problems, retired ones too, by slug.
+    pub async fn problems(&self) -> Result<Vec<ProblemRow>> {
+        let query = sqlx::query("SELECT * FROM problems ORDER BY slug");
+        query.fetch_all(&self.readers).await?.iter().map(problem).collect()
+    }
+
+    pub async fn problem(&self, slug: &str) -> Result<Option<ProblemRow>> {
+        let query = sqlx::query("SELECT * FROM problems WHERE slug = ?").bind(slug);
+        query.fetch_optional(&self.readers).await?.as_ref().map(problem).transpose()
+    }
+
+    pub async fn spec(&self, problem: i64, revision: u32) -> Result<Arc<Spec>> {
+        if let Some(spec) = self.specs.lock().get(&(problem, revision)) {
+            return Ok(spec.clone());
+        }
+        let json: String =
+            sqlx::query_scalar("SELECT spec FROM revisions WHERE problem_id = ? AND number = ?")
+                .bind(problem)
+                .bind(revision)
+                .fetch_one(&self.readers)
+                .await?;
+        let spec = Arc::new(serde_json::from_str::<Spec>(&json)?);
+        let mut specs = self.specs.lock();
+        if specs.values().map(|spec| spec.tests.len() + 100).sum::<usize>() > REMEMBERED_TESTS {
+            specs.clear();
+        }
+        specs.insert((problem, revision), spec.clone());
+        Ok(spec)
+    }
+
+    /// Creates or updates a problem. A `spec` becomes its next revision, with its files copied from
+    /// the cache.
+    pub async fn save_problem(
+        &self,
+        cache: &Arc<Cache>,
+        slug: &str,
+        spec: Option<&Spec>,
+        availability: Availability,
+    ) -> Result<ProblemRow> {
+        let mut transaction = self.begin_with(cache, &spec.map_or(Vec::new(), Spec::blobs)).await?;
+        let row = sqlx::query(
+            "INSERT INTO problems (slug, revision, visible, opens_at, due_at) VALUES (?, ?, ?, ?, ?)
+             ON CONFLICT (slug) DO UPDATE SET
+                 revision = revision + excluded.revision, visible = excluded.visible,
+                 opens_at = excluded.opens_at, due_at = excluded.due_at, retired = FALSE
+             RETURNING *",
+        )
+        .bind(slug)
+        .bind(spec.is_some())
+        .bind(availability.visible)
+        .bind(availability.opens_at.map(Timestamp::as_second))
+        .bind(availability.due_at.map(Timestamp::as_second))
+        .fetch_one(&mut *transaction)
+        .await?;
+        let saved = problem(&row)?;
+        if let Some(spec) = spec {
+            sqlx::query(
+                "INSERT INTO revisions (problem_id, number, created_at, spec)
+                 VALUES (?, ?, unixepoch(), ?)",
+            )
+            .bind(saved.id)
+            .bind(saved.revision)
+            .bind(serde_json::to_string(spec)?)
+            .execute(&mut *transaction)
+            .await?;
+        }
+        transaction.commit().await?;
+        Ok(saved)
+    }
+
+    pub async fn retire_problem(&self, id: i64) -> Result<()> {
+        let query = sqlx::query("UPDATE problems SET retired = TRUE WHERE id = ?").bind(id);
+        query.execute(&self.writer).await?;
+        Ok(())
+    }
+}
+
+fn problem(row: &SqliteRow) -> Result<ProblemRow> {
+    let moment = |column| row.try_get::<Option<i64>, _>(column)?.map(time).transpose();
+    Ok(ProblemRow {
+        id: row.try_get("id")?,
+        slug: row.try_get("slug")?,
+        revision: row.try_get("revision")?,
+        availability: Availability {
+            visible: row.try_get("visible")?,
+            opens_at: moment("opens_at")?,
+            due_at: moment("due_at")?,
+        },
+        retired: row.try_get("retired")?,
+    })
+}

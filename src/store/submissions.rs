@@ -1,0 +1,152 @@
+//! Submissions, and the search through their history.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{QueryBuilder, Row, Sqlite};
+
+use super::{Store, time};
+use crate::grading::Cache;
+use crate::model::{Blob, Program, Verdict};
+
+pub struct NewSubmission<'a> {
+    pub problem_id: i64,
+    pub user_id: i64,
+    pub submitted_by: i64,
+    pub submitted_at: Timestamp,
+    pub file_name: &'a str,
+    pub file: Blob,
+    pub language: &'a str,
+    pub trial: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct SubmissionRow {
+    pub id: i64,
+    pub problem_id: i64,
+    pub slug: String,
+    /// The problem's revision now.
+    pub latest_revision: u32,
+    pub due_at: Option<Timestamp>,
+    pub user: String,
+    pub submitted_by: String,
+    pub submitted_at: Timestamp,
+    pub file_name: String,
+    pub file: Blob,
+    pub language: String,
+    pub trial: bool,
+}
+
+impl SubmissionRow {
+    pub fn program(&self) -> Program {
+        Program::single(&self.file_name, &self.language, self.file)
+    }
+}
+
+#[derive(Default)]
+pub struct Filter {
+    pub problem_id: Option<i64>,
+    pub user_id: Option<i64>,
+    pub verdict: Option<Verdict>,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+    /// Only what comes after this submission, newest first.
+    pub before: Option<SubmissionRow>,
+}
+
+impl Store {
+    pub async fn add_submission(&self, cache: &Arc<Cache>, new: NewSubmission<'_>) -> Result<i64> {
+        let mut transaction = self.begin_with(cache, &[new.file]).await?;
+        let added = sqlx::query(
+            "INSERT INTO submissions (problem_id, user_id, submitted_by, submitted_at, file_name,
+                 file_hash, language, trial)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        )
+        .bind(new.problem_id)
+        .bind(new.user_id)
+        .bind(new.submitted_by)
+        .bind(new.submitted_at.as_second())
+        .bind(new.file_name)
+        .bind(new.file.hash.as_bytes())
+        .bind(new.language)
+        .bind(new.trial)
+        .execute(&mut *transaction)
+        .await?;
+        transaction.commit().await?;
+        Ok(added.last_insert_rowid())
+    }
+
+    pub async fn submission(&self, id: i64) -> Result<Option<SubmissionRow>> {
+        let mut query = select("");
+        query.push(" AND s.id = ").push_bind(id);
+        query.build().fetch_optional(&self.readers).await?.as_ref().map(submission).transpose()
+    }
+
+    /// The submissions with no verdict yet, oldest first, each with its user's id.
+    pub async fn unjudged(&self) -> Result<Vec<(i64, i64)>> {
+        let query = "SELECT id, user_id FROM submissions WHERE verdict IS NULL ORDER BY id";
+        Ok(sqlx::query_as(query).fetch_all(&self.readers).await?)
+    }
+
+    /// Newest first.
+    pub async fn history(&self, filter: &Filter, limit: usize) -> Result<Vec<SubmissionRow>> {
+        // One person has few submissions, which SQLite cannot know without statistics.
+        let mut query = select(filter.user_id.map_or("", |_| "INDEXED BY submissions_by_user"));
+        for (condition, value) in [
+            (" AND s.problem_id = ", filter.problem_id),
+            (" AND s.user_id = ", filter.user_id),
+            (" AND s.submitted_at >= ", filter.since.map(Timestamp::as_second)),
+        ] {
+            if let Some(value) = value {
+                query.push(condition).push_bind(value);
+            }
+        }
+        if let Some(verdict) = filter.verdict {
+            query.push(" AND s.verdict = ").push_bind(verdict.code());
+        }
+        // Of two upper bounds an index would use either, so only the tighter is given.
+        let before = filter.before.as_ref().map(|last| (last.submitted_at, last.id));
+        let until = filter.until.map(|until| (until, i64::MAX));
+        if let Some((at, id)) = before.into_iter().chain(until).min() {
+            query.push(" AND (s.submitted_at, s.id) < (").push_bind(at.as_second());
+            query.push(", ").push_bind(id).push(")");
+        }
+        query.push(" ORDER BY s.submitted_at DESC, s.id DESC LIMIT ").push_bind(limit as i64);
+        query.build().fetch_all(&self.readers).await?.iter().map(submission).collect()
+    }
+}
+
+/// The start of a query for [`submission`]. `CROSS JOIN` keeps `submissions` the outer loop.
+fn select(index: &'static str) -> QueryBuilder<Sqlite> {
+    QueryBuilder::new(format!(
+        "SELECT s.*, p.slug, p.revision, p.due_at, u.name AS user, b.name AS sender, f.size
+         FROM submissions s {index}
+         CROSS JOIN problems p ON p.id = s.problem_id
+         CROSS JOIN users u ON u.id = s.user_id
+         CROSS JOIN users b ON b.id = s.submitted_by
+         CROSS JOIN blobs f ON f.hash = s.file_hash
+         WHERE TRUE"
+    ))
+}
+
+fn submission(row: &SqliteRow) -> Result<SubmissionRow> {
+    Ok(SubmissionRow {
+        id: row.try_get("id")?,
+        problem_id: row.try_get("problem_id")?,
+        slug: row.try_get("slug")?,
+        latest_revision: row.try_get("revision")?,
+        due_at: row.try_get::<Option<i64>, _>("due_at")?.map(time).transpose()?,
+        user: row.try_get("user")?,
+        submitted_by: row.try_get("sender")?,
+        submitted_at: time(row.try_get("submitted_at")?)?,
+        file_name: row.try_get("file_name")?,
+        file: Blob {
+            hash: row.try_get::<Vec<u8>, _>("file_hash")?.try_into()?,
+            size: row.try_get("size")?,
+        },
+        language: row.try_get("language")?,
+        trial: row.try_get("trial")?,
+    })
+}

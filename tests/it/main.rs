@@ -1,0 +1,3 @@
+//! The integration tests. They drive the real binary, with the real sandbox and real SQLite.
+
+mod solvers;
