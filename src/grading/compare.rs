@@ -173,3 +173,62 @@ impl<R: BufRead> Side<R> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::BufReader;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::model::seeded;
+
+    fn check(answer: &[u8], output: &[u8], buffer: usize) -> Option<Difference> {
+        let side = |bytes| BufReader::with_capacity(buffer, bytes);
+        compare(side(answer), side(output)).unwrap()
+    }
+
+    fn tokens(bytes: &[u8]) -> Vec<Vec<u8>> {
+        let pieces = bytes.split(|byte| b" \t\n\x0b\x0c\r".contains(byte));
+        pieces.filter(|token| !token.is_empty()).map(<[u8]>::to_ascii_lowercase).collect()
+    }
+
+    proptest! {
+        #![proptest_config(seeded(4000))]
+
+        #[test]
+        fn agrees_with_splitting_into_tokens(
+            start in "(?-u)[aA1 \n]{0,80}",
+            ends in prop::array::uniform2(prop::string::bytes_regex("(?-u)[aA \n\x0b\x00\\xff]{0,4}").unwrap()),
+            buffer in 1..100usize,
+        ) {
+            let [answer, output] = ends.map(|end| [start.as_bytes(), &end].concat());
+            prop_assert_eq!(check(&answer, &output, buffer).is_none(), tokens(&answer) == tokens(&output));
+        }
+    }
+
+    #[test]
+    fn says_where_and_how_the_output_differs() {
+        for (output, message) in [
+            ("1 2\n4\n", "line 2: expected 3, got 4"),
+            ("1\n\n2 3 x", "line 3: expected no more output, got x"),
+            ("1 2\n", "line 2: expected 3, but the output ended"),
+            ("", "expected 1, but nothing was printed"),
+            ("1 2 \x1b[2J", "line 1: expected 3, got \\x1b[2J"),
+        ] {
+            assert_eq!(check(b"1 2\n3\n", output.as_bytes(), 64).unwrap().message, message);
+        }
+    }
+
+    #[test]
+    fn a_token_may_be_longer_than_any_buffer() {
+        for length in [PIECE - 1, PIECE, PIECE + 1, 3 * PIECE] {
+            let token = vec![b'7'; length];
+            let with = |end: &[u8]| [&token, end].concat();
+            assert_eq!(check(&with(b"\n"), &token, 1000), None);
+            for (answer, output) in [(b"1", b"2"), (b"1", b" "), (b" ", b"1")] {
+                assert!(check(&with(answer), &with(output), 1000).unwrap().message.len() < 200);
+            }
+        }
+    }
+}

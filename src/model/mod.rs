@@ -19,3 +19,10 @@ pub(crate) use refusal::refuse;
 pub use refusal::{Refusal, RefusalKind};
 pub use run::{Evidence, Judgement, Run, Tested};
 pub use verdict::{Score, Verdict};
+
+/// Settings for a property test that tries the same `cases` every time.
+#[cfg(test)]
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -114,3 +114,48 @@ fn skip(from: &mut impl BufRead, byte: u8) -> io::Result<bool> {
     from.consume(found.into());
     Ok(found)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::model::seeded;
+
+    fn tidied(bytes: &[u8]) -> (Vec<u8>, bool) {
+        let mut clean = Vec::new();
+        let fixes = tidy(bytes, &mut clean).unwrap();
+        (clean, !fixes.is_empty())
+    }
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn a_file_reads_the_same_however_it_was_saved(
+            lines in prop::collection::vec("[0-9 é蛇]{0,5}[0-9]", 1..6),
+            line_end in "\n|\r\n|\r",
+            is_ended: bool,
+            end_mark in "\x1a?",
+            encoding in 0..4,
+        ) {
+            let text = lines.join(&line_end) + if is_ended { &line_end } else { "" } + &end_mark;
+            let marked = format!("\u{feff}{text}");
+            let saved = match encoding {
+                0 => text.into_bytes(),
+                1 => marked.into_bytes(),
+                2 => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+                _ => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            };
+            prop_assert_eq!(tidied(&saved).0, (lines.join("\n") + "\n").into_bytes());
+        }
+
+        #[test]
+        fn every_change_to_any_bytes_is_reported(
+            bytes in prop::collection::vec(prop::sample::select(b"1\r\n\x1a\0\xff\xfe".as_slice()), 0..12),
+        ) {
+            let (clean, reported) = tidied(&bytes);
+            prop_assert_eq!(reported, clean != bytes);
+        }
+    }
+}
