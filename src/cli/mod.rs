@@ -1,6 +1,7 @@
 //! The command line: arguments, the API client, and what is printed. Each command has a file.
 
 mod client;
+mod doctor;
 mod follow;
 mod grade;
 mod history;
@@ -66,6 +67,8 @@ enum Command {
     Serve(serve::Args),
     /// Say whether the judge is up, and how busy
     Status,
+    /// Try out this host's sandbox and toolchains, with no daemon
+    Doctor,
     /// Submit a program and follow its grading
     Submit(submit::Args),
     /// Show one submission in full
@@ -130,6 +133,7 @@ fn run(Cli { command, global }: Cli) -> Result<Exit> {
         match command {
             Command::Serve(args) => serve::run(args, &global).await,
             Command::Status => status::run(&global).await,
+            Command::Doctor => doctor::run(&global),
             Command::Submit(args) => submit::run(args, &global).await,
             Command::Show(args) => show::run(args, &global).await,
             Command::History(args) => history::run(args, &global).await,

@@ -3,6 +3,7 @@
 mod answers;
 mod data_folder;
 mod dispatch;
+mod doctor;
 mod files;
 mod pool;
 mod problems;
@@ -18,6 +19,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 pub use data_folder::DataFolder;
+pub use doctor::diagnose;
 use parking_lot::Mutex;
 use pool::Pool;
 use queue::Queue;

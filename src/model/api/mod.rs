@@ -23,6 +23,22 @@ pub struct Status {
     pub max_submission_bytes: u64,
 }
 
+/// What `judge doctor` found.
+#[derive(Debug, Serialize)]
+pub struct Diagnosis {
+    pub ok: bool,
+    pub layers: Vec<Layer>,
+    pub languages: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Layer {
+    pub name: String,
+    pub holds: bool,
+    pub detail: String,
+    pub fix: Option<String>,
+}
+
 /// An error, as RFC 9457 lays it out.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Failure {

@@ -1,0 +1,26 @@
+//! The figures of `docs/performance.md`, measured through the real binary.
+//!
+//! `cargo bench` takes them all, and `cargo bench -- NAME...` only some.
+
+mod overhead;
+mod rig;
+mod start;
+mod throughput;
+
+const BENCHMARKS: &[(&str, fn())] = &[
+    ("start", start::start_and_idle),
+    ("overhead", overhead::one_more_test),
+    ("latency", throughput::submit_to_verdict),
+    ("workers", throughput::two_workers),
+    ("large", throughput::large_test),
+];
+
+fn main() {
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    for (name, benchmark) in BENCHMARKS {
+        if chosen.is_empty() || chosen.iter().any(|choice| choice == name) {
+            println!("\n{name}");
+            benchmark();
+        }
+    }
+}
