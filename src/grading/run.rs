@@ -69,6 +69,7 @@ impl Grader {
             wall_us: outcome.wall.as_micros() as u64,
             memory_kib: outcome.peak_memory >> 10,
             message,
+            credit: None,
             evidence,
         })
     }

@@ -1,6 +1,8 @@
 //! Plain types that every layer shares. Nothing here does I/O.
 
 pub mod api;
+mod comparison;
+mod example;
 mod hash;
 pub mod limits;
 pub mod names;
@@ -8,16 +10,22 @@ mod problem;
 mod program;
 mod refusal;
 mod run;
+pub mod scoring;
 pub mod text;
 mod verdict;
 
+pub use comparison::Comparison;
+pub use example::{Example, Expected, Rule};
 pub use hash::{Blob, Digest, Hash};
 pub use limits::Limits;
-pub use problem::{AnswerSource, Draft, Example, Generator, IoFiles, Spec, Statement, Test};
+pub use problem::{
+    AnswerSource, Draft, Edits, Generator, IoFiles, Options, Protocol, Spec, Statement, Test, Tool,
+};
 pub use program::{BINARY, FileRef, Program, Tree};
 pub(crate) use refusal::refuse;
 pub use refusal::{Refusal, RefusalKind};
-pub use run::{Evidence, Judgement, Run, Tested};
+pub use run::{Credit, Evidence, Judgement, Run, Tested};
+pub use scoring::Scoring;
 pub use verdict::{Score, Verdict};
 
 /// Settings for a property test that tries the same `cases` every time.

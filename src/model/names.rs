@@ -65,6 +65,11 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// All but the last part of a `/`-separated path.
+pub fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
 /// A path without its extension, and the extension without its dot.
 pub fn split_extension(path: &str) -> (&str, &str) {
     match path.rsplit_once('.') {

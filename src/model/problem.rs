@@ -1,8 +1,13 @@
 //! What one revision of a problem consists of.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 
-use super::{Blob, Digest, Hash, Limits, Program, Refusal, names, refuse, text};
+use super::scoring::{self, Groups};
+use super::{
+    Blob, Digest, Example, Hash, Limits, Program, Refusal, Scoring, Tree, names, refuse, text,
+};
 
 /// A revision's content. It is stored as one document and never changed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -12,13 +17,73 @@ pub struct Spec {
     pub statements: Vec<Statement>,
     pub limits: Limits,
     pub io_files: Option<IoFiles>,
-    /// In the order they run: samples first.
+    /// The languages that solutions may be in. Empty for any.
+    pub languages: Vec<String>,
+    /// Files that are laid over a solution's before it is built, by language or `default`.
+    pub includes: BTreeMap<String, Tree>,
+    /// All must accept an output. With none, it is compared with the answer token by token.
+    pub checkers: Vec<Tool>,
+    /// Whether the solution talks to the first checker, and never sees the input.
+    pub interactive: bool,
+    /// For a multi-pass problem: how many times a solution may be run on one test.
+    pub passes: Option<u32>,
+    pub scoring: Scoring,
+    pub groups: Option<Groups>,
+    /// In the order they run: samples first, and the tests of each folder together.
     pub tests: Vec<Test>,
-    pub validators: Vec<Program>,
+    /// By folder, with inheritance applied. The root is `""`. A folder with none has its parent's.
+    pub options: BTreeMap<String, Options>,
+    pub validators: Vec<Tool>,
     /// The solution whose output becomes the answer to a test that comes without one.
     pub reference: Option<Program>,
     pub examples: Vec<Example>,
     pub generators: Vec<Generator>,
+    /// The files of the package that nothing above holds: its manifest, pictures and so on.
+    pub other_files: Tree,
+    pub edits: Edits,
+}
+
+/// A checker or an input validator.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tool {
+    pub program: Program,
+    pub protocol: Protocol,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Protocol {
+    /// Exit code 42 accepts, and 43 rejects.
+    Icpc,
+    /// Exit code 0 accepts. A checker that says `points X` gives X of `full_points`.
+    Testlib { full_points: f64 },
+}
+
+/// What a package can set for a folder of tests, or for one test.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Options {
+    /// For the solution.
+    pub args: Vec<String>,
+    /// For the checkers, or else the flags of the default comparison.
+    pub checker_args: Vec<String>,
+    /// By the name of a validator's program, or under `""` for those that are not named.
+    pub validator_args: BTreeMap<String, Vec<String>>,
+    /// Put in the solution's working folder.
+    pub files: Tree,
+}
+
+/// What instructors changed after the package was added. Adding it again keeps all this.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Edits {
+    pub added: BTreeSet<String>,
+    pub replaced: BTreeSet<String>,
+    pub removed: BTreeSet<String>,
+    pub time_limit: bool,
+    pub memory_limit: bool,
+    pub reference: bool,
+    pub scoring: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +109,9 @@ pub struct Test {
     pub input: Blob,
     pub answer: Blob,
     pub answer_source: AnswerSource,
+    /// In place of its folder's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub options: Option<Box<Options>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,14 +131,13 @@ pub struct Draft {
     pub label: String,
     pub input: Blob,
     pub answer: Option<Blob>,
+    pub options: Option<Box<Options>>,
 }
 
-/// A solution that comes with the problem.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Example {
-    pub program: Program,
-    /// Its folder under `submissions/`, which says what verdict it should get.
-    pub folder: String,
+impl Draft {
+    pub fn new(name: String, label: String, input: Blob, answer: Option<Blob>) -> Self {
+        Self { name, label, input, answer, options: None }
+    }
 }
 
 /// A program that prints a test input.
@@ -108,11 +175,22 @@ impl Test {
 
     /// The folder that the test is in, such as `secret`.
     pub fn group(&self) -> &str {
-        self.name.rsplit_once('/').map_or("", |(group, _)| group)
+        names::folder(&self.name)
     }
 }
 
 impl Spec {
+    /// What is set for the test `name`, given the options that it has of its own.
+    pub fn options_for<'a>(&'a self, name: &str, own: Option<&'a Options>) -> &'a Options {
+        static NONE: Options = Options {
+            args: Vec::new(),
+            checker_args: Vec::new(),
+            validator_args: BTreeMap::new(),
+            files: Tree::new(),
+        };
+        own.or_else(|| scoring::inherited(&self.options, names::folder(name))).unwrap_or(&NONE)
+    }
+
     /// Names everything but the limits that decides a program's verdict on `test`.
     ///
     /// Runs are stored under this hash, so the recipe for an existing kind of problem must not
@@ -123,7 +201,38 @@ impl Spec {
         if let Some(files) = &self.io_files {
             digest.add("files").add(&files.input).add(&files.output);
         }
+        for checker in &self.checkers {
+            digest.add("checker").add(checker.program.digest().as_bytes());
+            if let Protocol::Testlib { full_points } = checker.protocol {
+                digest.add("testlib").add(full_points.to_le_bytes());
+            }
+        }
+        if self.interactive || self.passes.is_some() {
+            digest.add("passes").add([self.interactive.into()]);
+            digest.add(self.passes.unwrap_or(0).to_le_bytes());
+        }
+        let options = self.options_for(&test.name, test.options.as_deref());
+        for (kind, args) in [("arg", &options.args), ("checker arg", &options.checker_args)] {
+            args.iter().fold(&mut digest, |digest, arg| digest.add(kind).add(arg));
+        }
+        let includes = self.includes.iter().map(|(language, files)| (language.as_str(), files));
+        for (owner, files) in includes.chain([("", &options.files)]) {
+            for (path, file) in files {
+                digest.add("file").add(owner).add(path).add(file.blob.hash.as_bytes());
+            }
+        }
         digest.finish()
+    }
+
+    /// The best score there is, if that is known.
+    pub fn best_score(&self) -> Option<f64> {
+        match self.groups.as_ref().filter(|_| self.scoring == Scoring::Groups) {
+            Some(Groups::Legacy(groups)) if groups.scored => {
+                groups.rules.get("")?.range[usize::from(!groups.minimise)]
+            }
+            Some(Groups::Modern(rules)) => rules.get("secret")?.max_score,
+            _ => Some(100.0),
+        }
     }
 
     /// The position of a test, named in full or without its `sample/` or `secret/`.
@@ -165,7 +274,13 @@ impl Spec {
     pub fn programs_mut(&mut self) -> impl Iterator<Item = &mut Program> {
         let examples = self.examples.iter_mut().map(|example| &mut example.program);
         let generators = self.generators.iter_mut().map(|generator| &mut generator.program);
-        self.validators.iter_mut().chain(&mut self.reference).chain(examples).chain(generators)
+        let tools =
+            self.validators.iter_mut().chain(&mut self.checkers).map(|tool| &mut tool.program);
+        let grader = match &mut self.groups {
+            Some(Groups::Legacy(groups)) => groups.grader.as_mut(),
+            _ => None,
+        };
+        tools.chain(grader).chain(&mut self.reference).chain(examples).chain(generators)
     }
 
     /// Every file that the revision needs.
@@ -173,6 +288,10 @@ impl Spec {
         let mut blobs: Vec<_> = self.statements.iter().map(|statement| statement.blob).collect();
         blobs.extend(self.tests.iter().flat_map(|test| [test.input, test.answer]));
         blobs.extend(self.clone().programs_mut().flat_map(|program| program.blobs()));
+        let own_options = self.tests.iter().filter_map(|test| test.options.as_deref());
+        let test_files = self.options.values().chain(own_options).map(|options| &options.files);
+        let trees = test_files.chain(self.includes.values()).chain([&self.other_files]);
+        blobs.extend(trees.flat_map(Tree::values).map(|file| file.blob));
         blobs
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Blob;
+use super::{Blob, Digest, Hash};
 
 /// The language of a ready-made Linux executable.
 pub const BINARY: &str = "binary";
@@ -31,8 +31,12 @@ pub type Tree = BTreeMap<String, FileRef>;
 pub struct Program {
     /// What people call it: its file name, or its path in a package.
     pub name: String,
+    /// Empty until it is known.
     pub language: String,
     pub files: Tree,
+    /// Where a program of several files starts, if the package says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
     /// An executable already built from `files`, so that no compiler is needed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prebuilt: Option<Blob>,
@@ -42,7 +46,17 @@ impl Program {
     /// A program of one file.
     pub fn single(name: &str, language: &str, blob: Blob) -> Self {
         let files = Tree::from([(super::names::file_name(name).into(), blob.into())]);
-        Self { name: name.into(), language: language.into(), files, prebuilt: None }
+        Self { name: name.into(), language: language.into(), files, entry: None, prebuilt: None }
+    }
+
+    /// Names all that the program's behaviour depends on.
+    pub fn digest(&self) -> Hash {
+        let mut digest = Digest::default();
+        digest.add(&self.language).add(self.entry.as_deref().unwrap_or_default());
+        for (path, file) in &self.files {
+            digest.add(path).add(file.blob.hash.as_bytes());
+        }
+        digest.finish()
     }
 
     pub fn blobs(&self) -> impl Iterator<Item = Blob> {

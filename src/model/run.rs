@@ -18,8 +18,19 @@ pub struct Run {
     pub memory_kib: u64,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub message: String,
+    /// What the checker awarded, if it said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credit: Option<Credit>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Box<Evidence>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Credit {
+    Points(f64),
+    /// Of what the test is worth, from 0 to 1.
+    Fraction(f64),
 }
 
 /// What a failed run printed: a few lines around the first difference from the answer.

@@ -32,6 +32,15 @@ impl Verdict {
         self.spellings().1
     }
 
+    /// The nearest verdict that the package format has.
+    pub fn in_packages(self) -> Self {
+        match self {
+            Self::Mle => Self::Rte,
+            Self::Ole => Self::Wa,
+            other => other,
+        }
+    }
+
     fn spellings(self) -> (&'static str, &'static str) {
         match self {
             Self::Ac => ("AC", "Accepted"),

@@ -8,8 +8,8 @@ use serde::Deserialize;
 use super::{Package, read_text, under};
 use crate::grading::Cache;
 use crate::model::{
-    Draft, Example, Generator, IoFiles, Limits, Program, Refusal, Spec, Statement, Tree, limits,
-    names, refuse,
+    Draft, Example, Generator, IoFiles, Limits, Program, Protocol, Refusal, Spec, Statement, Tool,
+    Tree, limits, names, refuse,
 };
 
 pub const MANIFEST: &str = "problem.yaml";
@@ -60,7 +60,11 @@ pub fn read(tree: &Tree, cache: &Cache) -> Result<Package> {
     });
     let examples = under(tree, "submissions").filter_map(|(path, _)| {
         let folder = path.split_once('/')?.0.into();
-        Some(program(&format!("submissions/{path}")).map(|program| Example { program, folder }))
+        Some(program(&format!("submissions/{path}")).map(|program| Example {
+            program,
+            folder,
+            expected: Default::default(),
+        }))
     });
     let generator =
         |call: GeneratorCall| Ok(Generator { program: program(&call.source)?, args: call.args });
@@ -75,16 +79,22 @@ pub fn read(tree: &Tree, cache: &Cache) -> Result<Package> {
         io_files: extras.files,
         tests: Vec::new(),
         validators: under(tree, "input_validators")
-            .map(|(path, _)| program(&format!("input_validators/{path}")))
+            .map(|(path, _)| {
+                Ok(Tool {
+                    program: program(&format!("input_validators/{path}"))?,
+                    protocol: Protocol::Icpc,
+                })
+            })
             .collect::<Result<_>>()?,
         reference: extras.reference.as_deref().map(program).transpose()?,
         examples: examples.collect::<Result<_>>()?,
         generators: extras.generators.into_iter().map(generator).collect::<Result<_>>()?,
+        ..Spec::default()
     };
     let drafts = under(tree, "data").filter_map(|(path, file)| {
         let (name, "in") = names::split_extension(path) else { return None };
         let answer = tree.get(&format!("data/{name}.ans")).map(|answer| answer.blob);
-        Some(Draft { name: name.into(), label: format!("data/{path}"), input: file.blob, answer })
+        Some(Draft::new(name.into(), format!("data/{path}"), file.blob, answer))
     });
-    Ok(Package { spec, drafts: drafts.collect() })
+    Ok(Package { spec, drafts: drafts.collect(), inference: None, names_reference: true })
 }

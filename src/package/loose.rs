@@ -37,7 +37,7 @@ pub(super) fn read_problem(tree: &Tree, notes: &mut Vec<String>) -> Result<Packa
     let spec = Spec { statements: statements.collect(), ..Spec::default() };
     let mut drafts = find_tests(&tree, notes)?;
     drafts.sort_by_key(|draft| !draft.name.starts_with("sample/"));
-    Ok(Package { spec, drafts })
+    Ok(Package { spec, drafts, inference: None, names_reference: false })
 }
 
 /// The tests in a folder, in natural order. Those named `sample…` or `example…` are samples.
@@ -67,7 +67,7 @@ pub(super) fn find_tests(tree: &Tree, notes: &mut Vec<String>) -> Result<Vec<Dra
         let name = names::unused(&test_name(&key), |name| taken.contains(name));
         taken.insert(name.clone());
         let answer = answers.first().map(|&(_, _, answer)| answer);
-        drafts.push(Draft { name, label: path.clone(), input, answer });
+        drafts.push(Draft::new(name, path.clone(), input, answer));
     }
     if drafts.is_empty() {
         let seen = if tree.is_empty() { "nothing".into() } else { text::some_of(tree.keys()) };

@@ -22,6 +22,18 @@ pub struct Package {
     /// All but the tests.
     pub spec: Spec,
     pub drafts: Vec<Draft>,
+    /// Present when no time limit is stated, and it has to be found by running the examples.
+    pub inference: Option<Inference>,
+    /// Whether the package named the reference. If not, it is only an accepted solution, kept for
+    /// tests that are added later.
+    pub names_reference: bool,
+}
+
+/// A time limit is the slowest example's time by `multiplier`, rounded up to `resolution` seconds.
+#[derive(Clone, Copy)]
+pub struct Inference {
+    pub multiplier: f64,
+    pub resolution: f64,
 }
 
 /// Reads a package, or else a plain folder of tests. What a person should know goes in `notes`.

@@ -38,6 +38,7 @@ pub fn read(request: &AddTests, cache: &Cache, notes: &mut Vec<String>) -> Resul
                     label: path.into(),
                     input: files[path].blob,
                     answer: answers.get(path).map(|&answer| files[answer].blob),
+                    options: None,
                 });
             }
         }

@@ -42,7 +42,12 @@ impl Service {
     ) -> Result<Vec<Test>> {
         let others = spec.second_opinions().filter(|_| scrutiny != Scrutiny::Import);
         let jury = Jury {
-            validators: self.build_all(spec.validators.clone(), report).await?,
+            validators: self
+                .build_all(
+                    spec.validators.iter().map(|tool| tool.program.clone()).collect(),
+                    report,
+                )
+                .await?,
             reference: self.build_all(Vec::from_iter(spec.reference.clone()), report).await?.pop(),
             others: self.build_all(others.cloned().collect(), report).await?,
             spec: Arc::new(spec.clone()),
@@ -63,6 +68,7 @@ impl Service {
             label: test.name.clone(),
             input: test.input,
             answer: None,
+            options: test.options.clone(),
         };
         let drafts = spec.tests.iter_mut().filter(is_made).map(|test| draft(test)).collect();
         let unvalidated = Spec { validators: Vec::new(), ..spec.clone() };
@@ -152,7 +158,13 @@ impl Jury {
                  beside it, or give the problem a --reference"
             ),
         };
-        let test = Test { name: draft.name.clone(), input: draft.input, answer, answer_source };
+        let test = Test {
+            name: draft.name.clone(),
+            input: draft.input,
+            answer,
+            answer_source,
+            options: draft.options.clone(),
+        };
         let is_given = draft.answer.is_some();
         if let Some(reference) = self.reference.as_ref().filter(|_| is_given)
             && let Some((verdict, doubt)) = self.ask(grader, reference, &test)?

@@ -76,7 +76,7 @@ impl Service {
         report: &Reporter,
     ) -> Result<api::Problem> {
         let read = self.with_notes(report, move |cache, notes| package::read(&tree, cache, notes));
-        let Package { mut spec, drafts } = read.await?;
+        let Package { mut spec, drafts, .. } = read.await?;
         check_test_count(drafts.len())?;
         if spec.name.is_empty() {
             spec.name = slug.into();

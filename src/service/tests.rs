@@ -98,12 +98,7 @@ impl Service {
             );
             let fresh = inputs.await?.into_iter().filter(|(input, _)| seen.insert(*input));
             let named = fresh.zip(names.by_ref());
-            drafts.extend(named.map(|((input, label), name)| Draft {
-                name,
-                label,
-                input,
-                answer: None,
-            }));
+            drafts.extend(named.map(|((input, label), name)| Draft::new(name, label, input, None)));
         }
         if drafts.len() < request.count {
             report.note(format!(
