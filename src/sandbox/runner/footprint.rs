@@ -8,9 +8,6 @@ use std::io::{self, Write};
 
 use crate::sandbox::sys::Image;
 
-/// The most code that one page fault may bring in.
-const PIECE: usize = 16 << 10;
-
 pub struct Footprint {
     image: Image,
     clear_refs: File,
@@ -19,7 +16,8 @@ pub struct Footprint {
 impl Footprint {
     pub fn new() -> io::Result<Self> {
         let image = Image::find()?;
-        image.split(PIECE);
+        // The runner's code is strewn over a large binary, and its neighbours would count too.
+        image.split(rustix::param::page_size());
         Ok(Self { image, clear_refs: File::options().write(true).open("/proc/self/clear_refs")? })
     }
 

@@ -29,7 +29,7 @@ pub const ALLOWED: [&[c_long]; 8] = [
       SYS_dup3, SYS_pipe2, SYS_splice, SYS_ftruncate, SYS_getdents64, SYS_fstat, SYS_fstatfs,
       SYS_ppoll, SYS_pselect6, SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait,
       SYS_epoll_pwait2, SYS_eventfd2, SYS_signalfd4, SYS_timerfd_create, SYS_timerfd_settime,
-      SYS_timerfd_gettime],
+      SYS_timerfd_gettime, SYS_sendfile],
     // Socket pairs. Not `sendmsg`: a descriptor in flight would be hidden from the watcher.
     &[SYS_sendto, SYS_recvfrom, SYS_recvmsg, SYS_shutdown, SYS_getsockname, SYS_getpeername,
       SYS_getsockopt],
@@ -55,7 +55,7 @@ pub const ALLOWED: [&[c_long]; 8] = [
       SYS_sched_getparam, SYS_sched_getscheduler, SYS_sched_get_priority_max,
       SYS_sched_get_priority_min],
     legacy![SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents, SYS_unlink, SYS_rmdir,
-      SYS_rename, SYS_link, SYS_symlink, SYS_dup2, SYS_pipe, SYS_sendfile, SYS_poll, SYS_select,
+      SYS_rename, SYS_link, SYS_symlink, SYS_dup2, SYS_pipe, SYS_poll, SYS_select,
       SYS_epoll_create, SYS_epoll_wait, SYS_eventfd, SYS_signalfd, SYS_pause, SYS_alarm, SYS_time,
       SYS_getpgrp, SYS_getrlimit, SYS_arch_prctl],
 ];
