@@ -91,6 +91,16 @@ impl Judge {
         self.write(name, fs::read(from).unwrap())
     }
 
+    /// Writes a zip of these paths and contents.
+    pub fn zip(&self, name: &str, files: &[(&str, &str)]) {
+        let mut zip = zip::ZipWriter::new(File::create(self.path(name)).unwrap());
+        for (path, content) in files {
+            zip.start_file(*path, zip::write::SimpleFileOptions::default()).unwrap();
+            zip.write_all(content.as_bytes()).unwrap();
+        }
+        zip.finish().unwrap();
+    }
+
     /// `judge` with these arguments, in a clean environment.
     pub fn command(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
         let built = env!("CARGO_BIN_EXE_judge");
@@ -149,6 +159,13 @@ impl Judge {
     #[track_caller]
     pub fn wait(&self, id: i64) -> Value {
         self.run(&format!("show {id} --wait --json")).json()
+    }
+
+    pub fn wait_until_idle(&self) {
+        eventually("all is graded", || {
+            let status = self.json("status");
+            status["queued"] == 0 && status["running"] == 0
+        });
     }
 
     /// Starts the daemon on a free port, and gives what it prints when it is ready.
