@@ -30,11 +30,15 @@ pub fn style_of(verdict: Verdict) -> Style {
     }
 }
 
+/// A reader that has left is no error, so the exit status still tells the verdict.
 pub fn print(text: &str) -> io::Result<()> {
-    match text.trim_end_matches('\n') {
+    let written = match text.trim_end_matches('\n') {
         "" => Ok(()),
         text => writeln!(anstream::stdout(), "{text}"),
-    }
+    };
+    written.or_else(
+        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+    )
 }
 
 /// JSON in which nothing can steer a terminal. serde escapes only the C0 controls.
