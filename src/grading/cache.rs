@@ -100,6 +100,12 @@ impl Cache {
         File::open(&path).with_context(|| format!("opening {}", path.display()))
     }
 
+    /// Whether a file is here now, without asking the origin. This counts as a use.
+    pub fn holds(&self, blob: Blob) -> bool {
+        let path = self.path_of(blob);
+        File::open(&path).and_then(|file| self.is_whole(&file, &path, blob)).unwrap_or(false)
+    }
+
     /// The path of a file that is now present. It can be executed.
     pub fn path(&self, blob: Blob) -> Result<PathBuf> {
         self.open(blob).map(|_| self.path_of(blob))
@@ -140,7 +146,7 @@ impl Cache {
         let blob = incoming.blob();
         let path = self.path_of(blob);
         // A good copy stays: it may be running, or mounted in a sandbox.
-        if !File::open(&path).and_then(|old| self.is_whole(&old, &path, blob)).unwrap_or(false) {
+        if !self.holds(blob) {
             // The file is closed before it gets its name, or executing it could fail as "busy".
             let written = incoming.file.into_temp_path();
             fs::set_permissions(&written, Permissions::from_mode(0o555))?;

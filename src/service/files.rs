@@ -10,6 +10,7 @@ use anyhow::Result;
 use futures_util::{Stream, TryStreamExt};
 
 use super::Service;
+use crate::model::api::Upload;
 use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::{Blob, refuse, text};
 
@@ -22,6 +23,19 @@ impl Service {
     /// Takes a file that a later request will name.
     pub async fn upload(&self, body: impl Body) -> Result<Blob> {
         self.receive(body, MAX_FILE_BYTES).await
+    }
+
+    /// Refuses a request that names a file which is not here. A lease then keeps those that are.
+    pub(super) async fn check_sent(&self, uploads: Vec<Upload>) -> Result<()> {
+        self.with_cache(move |cache| match uploads.iter().find(|sent| !cache.holds(sent.file.blob)) {
+            None => Ok(()),
+            Some(missing) => refuse!(
+                "{} was never sent, or has since left the cache; send it again, and if the files \
+                 outgrow the cache, raise cache_mib in judge.toml",
+                text::cut(&missing.path, 200)
+            ),
+        })
+        .await
     }
 
     pub(super) async fn receive(&self, mut body: impl Body, limit: u64) -> Result<Blob> {

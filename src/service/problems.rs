@@ -58,6 +58,8 @@ impl Service {
         let slug = request.slug.unwrap_or_else(|| slug_of(&request.source));
         names::check_slug(&slug)?;
         let _editing = self.edit(&slug).await;
+        let uploads = request.source.uploads().iter().chain(&request.settings.reference);
+        self.check_sent(uploads.cloned().collect()).await?;
         let unpacked = self
             .with_notes(report, move |cache, notes| package::unpack(&request.source, cache, notes));
         let Some(tree) = unpacked.await? else {
@@ -99,6 +101,7 @@ impl Service {
     ) -> Result<api::Problem> {
         let _editing = self.edit(slug).await;
         let (problem, old) = self.current(slug).await?;
+        self.check_sent(Vec::from_iter(settings.reference.clone())).await?;
         let (mut spec, mut availability) = (Spec::clone(&old), problem.availability);
         self.apply(settings, &mut spec, &mut availability).await?;
         if spec.reference != old.reference {

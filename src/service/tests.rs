@@ -41,6 +41,8 @@ impl Service {
     ) -> Result<Vec<api::Test>> {
         let _editing = self.edit(slug).await;
         let (problem, spec) = self.current(slug).await?;
+        let uploads = request.inputs.iter().flat_map(api::Source::uploads).chain(&request.answer);
+        self.check_sent(uploads.cloned().collect()).await?;
         let placing = Placing {
             name: request.name.clone(),
             sample: request.sample,

@@ -101,6 +101,13 @@ pub enum Source {
 }
 
 impl Source {
+    pub fn uploads(&self) -> &[Upload] {
+        match self {
+            Self::Folder { files, .. } => files,
+            Self::File(upload) => std::slice::from_ref(upload),
+        }
+    }
+
     pub fn path(&self) -> &str {
         match self {
             Self::Folder { path, .. } | Self::File(Upload { path, .. }) => path,
