@@ -166,6 +166,12 @@ impl Jury {
             options: draft.options.clone(),
         };
         let is_given = draft.answer.is_some();
+        // Usually a failed export, or a reference that writes to a file.
+        if answer.size == 0 {
+            let cause =
+                if is_given { "its answer is empty" } else { "the reference printed nothing" };
+            self.note(draft, &format!("{cause}, so a program that prints nothing will pass"));
+        }
         if let Some(reference) = self.reference.as_ref().filter(|_| is_given)
             && let Some((verdict, doubt)) = self.ask(grader, reference, &test)?
         {
