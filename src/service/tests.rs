@@ -9,7 +9,7 @@ use super::answers::Scrutiny;
 use super::problems::check_test_count;
 use super::{Reporter, Service};
 use crate::model::api::{self, TestPart};
-use crate::model::{Draft, Generator, Spec, names, refuse, text};
+use crate::model::{AnswerSource, Draft, Generator, Spec, names, refuse, text};
 use crate::package::new_tests;
 use crate::store::ProblemRow;
 
@@ -137,7 +137,8 @@ impl Service {
     ) -> Result<Vec<api::Test>> {
         check_test_count(drafts.len())?;
         let scrutiny = if placing.replace { Scrutiny::Overrule } else { Scrutiny::Full };
-        let drafts = placing.place(drafts, old, report)?;
+        let mut drafts = placing.place(drafts, old, report)?;
+        keep_given_answers(&mut drafts, old);
         let tests = self.settle(old, drafts, scrutiny, report).await?;
         let views = tests.iter().map(Into::into).collect();
         let mut spec = old.clone();
@@ -149,6 +150,15 @@ impl Service {
                 .await?;
         }
         Ok(views)
+    }
+}
+
+/// An answer given by hand stands until its input changes or another is given.
+fn keep_given_answers(drafts: &mut [Draft], spec: &Spec) {
+    let given = spec.tests.iter().filter(|test| test.answer_source == AnswerSource::Given);
+    let given: HashMap<_, _> = given.map(|test| (test.input, test.answer)).collect();
+    for draft in drafts {
+        draft.answer = draft.answer.or(given.get(&draft.input).copied());
     }
 }
 
