@@ -1,5 +1,6 @@
 //! Listing, adding, changing and retiring problems.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -77,6 +78,7 @@ impl Service {
         settings: Settings,
         report: &Reporter,
     ) -> Result<api::Problem> {
+        let is_plain = package::is_plain(&tree);
         let read = self.with_notes(report, move |cache, notes| package::read(&tree, cache, notes));
         let Package { mut spec, drafts, .. } = read.await?;
         check_test_count(drafts.len())?;
@@ -84,9 +86,17 @@ impl Service {
             spec.name = slug.into();
         }
         let old = self.store.problem(slug).await?;
+        let previous = match old.as_ref().filter(|old| !old.retired) {
+            Some(old) => Some(self.store.spec(old.id, old.revision).await?),
+            None => None,
+        };
+        if let Some(previous) = previous.as_ref().filter(|_| is_plain) {
+            (spec.limits, spec.reference) = (previous.limits, previous.reference.clone());
+        }
         let mut availability = old.map(|old| old.availability).unwrap_or_default();
         self.apply(settings, &mut spec, &mut availability).await?;
         spec.tests = self.settle(&spec, drafts, Scrutiny::Import, report).await?;
+        report.notes(Vec::from_iter(previous.and_then(|previous| dropped_tests(&previous, &spec))));
         Ok(view(
             self.store.save_problem(&self.cache, slug, Some(&spec), availability).await?,
             &spec,
@@ -209,6 +219,18 @@ pub(super) fn check_test_count(count: usize) -> Result<()> {
         refuse!(TooLarge: "a problem has at most {MAX_TESTS} tests; put several cases in one input");
     }
     Ok(())
+}
+
+/// A note on the tests of `old` that `new` has neither by name nor by input.
+fn dropped_tests(old: &Spec, new: &Spec) -> Option<String> {
+    let (names, inputs): (HashSet<_>, HashSet<_>) =
+        new.tests.iter().map(|test| (&test.name, test.input)).unzip();
+    let dropped = old
+        .tests
+        .iter()
+        .filter(|test| !names.contains(&test.name) && !inputs.contains(&test.input));
+    let dropped = text::some_of(dropped.map(|test| &test.name));
+    (!dropped.is_empty()).then(|| format!("the new revision no longer has {dropped}"))
 }
 
 fn slug_of(source: &Source) -> String {
