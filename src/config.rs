@@ -146,3 +146,22 @@ fn read(path: &Path) -> Result<Raw> {
     }
     Ok(raw)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sample_file_shows_every_setting_at_its_default() {
+        let lines = include_str!("../judge.toml").lines().filter(|line| !line.starts_with("# "));
+        let lines: Vec<_> = lines.map(|line| line.trim_start_matches('#')).collect();
+        let shown: Raw = toml::from_str(&lines.join("\n")).unwrap();
+        assert!(!format!("{shown:?}").contains("None"), "a setting is missing: {shown:?}");
+        // These two depend on the host.
+        let (data_dir, workers) = (shown.data_dir.clone(), shown.workers);
+        let defaults = Config::check(Raw { data_dir, workers, ..Raw::default() }).unwrap();
+        let socket = shown.socket.as_ref().map(|socket| std::path::absolute(socket).unwrap());
+        let shown = Config::check(Raw { socket, ..shown }).unwrap();
+        assert_eq!(shown, Config { listen: Some(DEFAULT_LISTEN), ..defaults });
+    }
+}

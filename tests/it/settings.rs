@@ -50,6 +50,18 @@ fn the_nearest_file_is_read_and_its_paths_start_from_its_own_folder() {
     );
 }
 
+/// The other defaults are compared with the sample file in `config.rs`.
+#[test]
+fn the_sample_file_names_the_true_default_data_folder() {
+    let mut judge = Judge::unstarted();
+    let sample = include_str!("../../judge.toml");
+    judge.write("judge.toml", sample);
+    judge.serve_with(plain(&judge, "serve --listen 127.0.0.1:0"));
+    judge.write("judge.toml", sample.replace("#data_dir", "data_dir"));
+    let status = Outcome::of(&mut plain(&judge, "status --json")).ok().json();
+    assert_eq!(status["workers"], std::thread::available_parallelism().unwrap().get());
+}
+
 #[test]
 fn a_client_can_be_pointed_at_a_socket() {
     let (judge, elsewhere) = (Judge::with_sum(), Judge::unstarted());
