@@ -189,6 +189,9 @@ impl Placing {
                 _ => None,
             };
             draft.name = match (replaces.filter(|name| !placed_names.contains(name)), twin) {
+                (Some(name), _) if self.sample && !name.starts_with("sample/") => refuse!(
+                    Conflict: "{label} is the hidden test {name}; to make it a sample, first take it out with `judge test remove`"
+                ),
                 (Some(name), _) => name,
                 (None, Some((name, answer))) => {
                     let mut note = format!("skipped {label}: a duplicate of {name}");

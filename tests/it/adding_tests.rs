@@ -214,6 +214,9 @@ fn a_sample_is_public_and_runs_before_the_hidden_tests() {
     assert_eq!(column(&judge.json("test list sum"), "sample"), ["true", "true", "false", "false"]);
     let shown = judge.run("problem show sum").prints(&["600 66", "666"]);
     assert!(!shown.stdout.contains("20 22"), "{shown}");
+    judge
+        .pipe("20 22\n", "test add sum - --sample --replace")
+        .refused(&["secret/2", "test remove"]);
 }
 
 #[test]
