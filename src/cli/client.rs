@@ -31,6 +31,11 @@ impl Client {
     /// The judge at a URL or a socket.
     pub fn at(server: &str) -> Result<Self> {
         if !server.contains("://") {
+            let has_port =
+                server.rsplit_once(':').is_some_and(|(_, end)| end.parse::<u16>().is_ok());
+            if has_port && !Path::new(server).exists() {
+                refuse!("`{server}` is neither a URL nor a socket; did you mean http://{server}?");
+            }
             return Self::on_socket(Path::new(server));
         }
         let base = match Url::parse(server) {

@@ -155,7 +155,7 @@ impl Global {
     }
 
     fn client(&self) -> Result<Client> {
-        match &self.server {
+        match self.server.as_ref().filter(|server| !server.is_empty()) {
             Some(server) => Client::at(server),
             None => Client::nearby(&self.config(config::Raw::default())?),
         }

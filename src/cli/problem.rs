@@ -49,14 +49,22 @@ pub enum Command {
 #[derive(clap::Args)]
 pub struct Rules {
     /// CPU time for each test [new plain folder: 1]
-    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     time_limit: Option<f64>,
     /// Peak memory for each test [new plain folder: 256]
-    #[arg(long, value_name = "MIB", allow_negative_numbers = true)]
+    #[arg(long, value_name = "MIB", value_parser = mebibytes, allow_negative_numbers = true)]
     memory_limit: Option<i64>,
     /// A right solution, which makes the answers that are not given
     #[arg(long, value_name = "FILE")]
     reference: Option<PathBuf>,
+}
+
+fn seconds(typed: &str) -> Result<f64, &'static str> {
+    typed.parse().map_err(|_| "give a number of seconds with no unit, such as 2 or 0.5")
+}
+
+fn mebibytes(typed: &str) -> Result<i64, &'static str> {
+    typed.parse().map_err(|_| "give a whole number of MiB with no unit, such as 256")
 }
 
 #[derive(clap::Args)]

@@ -70,7 +70,8 @@ pub(super) fn find_tests(tree: &Tree, notes: &mut Vec<String>) -> Result<Vec<Dra
         drafts.push(Draft::new(name, path.clone(), input, answer));
     }
     if drafts.is_empty() {
-        let seen = if tree.is_empty() { "nothing".into() } else { text::some_of(tree.keys()) };
+        let seen =
+            if tree.is_empty() { "an empty folder".into() } else { text::some_of(tree.keys()) };
         refuse!("found no test inputs, only {seen}; name them like 1.in, with answers like 1.ans");
     }
     if !skipped.is_empty() {

@@ -170,6 +170,8 @@ fn odd_limits_are_refused() {
     for seconds in ["0", "-1", "NaN", "inf", "1e9", "0.0001"] {
         judge.run(&format!("problem set sum --time-limit {seconds}")).refused(&["600 seconds"]);
     }
+    judge.run("problem set sum --time-limit 2s").refused(&["no unit", "0.5"]);
+    judge.run("problem set sum --memory-limit 1G").refused(&["no unit", "256"]);
     for mib in ["0", "-1", "4294967360"] {
         judge.run(&format!("problem set sum --memory-limit {mib}")).refused(&["65536 MiB"]);
     }

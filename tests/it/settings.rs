@@ -67,6 +67,9 @@ fn a_client_can_be_pointed_at_a_socket() {
     let (judge, elsewhere) = (Judge::with_sum(), Judge::unstarted());
     let mut list = elsewhere.command(["problem", "list"]);
     Outcome::of(list.env("JUDGE_SERVER", judge.socket())).ok().prints(&["sum"]);
+    Outcome::of(judge.command(["status"]).env("JUDGE_SERVER", "")).ok();
+    let url = judge.url();
+    elsewhere.run_args(["status", "--server", url.trim_start_matches("http://")]).refused(&[&url]);
 }
 
 #[test]
