@@ -28,7 +28,7 @@ pub fn needs(what: &str, is_met: bool) -> bool {
         let is_ci = env::var_os("CI").is_some_and(|value| !value.is_empty());
         assert!(!is_ci, "{test} needs {what}, and CI skips nothing");
         // Unlike `eprintln!`, this is not captured.
-        writeln!(io::stderr(), "skipped {test}: it needs {what}").unwrap();
+        let _ = writeln!(io::stderr(), "skipped {test}: it needs {what}");
     }
     is_met
 }
