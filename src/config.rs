@@ -1,5 +1,6 @@
 //! Settings. Flags and the environment come first, then `judge.toml`, then the defaults here.
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use serde::Deserialize;
 use tracing::level_filters::LevelFilter;
 
 use crate::model::limits::MIB;
-use crate::model::{Refusal, refuse, text};
+use crate::model::{Language, Refusal, refuse, text};
 
 pub const DEFAULT_LISTEN: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(std::net::Ipv4Addr::LOCALHOST), 7420);
@@ -28,6 +29,7 @@ pub struct Raw {
     pub log_level: Option<String>,
     pub cache_mib: Option<u32>,
     pub max_submission_mib: Option<u32>,
+    pub languages: BTreeMap<String, toml::Table>,
 }
 
 /// Settings that are checked and complete.
@@ -43,6 +45,8 @@ pub struct Config {
     pub log_level: LevelFilter,
     pub cache_bytes: u64,
     pub max_submission_bytes: u64,
+    /// By code.
+    pub languages: BTreeMap<String, Language>,
 }
 
 impl Config {
@@ -91,6 +95,7 @@ impl Config {
                 raw.max_submission_mib.unwrap_or(64),
                 1024,
             )?,
+            languages: Language::all(raw.languages)?,
         })
     }
 }

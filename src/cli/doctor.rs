@@ -4,12 +4,13 @@ use anyhow::Result;
 
 use super::output::{BAD, BOLD, GOOD, NOTABLE, paint};
 use super::{Exit, Global};
-use crate::model::api::{Diagnosis, Layer};
+use crate::config::{Config, Raw};
+use crate::model::api::{Diagnosis, LanguageCheck, Layer};
 use crate::model::text;
 use crate::service::diagnose;
 
 pub fn run(global: &Global) -> Result<Exit> {
-    let diagnosis = diagnose()?;
+    let diagnosis = diagnose(&Config::load(global.config.as_deref(), Raw::default())?)?;
     global.print(&diagnosis, in_words)?;
     Ok(if diagnosis.ok { Exit::Done } else { Exit::Negative })
 }
@@ -18,6 +19,13 @@ fn in_words(diagnosis: &Diagnosis) -> String {
     let mut words = format!("{}\n", paint(BOLD, "Sandbox"));
     for Layer { name, holds, detail, fix } in &diagnosis.layers {
         words += &line(*holds, name, detail, fix.as_deref());
+    }
+    if !diagnosis.languages.is_empty() {
+        words += &format!("\n{}\n", paint(BOLD, "Languages"));
+    }
+    for LanguageCheck { name, ok, version, detail, fix } in &diagnosis.languages {
+        let version = version.as_ref().map(|version| format!("{version}, ")).unwrap_or_default();
+        words += &line(*ok, name, &(version + detail), fix.as_deref());
     }
     words
         + &match diagnosis.ok {

@@ -16,9 +16,12 @@ use crate::package::bundled;
 pub struct Args {
     /// A bundled problem (flood or snake), or the path of a problem's folder or zip
     problem: PathBuf,
-    /// The programs to grade
+    /// The programs to grade: source files, or Linux executables
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// The language, if the extension or #! line does not tell: c, cpp, java, python3...
+    #[arg(long, value_name = "CODE")]
+    language: Option<String>,
     #[command(flatten)]
     rules: Rules,
 }
@@ -42,16 +45,22 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
                     .await?
             }
         };
-        grade(client, &problem.slug, &args.files, global).await
+        grade(client, &problem.slug, &args.files, args.language, global).await
     })
     .await
 }
 
 /// One file that is refused does not keep the others from being graded.
-async fn grade(client: &Client, slug: &str, files: &[PathBuf], global: &Global) -> Result<Exit> {
+async fn grade(
+    client: &Client,
+    slug: &str,
+    files: &[PathBuf],
+    language: Option<String>,
+    global: &Global,
+) -> Result<Exit> {
     let (mut exit, mut sent) = (Exit::Done, Vec::new());
     for file in files {
-        match submit::send(client, slug, file, &submit::request_for(file)).await {
+        match submit::send(client, slug, file, &submit::request_for(file, language.clone())).await {
             Ok(submission) => sent.push((file.as_path(), submission.id)),
             Err(error) => exit = exit.max(Exit::report(&error)),
         }

@@ -13,8 +13,11 @@ use crate::model::text;
 pub struct Args {
     /// The problem, as `judge problem list` names it
     slug: String,
-    /// A Linux executable
+    /// A source file, or a Linux executable
     file: PathBuf,
+    /// The language, if the extension or #! line does not tell: c, cpp, java, python3...
+    #[arg(long, value_name = "CODE")]
+    language: Option<String>,
     /// Return as soon as the file is stored
     #[arg(long)]
     no_wait: bool,
@@ -25,7 +28,7 @@ pub struct Args {
 
 pub async fn run(args: Args, global: &Global) -> Result<Exit> {
     let client = global.client()?;
-    let request = Submit { samples: args.samples, ..request_for(&args.file) };
+    let request = Submit { samples: args.samples, ..request_for(&args.file, args.language) };
     let sent = send(&client, &args.slug, &args.file, &request).await?;
     let Submission { id, file_name, problem, user, .. } = &sent;
     output::say(&text::one_line(&format!(
@@ -40,9 +43,9 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
     Ok(Exit::of(done.verdict))
 }
 
-pub fn request_for(file: &Path) -> Submit {
+pub fn request_for(file: &Path, language: Option<String>) -> Submit {
     let name = file.file_name().unwrap_or_default();
-    Submit { file_name: text::file_name(name.as_encoded_bytes()), samples: false }
+    Submit { file_name: text::file_name(name.as_encoded_bytes()), language, samples: false }
 }
 
 pub async fn send(
@@ -52,7 +55,7 @@ pub async fn send(
     request: &Submit,
 ) -> Result<Submission> {
     let status: Status = client.get(&["status"]).await?;
-    let advice = "rebuild it without `-g` or large initialised arrays, or shrink it with `strip`";
+    let advice = "submit its source, rebuild it without `-g`, or shrink it with `strip`";
     let body = upload::body_of(file, status.max_submission_bytes, advice)?;
     let post = client.request(Method::POST, &["problems", slug, "submissions"]);
     client

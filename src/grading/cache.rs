@@ -1,8 +1,10 @@
-//! Files unpacked for running, each named by its hash.
+//! Files unpacked for running, and builds, each named by its hash.
 //!
 //! The cache is safe to delete or damage at any time. A file is hashed on its first use and after
 //! any change to it, and is fetched again from the [`Origin`] if it is missing or wrong. That is
 //! also why nothing here is synced to disk.
+
+mod folders;
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File, Metadata, Permissions};
@@ -12,11 +14,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+pub(super) use folders::files_in;
 use parking_lot::Mutex;
 use tempfile::{NamedTempFile, SpooledTempFile};
 
 use crate::model::limits::MIB;
-use crate::model::{Blob, refuse, text};
+use crate::model::{Blob, Hash, refuse, text};
+
+/// What a file takes on disk besides its content, roughly.
+const BLOCK: u64 = 4096;
 
 /// Where the files are kept for good.
 pub trait Origin: Send + Sync {
@@ -29,6 +35,8 @@ pub struct Cache {
     capacity: u64,
     origin: Box<dyn Origin>,
     index: Mutex<Index>,
+    /// One thread at a time makes the folder of each recipe.
+    makers: Mutex<HashMap<Hash, Arc<Mutex<()>>>>,
 }
 
 #[derive(Default)]
@@ -47,13 +55,13 @@ struct Checked {
     last_use: u64,
 }
 
-/// Changes whenever a file's content does.
+/// Changes whenever a file's or a folder's content does.
 #[derive(PartialEq)]
-struct Stamp([i64; 4]);
+struct Stamp(Vec<i64>);
 
 impl Stamp {
     fn of(file: &Metadata) -> Self {
-        Self([file.ino() as i64, file.size() as i64, file.ctime(), file.ctime_nsec()])
+        Self(vec![file.ino() as i64, file.size() as i64, file.ctime(), file.ctime_nsec()])
     }
 }
 
@@ -75,7 +83,8 @@ impl Cache {
         let partial = folder.join("partial");
         // Only a crash leaves anything here, and failing to clear it costs only space.
         let _ = fs::remove_dir_all(&partial);
-        Self { files: folder.join("files"), partial, capacity, origin, index: Mutex::default() }
+        let (index, makers) = Default::default();
+        Self { files: folder.join("files"), partial, capacity, origin, index, makers }
     }
 
     pub fn lease(self: &Arc<Self>) -> Lease {
@@ -193,7 +202,6 @@ impl Cache {
     /// Accounts for `written` bytes. When the cache may be full, evicts the least recently used
     /// files until an eighth of it is free, so that the folder is seldom listed.
     fn make_room(&self, written: u64) {
-        const BLOCK: u64 = 4096;
         let mut index = self.index.lock();
         if let Some(left) = index.allowance.checked_sub(written + BLOCK) {
             index.allowance = left;
@@ -204,7 +212,9 @@ impl Cache {
             .filter_map(|entry| {
                 let (path, metadata) = (entry.path(), entry.metadata().ok()?);
                 let last_use = index.checked.get(&path).map_or(0, |checked| checked.last_use);
-                Some((last_use, metadata.mtime(), metadata.size() + BLOCK, path))
+                let size =
+                    if metadata.is_dir() { folders::size_of(&path) } else { metadata.size() };
+                Some((last_use, metadata.mtime(), size + BLOCK, path))
             })
             .collect();
         entries.sort_unstable();
@@ -216,7 +226,7 @@ impl Cache {
             if used + spare <= self.capacity || last_use >= protected {
                 break;
             }
-            if fs::remove_file(&path).is_ok() {
+            if folders::remove(&path).is_ok() {
                 index.checked.remove(&path);
                 used -= size;
             }

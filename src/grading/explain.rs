@@ -6,8 +6,13 @@ use crate::sandbox::{Ending, Outcome, Resource};
 /// The most threads that a solution may have at once.
 pub const MAX_THREADS: u32 = 256;
 
-/// What runtimes print as they give up because the host refused one huge allocation.
-const REFUSED_ALLOCATION: [&str; 4] = [
+/// What runtimes print as they give up because their heap is full, or because the host refused one
+/// huge allocation.
+const REFUSED_ALLOCATION: [&str; 7] = [
+    // Python's, and the end of Java's `OutOfMemoryError`.
+    "MemoryError",
+    "JavaScript heap out of memory",
+    "Array buffer allocation failed",
     "std::bad_alloc",
     "memory allocation of ",
     "runtime: out of memory",
@@ -46,18 +51,42 @@ fn crash(outcome: &Outcome, memory_limit: u32) -> (Verdict, String) {
     let stderr = String::from_utf8_lossy(&outcome.stderr);
     let is_refusal = |line: &&str| REFUSED_ALLOCATION.iter().any(|sign| line.contains(sign));
     let how = ending(outcome);
-    if let Some(line) = stderr.lines().find(is_refusal) {
+    if let Some(line) = stderr.lines().rfind(is_refusal).filter(|_| !outcome.hit_task_limit) {
         let said = text::printable(&text::cut(line.trim(), 100));
         let message =
-            format!("an allocation far over the limit of {memory_limit} MiB failed: {said}");
+            format!("an allocation did not fit in the limit of {memory_limit} MiB: {said}");
         (Verdict::Mle, message)
     } else if outcome.hit_task_limit {
         (Verdict::Rte, format!("{}, then {how}", too_many_threads()))
     } else if stderr.contains("has overflowed its stack") {
         (Verdict::Rte, format!("overflowed its stack, and was {how}"))
+    } else if let Some(kind) = uncaught(&stderr) {
+        (Verdict::Rte, format!("uncaught {kind}, then {how}"))
     } else {
         (Verdict::Rte, how)
     }
+}
+
+/// The type of the exception that ended a program, from what its runtime printed.
+fn uncaught(stderr: &str) -> Option<&str> {
+    let after = |mark: &str| Some(stderr.rsplit_once(mark)?.1);
+    let java = || Some(after("Exception in thread \"")?.split_once("\" ")?.1);
+    let python = || after("\n  File \"")?.lines().skip(1).find(|line| !line.starts_with(' '));
+    let node = || {
+        let is_error =
+            |line: &&str| line.split([':', ' ']).next().is_some_and(|it| it.ends_with("Error"));
+        stderr.split_once("\n    at ")?.0.lines().rfind(is_error)
+    };
+    let panic =
+        || (stderr.contains(" panicked at ") || stderr.contains("panic: ")).then_some("panic");
+    let from = after("terminate called after throwing an instance of '")
+        .or_else(java)
+        .or_else(python)
+        .or_else(panic)
+        .or_else(node)?;
+    let is_name = |c: char| c.is_ascii_alphanumeric() || "_.:$".contains(c);
+    let name = from.split(|c| !is_name(c)).next()?.trim_end_matches(':');
+    (1..=80).contains(&name.len()).then_some(name)
 }
 
 fn too_many_threads() -> String {

@@ -6,23 +6,30 @@ mod build;
 mod cache;
 mod capture;
 mod compare;
+mod compile;
+mod diagnostics;
 pub mod executable;
 mod explain;
 mod job;
+mod languages;
 mod run;
+mod script;
 
 use std::sync::Arc;
 
 pub use assess::assess;
 pub use build::Built;
 pub use cache::{Cache, Origin};
+pub use diagnostics::CompileError;
 pub use job::Job;
+pub use languages::Languages;
 
 use crate::sandbox::{Cell, Host, Kind};
 
 /// One worker's means of running programs.
 pub struct Grader {
     cache: Arc<Cache>,
+    languages: Arc<Languages>,
     /// For solutions, whose time and memory must be exact.
     exact: Cell,
     /// For a problem's own programs, which only need bounds.
@@ -30,9 +37,15 @@ pub struct Grader {
 }
 
 impl Grader {
-    pub fn new(host: &Arc<Host>, cache: Arc<Cache>, slot: usize) -> Self {
+    pub fn new(
+        host: &Arc<Host>,
+        cache: Arc<Cache>,
+        languages: Arc<Languages>,
+        slot: usize,
+    ) -> Self {
         Self {
             cache,
+            languages,
             exact: Cell::new(host.clone(), Kind::Exact, slot),
             tool: Cell::new(host.clone(), Kind::Tool, slot),
         }

@@ -4,6 +4,7 @@ pub mod api;
 mod comparison;
 mod example;
 mod hash;
+mod language;
 pub mod limits;
 pub mod names;
 mod problem;
@@ -17,6 +18,7 @@ mod verdict;
 pub use comparison::Comparison;
 pub use example::{Example, Expected, Rule};
 pub use hash::{Blob, Digest, Hash};
+pub use language::{Language, SCRIPT};
 pub use limits::Limits;
 pub use problem::{
     AnswerSource, Draft, Edits, Generator, IoFiles, Options, Protocol, Spec, Statement, Test, Tool,

@@ -262,6 +262,17 @@ impl Spec {
         self.tests.insert(last.map_or(0, |last| last + 1), test);
     }
 
+    /// A solution as it is built: with the problem's `includes` for its language laid over it.
+    pub fn solution(&self, program: &Program) -> Program {
+        let mut whole = program.clone();
+        let included = self.includes.get(&program.language).or(self.includes.get("default"));
+        if let Some(included) = included.filter(|_| program.language != super::BINARY) {
+            whole.files.extend(included.clone());
+            whole.prebuilt = None;
+        }
+        whole
+    }
+
     /// The accepted solutions other than the reference.
     pub fn second_opinions(&self) -> impl Iterator<Item = &Program> {
         let accepted = self.examples.iter().filter(|example| example.folder == "accepted");

@@ -27,8 +27,8 @@ pub use report::Reporter;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Config;
-use crate::grading::{Cache, Grader};
-use crate::model::{Refusal, api, refuse};
+use crate::grading::{Cache, Grader, Languages};
+use crate::model::{Program, Refusal, Spec, api, refuse};
 use crate::sandbox::Host;
 use crate::store::Store;
 pub use crate::store::User;
@@ -38,6 +38,7 @@ pub struct Service {
     store: Store,
     cache: Arc<Cache>,
     host: Arc<Host>,
+    languages: Arc<Languages>,
     pool: Pool,
     queue: Queue,
     /// The user that the daemon runs as.
@@ -57,7 +58,9 @@ impl Service {
         let store = Store::open(&folder.database()).await?;
         let host = Arc::new(probe.await?.map_err(Refusal::invalid)?);
         let cache = Arc::new(Cache::new(&folder.cache(), config.cache_bytes, store.origin()));
-        let graders = (0..config.workers).map(|slot| Grader::new(&host, cache.clone(), slot));
+        let languages = Arc::new(Languages::new(&config.languages));
+        let graders = (0..config.workers)
+            .map(|slot| Grader::new(&host, cache.clone(), languages.clone(), slot));
         let service = Arc::new(Self {
             pool: Pool::new(graders)?,
             queue: Queue::default(),
@@ -70,6 +73,7 @@ impl Service {
             store,
             cache,
             host,
+            languages,
         });
         for (submission, user) in service.store.unjudged().await? {
             service.queue.push(submission, user);
@@ -113,6 +117,13 @@ impl Service {
             version: env!("CARGO_PKG_VERSION").into(),
             max_submission_bytes: self.config.max_submission_bytes,
         }
+    }
+
+    /// A file that was sent as a solution to `spec`, with its language, if it can be graded.
+    async fn admit(&self, mut program: Program, spec: Arc<Spec>) -> Result<Program> {
+        let languages = self.languages.clone();
+        self.with_cache(move |cache| languages.admit(&mut program, &spec, cache).map(|()| program))
+            .await
     }
 
     /// Works with the cache on a thread that may block.

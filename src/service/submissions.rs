@@ -9,8 +9,7 @@ use jiff::Timestamp;
 
 use super::files::Body;
 use super::{Service, User};
-use crate::grading::executable;
-use crate::model::{BINARY, Test, api, names, refuse, text};
+use crate::model::{Program, Test, api, names, refuse, text};
 use crate::store::{Filter, NewSubmission, SubmissionRow};
 
 const MAX_WAIT: Duration = Duration::from_secs(30);
@@ -39,7 +38,8 @@ impl Service {
         if !(1..=MAX_FILE_NAME).contains(&file_name.len()) {
             refuse!("a file's name has from 1 to {MAX_FILE_NAME} bytes");
         }
-        self.with_cache(move |cache| executable::check(cache.open(file)?)).await?;
+        let stated = request.language.as_deref().unwrap_or_default();
+        let program = self.admit(Program::single(&file_name, stated, file), spec).await?;
 
         // In a task of its own, so that a caller who hangs up cannot leave it stored but not queued.
         let (service, user_id) = (self.clone(), caller.id);
@@ -51,7 +51,7 @@ impl Service {
                 submitted_at,
                 file_name: &file_name,
                 file,
-                language: BINARY,
+                language: &program.language,
                 trial: request.samples,
             };
             let id = service.store.add_submission(&service.cache, new).await?;

@@ -28,7 +28,18 @@ pub struct Status {
 pub struct Diagnosis {
     pub ok: bool,
     pub layers: Vec<Layer>,
-    pub languages: Vec<String>,
+    pub languages: Vec<LanguageCheck>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LanguageCheck {
+    /// Its code, as `--language` takes it.
+    pub name: String,
+    /// Whether a program in it was built and run.
+    pub ok: bool,
+    pub version: Option<String>,
+    pub detail: String,
+    pub fix: Option<String>,
 }
 
 #[derive(Debug, Serialize)]

@@ -72,6 +72,9 @@ pub struct Earlier {
 #[serde(deny_unknown_fields)]
 pub struct Submit {
     pub file_name: String,
+    /// When absent, it is told from the file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
     /// A trial on the public tests, which does not count.
     #[serde(default)]
     pub samples: bool,

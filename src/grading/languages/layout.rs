@@ -1,0 +1,153 @@
+//! Arranges a program's files as its compiler wants them, and finds where it starts.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::java;
+use crate::grading::{Cache, CompileError};
+use crate::model::limits::MIB;
+use crate::model::{Digest, FileRef, Hash, Language, Program, Tree, names, text};
+
+/// The most that all of one program's sources may come to, since they are held in memory.
+const MAX_SOURCES: u64 = 64 * MIB;
+
+#[derive(Default)]
+pub struct Layout {
+    /// Tidied, under the names that the compiler sees.
+    pub sources: BTreeMap<String, Vec<u8>>,
+    /// Headers, data and whatever else came along.
+    pub others: Tree,
+    /// The source where the program starts, if the language asks.
+    pub entry: String,
+    /// The class where it starts, if the language asks.
+    pub class: String,
+    /// What each source was called by its author, by its name here.
+    pub origins: BTreeMap<String, String>,
+}
+
+impl Layout {
+    pub fn of(program: &Program, language: &Language, cache: &Cache) -> Result<Self> {
+        let fail = |why: &str| CompileError::new(program, why.into());
+        let own = names::file_name(&program.name);
+        let is_source = |path: &str| {
+            let extension = names::split_extension(path).1;
+            // `.py` serves every Python, and only one language can claim it.
+            let kin = names::split_extension(own).1 == extension && !extension.is_empty();
+            path == own
+                || program.files.len() == 1
+                || program.entry.as_deref() == Some(path)
+                || language.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
+                || language.needs_entry() && (kin || is_main(path) && extension == "py")
+        };
+        let (sources, others): (Tree, Tree) =
+            program.files.clone().into_iter().partition(|(path, _)| is_source(path));
+        if sources.values().map(|file| file.blob.size).sum::<u64>() > MAX_SOURCES {
+            return Err(fail(&format!("its sources come to over {}", text::size(MAX_SOURCES))));
+        }
+        let mut layout = Self { others, ..Self::default() };
+        let mut classes = BTreeMap::new();
+        for (path, FileRef { blob, .. }) in sources {
+            let source = tidy(&cache.head(blob, MAX_SOURCES)?, language.any_bytes);
+            let mut name = name_for(&path, language, program.files.len() == 1);
+            if language.runs_with("class") {
+                let outline = java::outline(&String::from_utf8_lossy(&source));
+                name = java_name(&name, outline.public.as_deref(), program.files.len() == 1);
+                classes.extend(outline.main.map(|class| (name.clone(), class)));
+            }
+            if let Some(other) = layout.origins.insert(name.clone(), path.clone()) {
+                return Err(fail(&format!("{other} and {path} must both be {name}; rename one")));
+            }
+            layout.sources.insert(name, source);
+        }
+        if layout.sources.is_empty() {
+            return Err(fail(&format!("it has no {} source file", language.name)));
+        }
+        let stated = program.entry.as_deref();
+        if language.runs_with("class") {
+            let start = layout.start(program, classes.keys().collect());
+            let class = match stated {
+                Some(class) if !program.files.contains_key(class) => Some(class),
+                _ => start.map(|name| classes[name].as_str()),
+            };
+            let missing = "no class has `public static void main(String[] args)`";
+            layout.class = class.ok_or_else(|| fail(missing))?.into();
+        } else if language.needs_entry() {
+            let mark = language.entry_mark.as_deref().unwrap_or_default().as_bytes();
+            let mut candidates: Vec<_> = layout.sources.keys().collect();
+            let is_marked =
+                |name: &&String| memchr::memmem::find(&layout.sources[*name], mark).is_some();
+            candidates.sort_by_key(|name| !is_marked(name));
+            layout.entry = layout.start(program, candidates).cloned().unwrap_or_default();
+        }
+        Ok(layout)
+    }
+
+    /// The one of `candidates` that the package names, or else one called `main`, or else the first.
+    fn start<'a>(&self, program: &Program, candidates: Vec<&'a String>) -> Option<&'a String> {
+        let is_stated = |name: &str| {
+            let origin = self.origins[name].as_str();
+            let spellings = [origin, names::split_extension(origin).0];
+            program.entry.as_deref().is_some_and(|entry| spellings.contains(&entry))
+        };
+        let rank = |name: &&String| (!is_stated(name), !is_main(name), name.matches('/').count());
+        candidates.into_iter().min_by_key(rank)
+    }
+
+    /// Names all that a compiler can see of the program.
+    pub fn digest(&self) -> Hash {
+        let mut digest = Digest::default();
+        digest.add(&self.entry).add(&self.class);
+        for (name, source) in &self.sources {
+            digest.add("source").add(name).add(source);
+        }
+        for (name, file) in &self.others {
+            digest.add("other").add(name).add(file.blob.hash.as_bytes());
+            digest.add([file.executable.into()]);
+        }
+        digest.finish()
+    }
+}
+
+pub fn is_main(path: &str) -> bool {
+    let stem = names::split_extension(names::file_name(path)).0;
+    stem.trim_matches('_').eq_ignore_ascii_case("main")
+}
+
+/// A file that is alone is called `main`, since its own name may mean something to the toolchain:
+/// `random.py` would import itself, and `a_test.go` would be left out.
+fn name_for(path: &str, language: &Language, is_alone: bool) -> String {
+    let (stem, extension) = names::split_extension(path);
+    let is_known = language.extensions.iter().any(|known| known == extension);
+    let usual = language.extensions.first().map_or(extension, String::as_str);
+    match (is_alone, is_known) {
+        (true, true) => format!("main.{extension}"),
+        (true, false) => format!("main.{usual}"),
+        (false, _) if is_known || extension == "py" => path.into(),
+        (false, _) => format!("{stem}.{usual}"),
+    }
+}
+
+fn java_name(path: &str, public: Option<&str>, is_alone: bool) -> String {
+    let extension = names::split_extension(path).1;
+    match (public.or(is_alone.then_some("Main")), names::folder(path)) {
+        (None, _) => path.into(),
+        (Some(class), "") => format!("{class}.{extension}"),
+        (Some(class), folder) => format!("{folder}/{class}.{extension}"),
+    }
+}
+
+/// A source as any editor saved it, in UTF-8 with plain line ends. Bytes of an older encoding stay
+/// as they are if the compiler takes `any_bytes`, or if the file declares its encoding to it.
+pub fn tidy(source: &[u8], any_bytes: bool) -> Vec<u8> {
+    let declares = |line: &[u8]| {
+        line.starts_with(b"#") && line.windows(7).any(|it| it == b"coding:" || it == b"coding=")
+    };
+    let is_declared = source.split(|&byte| byte == b'\n').take(2).any(declares);
+    if text::sniff(source).is_some() || !(any_bytes || is_declared) {
+        return text::decode(source).into_bytes();
+    }
+    let source = source.strip_suffix(b"\x1a").unwrap_or(source);
+    let kept = (0..source.len()).filter(|&at| !source[at..].starts_with(b"\r\n"));
+    kept.map(|at| if source[at] == b'\r' { b'\n' } else { source[at] }).collect()
+}

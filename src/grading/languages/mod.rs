@@ -1,0 +1,197 @@
+//! Which language a program is in, and whether this host has its toolchain.
+
+mod java;
+mod layout;
+mod toolchain;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+pub(super) use layout::{Layout, tidy};
+use parking_lot::Mutex;
+pub use toolchain::Toolchain;
+
+use super::{Cache, executable};
+use crate::model::limits::MAX_SOURCE_BYTES;
+use crate::model::{BINARY, Blob, Language, Limits, Program, SCRIPT, Spec, names, refuse, text};
+
+/// How much of a file is read to tell what it is.
+const HEAD: u64 = 256;
+
+/// Toolchains are looked for when first needed, and again if they were missing or have changed.
+pub struct Languages(BTreeMap<String, Entry>);
+
+struct Entry {
+    language: Arc<Language>,
+    found: Mutex<Option<Arc<Toolchain>>>,
+}
+
+impl Languages {
+    pub fn new(languages: &BTreeMap<String, Language>) -> Self {
+        let entry = |language: &Language| Entry {
+            language: Arc::new(language.clone()),
+            found: Mutex::default(),
+        };
+        Self(languages.iter().map(|(code, language)| (code.clone(), entry(language))).collect())
+    }
+
+    /// Those that have commands, installed or not, by code.
+    pub fn defined(&self) -> impl Iterator<Item = (&str, &Language)> {
+        self.all().filter(|(_, language)| !language.tools.is_empty())
+    }
+
+    /// Fills in `program.language` if it is empty, and refuses a program of no known language.
+    pub fn identify(&self, program: &mut Program, cache: &Cache) -> Result<()> {
+        if program.language.is_empty() {
+            program.language = self.language_of(program, cache)?.into();
+        }
+        Ok(())
+    }
+
+    /// Refuses a language whose programs cannot be built here. This may block for a moment.
+    pub fn check_available(&self, code: &str) -> Result<()> {
+        if [BINARY, SCRIPT].contains(&code) { Ok(()) } else { self.toolchain(code).map(drop) }
+    }
+
+    /// Identifies a file that was sent as a solution to `spec`, and refuses one that cannot be graded.
+    pub fn admit(&self, program: &mut Program, spec: &Spec, cache: &Cache) -> Result<()> {
+        program.language.make_ascii_lowercase();
+        self.identify(program, cache)?;
+        let code = program.language.as_str();
+        if code == SCRIPT {
+            refuse!("a shell script cannot be a solution; the languages are {}", self.codes());
+        }
+        if !spec.languages.is_empty() && !spec.languages.iter().any(|allowed| allowed == code) {
+            let (allowed, code) = (spec.languages.join(", "), text::cut(code, 40));
+            refuse!("this problem takes solutions in {allowed}, and not in {code}");
+        }
+        if code == BINARY && !spec.includes.is_empty() {
+            refuse!("this problem builds files of its own into each solution; submit the source");
+        }
+        for file in program.files.values() {
+            match code {
+                BINARY => executable::check(cache.open(file.blob)?)?,
+                _ => check_source(file.blob, cache)?,
+            }
+        }
+        self.check_available(code)
+    }
+
+    /// The limits that a solution in the language `code` gets on a problem that has `limits`.
+    pub fn scale(&self, code: &str, limits: Limits) -> Limits {
+        self.0.get(code).map_or(limits, |entry| entry.language.scale(limits))
+    }
+
+    pub fn toolchain(&self, code: &str) -> Result<Arc<Toolchain>> {
+        let Some(Entry { language, found }) = self.0.get(code) else {
+            let (code, known) = (text::cut(code, 40), self.codes());
+            refuse!("there is no language `{code}`; name one of {known} with --language")
+        };
+        let name = &language.name;
+        if language.tools.is_empty() {
+            refuse!(
+                "this judge has no commands for {name}; use one of {}, or have its administrator \
+                 add [languages.{code}] to judge.toml",
+                self.codes()
+            );
+        }
+        let mut found = found.lock();
+        if !found.as_ref().is_some_and(|toolchain| toolchain.is_unchanged()) {
+            *found = Toolchain::find(language).map(Arc::new);
+        }
+        match &*found {
+            Some(toolchain) => Ok(toolchain.clone()),
+            None => refuse!(
+                "{name} is not installed on this judge; use another language, or have its \
+                 administrator {}",
+                Self::fix(code, language)
+            ),
+        }
+    }
+
+    /// What would give this host a toolchain for `language`.
+    pub fn fix(code: &str, language: &Language) -> String {
+        let package = language.install.clone().unwrap_or_else(|| language.tools.join(" or "));
+        format!("install {package}, or give its path as `tools` under [languages.{code}]")
+    }
+
+    fn all(&self) -> impl Iterator<Item = (&str, &Language)> {
+        self.0.iter().map(|(code, entry)| (code.as_str(), &*entry.language))
+    }
+
+    fn codes(&self) -> String {
+        self.defined().map(|(code, _)| code).chain([BINARY]).collect::<Vec<_>>().join(", ")
+    }
+
+    fn language_of(&self, program: &Program, cache: &Cache) -> Result<&str> {
+        let is_folder = !program.files.contains_key(names::file_name(&program.name));
+        if is_folder && ["build", "run"].iter().any(|name| program.files.contains_key(*name)) {
+            return Ok(SCRIPT);
+        }
+        // In a folder, the file called `main` decides, or else the most files, or else the most text.
+        let mut votes = BTreeMap::<&str, (bool, usize, u64)>::new();
+        for (path, file) in &program.files {
+            if let Some(code) = self.language_of_file(path, &cache.head(file.blob, HEAD)?) {
+                let (has_main, count, size) = votes.entry(code).or_default();
+                *has_main |= layout::is_main(path) || program.entry.as_ref() == Some(path);
+                (*count, *size) = (*count + 1, *size + file.blob.size);
+            }
+        }
+        // A stray executable or script beside the sources is not the program.
+        let is_source = |code| ![BINARY, SCRIPT].contains(&code);
+        match votes.into_iter().max_by_key(|&(code, vote)| (is_source(code), vote)) {
+            Some((code, _)) => Ok(code),
+            None => refuse!(
+                "cannot tell the language of {} from an extension or a #! line; rename it, or name \
+                 one of {} with --language",
+                text::one_line(&program.name),
+                self.codes()
+            ),
+        }
+    }
+
+    fn language_of_file(&self, path: &str, head: &[u8]) -> Option<&str> {
+        if !is_text(head) {
+            return Some(BINARY);
+        }
+        let head = text::decode(head);
+        let shebang = head.lines().next().and_then(|line| line.strip_prefix("#!"));
+        // Without any minor version: `python3.12` is `python3`.
+        let words = shebang.unwrap_or_default().split_whitespace();
+        let words: Vec<_> =
+            words.flat_map(|word| names::file_name(word).split('.').next()).collect();
+        let find = |list: fn(&Language) -> &[String], wanted: &str| {
+            let having =
+                self.all().filter(|(_, language)| list(language).iter().any(|it| it == wanted));
+            // One that was given commands comes before one that is only recognised.
+            having.min_by_key(|(_, language)| language.tools.is_empty()).map(|(code, _)| code)
+        };
+        let by_extension = |extension: &str| find(|language| &language.extensions, extension);
+        let extension = names::split_extension(path).1;
+        (words.iter().find_map(|word| find(|language| &language.shebangs, word)))
+            .or_else(|| by_extension(extension))
+            .or_else(|| by_extension(&extension.to_ascii_lowercase()))
+            .or_else(|| words.iter().any(|word| ["sh", "bash"].contains(word)).then_some(SCRIPT))
+            // What a failed build leaves, and refused as such.
+            .or_else(|| head.is_empty().then_some(BINARY))
+    }
+}
+
+fn is_text(head: &[u8]) -> bool {
+    !head.contains(&0) || text::sniff(head).is_some()
+}
+
+fn check_source(file: Blob, cache: &Cache) -> Result<()> {
+    if file.size == 0 {
+        refuse!("the file is empty; save it, and send it again");
+    }
+    if !is_text(&cache.head(file, HEAD)?) {
+        refuse!("the file is not source code; send the source, or leave out --language");
+    }
+    if file.size > MAX_SOURCE_BYTES {
+        let (size, limit) = (text::size(file.size), text::size(MAX_SOURCE_BYTES));
+        refuse!(TooLarge: "the source is {size}, where the limit is {limit}; shorten it");
+    }
+    Ok(())
+}

@@ -1,0 +1,188 @@
+//! Finds a language's compiler or interpreter on this host.
+//!
+//! The commands here run outside the sandbox. They come from the settings, and see nothing that a
+//! submission or a package supplied.
+
+use std::io::{Read, Seek};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use crate::model::{Digest, Hash, Language, names, text};
+
+/// Searched after `PATH`, of which a service has little.
+const USUAL_FOLDERS: [&str; 9] = [
+    "/usr/local/bin",
+    "/usr/bin",
+    "/usr/local/go/bin",
+    "~/.cargo/bin",
+    "~/.pyenv/shims",
+    "~/.pyenv/versions/*/bin",
+    "~/.nvm/versions/node/*/bin",
+    "~/.sdkman/candidates/*/current/bin",
+    "~/.local/bin",
+];
+/// How long a tool may take to answer a question about itself.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Debug)]
+pub struct Toolchain {
+    pub language: Arc<Language>,
+    /// The real executable, behind any shim or link.
+    pub tool: PathBuf,
+    /// The folder that it was installed into.
+    pub home: PathBuf,
+    pub version: String,
+    /// What a sandbox must show for it to work.
+    pub visible: Vec<PathBuf>,
+    /// Of each of the language's `choices`, the first that it takes.
+    pub flags: Vec<String>,
+    /// Whether it has been seen to compile something in the sandbox.
+    pub is_proven: AtomicBool,
+    stamp: Option<[i64; 3]>,
+}
+
+impl Toolchain {
+    pub(super) fn find(language: &Arc<Language>) -> Option<Self> {
+        let path = env::var_os("PATH").unwrap_or_default();
+        let usual = USUAL_FOLDERS.into_iter().flat_map(expand);
+        let folders: Vec<_> =
+            env::split_paths(&path).filter(|folder| folder.is_absolute()).chain(usual).collect();
+        let places = |name: &String| match name.contains('/') {
+            true => expand(name),
+            false => folders.iter().map(|folder| folder.join(name)).collect(),
+        };
+        let candidates = language.tools.iter().flat_map(places).filter(|path| path.is_file());
+        candidates.into_iter().find_map(|candidate| Self::examine(language, &candidate))
+    }
+
+    fn examine(language: &Arc<Language>, candidate: &Path) -> Option<Self> {
+        let root = Path::new("/");
+        let mut tool = candidate.to_owned();
+        if !language.locate.is_empty() {
+            tool = ask(candidate, &language.locate, root)?.into();
+            if tool.is_dir() {
+                tool = tool.join("bin").join(candidate.file_name()?);
+            }
+        }
+        let real = fs::canonicalize(&tool).ok()?;
+        // A compiler cache is a shim too, and the compiler is further along the path.
+        if real.ends_with("ccache") {
+            return None;
+        }
+        // `clang++` is a link to `clang`, which goes by the name that it was called by.
+        let alias = real.with_file_name(tool.file_name()?);
+        let tool = if fs::canonicalize(&alias).is_ok_and(|it| it == real) { alias } else { real };
+        let usual = ["--version".to_owned()];
+        let version = ask(&tool, language.version.as_deref().unwrap_or(&usual), root)?;
+        let folder = tool.parent()?;
+        let home = if folder.ends_with("bin") { folder.parent()? } else { folder };
+        let own = if folder.ends_with("bin") && !is_shared(home) { home } else { &tool };
+        let extras = language.visible.iter().flat_map(|pattern| expand(pattern));
+        Some(Self {
+            visible: extras.chain([own.to_owned()]).collect(),
+            flags: choose_flags(language, &tool)?,
+            home: home.into(),
+            version: text::cut(&version, 100),
+            is_proven: AtomicBool::new(false),
+            stamp: stamp(&tool),
+            language: language.clone(),
+            tool,
+        })
+    }
+
+    pub(super) fn is_unchanged(&self) -> bool {
+        stamp(&self.tool) == self.stamp && self.visible.iter().all(|path| path.exists())
+    }
+
+    /// Names all that a build takes from the toolchain and the language's settings.
+    pub fn digest(&self) -> Hash {
+        let Self { tool, version, flags, stamp, language, .. } = self;
+        let Language { compile, compile_env, retries, executable, .. } = &**language;
+        let all = (tool, version, flags, stamp, compile, compile_env, retries, executable);
+        Digest::default().add(format!("{all:?}")).finish()
+    }
+
+    /// `word` with the toolchain's own placeholders filled in.
+    pub fn fill(&self, word: &str) -> String {
+        word.replace("{tool}", &self.tool.to_string_lossy())
+            .replace("{home}", &self.home.to_string_lossy())
+    }
+}
+
+fn stamp(tool: &Path) -> Option<[i64; 3]> {
+    fs::metadata(tool).ok().map(|file| [file.ino() as i64, file.size() as i64, file.mtime()])
+}
+
+/// Whether a folder with a `bin` in it holds more than a toolchain: a home, `~/.local`, `/opt`.
+fn is_shared(folder: &Path) -> bool {
+    folder.components().count() <= 2
+        || folder.parent() == Some(Path::new("/home"))
+        || is_hidden(folder)
+        || env::home_dir().is_some_and(|home| home.starts_with(folder))
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+fn choose_flags(language: &Language, tool: &Path) -> Option<Vec<String>> {
+    if language.choices.is_empty() {
+        return Some(Vec::new());
+    }
+    let folder = tempfile::tempdir().ok()?;
+    let source = format!("main.{}", language.extensions.first()?);
+    fs::write(folder.path().join(&source), language.hello.as_deref().unwrap_or_default()).ok()?;
+    let works = |flag: &&String| ask(tool, &[flag, &source], folder.path()).is_some();
+    Some(language.choices.iter().filter_map(|flags| flags.iter().find(works)).cloned().collect())
+}
+
+/// The first line that a tool prints, if it succeeds.
+fn ask(tool: &Path, args: &[impl AsRef<str>], folder: &Path) -> Option<String> {
+    let (mut out, mut err) = (tempfile::tempfile().ok()?, tempfile::tempfile().ok()?);
+    let mut command = Command::new(tool);
+    command.args(args.iter().map(AsRef::as_ref)).current_dir(folder).stdin(Stdio::null());
+    command.stdout(out.try_clone().ok()?).stderr(err.try_clone().ok()?);
+    command.env("RUSTUP_AUTO_INSTALL", "0");
+    // A shim looks for its settings in the home that it was installed in.
+    if let Some(home) =
+        tool.ancestors().filter(|path| is_hidden(path)).last().and_then(Path::parent)
+    {
+        command.env("HOME", home);
+    }
+    let (mut child, start) = (command.spawn().ok()?, Instant::now());
+    while child.try_wait().ok()?.is_none() && start.elapsed() < PATIENCE {
+        thread::sleep(Duration::from_millis(2));
+    }
+    let _ = child.kill();
+    child.wait().ok().filter(|status| status.success())?;
+    let mut said = Vec::new();
+    out.rewind().and_then(|()| err.rewind()).ok()?;
+    out.chain(err).take(4096).read_to_end(&mut said).ok()?;
+    Some(String::from_utf8_lossy(&said).lines().next().unwrap_or_default().trim().into())
+}
+
+/// The paths that exist and match `pattern`, highest version first. It may start with `~`, and any
+/// part of it may end with `*`.
+fn expand(pattern: &str) -> Vec<PathBuf> {
+    let (mut paths, rest) = match pattern.strip_prefix("~/") {
+        Some(rest) => (Vec::from_iter(env::home_dir()), rest),
+        None => (vec![PathBuf::from("/")], pattern),
+    };
+    for part in rest.split('/').filter(|part| !part.is_empty()) {
+        let matches = |folder: &PathBuf| -> Vec<PathBuf> {
+            let Some(start) = part.strip_suffix('*') else { return vec![folder.join(part)] };
+            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+            let mut found: Vec<_> = entries.flat_map(|it| it.file_name().into_string()).collect();
+            found.retain(|name| name.starts_with(start));
+            found.sort_by(|a, b| names::natural_order(b, a));
+            found.iter().map(|name| folder.join(name)).collect()
+        };
+        paths = paths.iter().flat_map(matches).filter(|path| path.exists()).collect();
+    }
+    paths
+}

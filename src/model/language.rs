@@ -1,0 +1,126 @@
+//! What a language is: how its files are recognised, and the commands that build and run them.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{BINARY, Limits, Refusal, refuse};
+
+/// The language of a problem's own program that is built and run by its `build` and `run` scripts.
+pub const SCRIPT: &str = "script";
+
+const COMPILE_PLACEHOLDERS: [&str; 7] =
+    ["tool", "home", "work", "entry", "class", "sources", "flags"];
+const RUN_PLACEHOLDERS: [&str; 8] =
+    ["tool", "home", "work", "entry", "class", "build", "heap_mib", "stack_kib"];
+
+/// One table of `languages.toml` or of `judge.toml`. `docs/languages.md` explains each key.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Language {
+    pub name: String,
+    pub extensions: Vec<String>,
+    pub shebangs: Vec<String>,
+
+    pub tools: Vec<String>,
+    pub locate: Vec<String>,
+    pub version: Option<Vec<String>>,
+    pub visible: Vec<String>,
+    pub install: Option<String>,
+    pub hello: Option<String>,
+
+    pub compile: Vec<String>,
+    pub compile_env: BTreeMap<String, String>,
+    pub choices: Vec<Vec<String>>,
+    pub retries: Vec<String>,
+    pub warm_cache: Option<String>,
+    pub executable: Option<String>,
+    pub entry_mark: Option<String>,
+    pub any_bytes: bool,
+
+    pub run: Vec<String>,
+    pub run_env: BTreeMap<String, String>,
+    pub runtime_mib: u32,
+    pub time_factor: Option<f64>,
+}
+
+impl Language {
+    /// The built-in languages by code, with single keys changed and languages added by `changes`.
+    pub fn all(changes: BTreeMap<String, toml::Table>) -> Result<BTreeMap<String, Self>, Refusal> {
+        let mut tables: BTreeMap<String, toml::Table> =
+            toml::from_str(include_str!("languages.toml")).map_err(Refusal::invalid)?;
+        for (code, keys) in changes {
+            tables.entry(code).or_default().extend(keys);
+        }
+        let read = |(code, table): (String, toml::Table)| match Self::read(&code, table) {
+            Ok(language) => Ok((code, language)),
+            Err(why) => refuse!("[languages.{code}]: {}", why.message.trim().replace('\n', " ")),
+        };
+        tables.into_iter().map(read).collect()
+    }
+
+    fn read(code: &str, table: toml::Table) -> Result<Self, Refusal> {
+        let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+        if code.is_empty() || !code.bytes().all(is_plain) || [BINARY, SCRIPT].contains(&code) {
+            refuse!("a code is lower-case letters and digits, other than {BINARY} and {SCRIPT}");
+        }
+        let mut language: Self = table.try_into().map_err(Refusal::invalid)?;
+        if language.name.is_empty() {
+            language.name = code.into();
+        }
+        let is_bare = |extension: &String| !extension.is_empty() && !extension.contains(['.', '/']);
+        if language.extensions.is_empty() || !language.extensions.iter().all(is_bare) {
+            refuse!("give `extensions`, without their dots");
+        }
+        if !language.tools.is_empty() && language.run.is_empty() {
+            refuse!("give `run`, the command that starts a program");
+        }
+        if language.time_factor.is_some_and(|factor| !(0.1..=100.0).contains(&factor)) {
+            refuse!("time_factor must be from 0.1 to 100");
+        }
+        check_command("compile", &language.compile, &language.compile_env, &COMPILE_PLACEHOLDERS)?;
+        check_command("run", &language.run, &language.run_env, &RUN_PLACEHOLDERS)?;
+        Ok(language)
+    }
+
+    /// The limits that its programs get on a problem that has `limits`.
+    pub fn scale(&self, limits: Limits) -> Limits {
+        let time_ms = f64::from(limits.time_ms) * self.time_factor.unwrap_or(1.0);
+        Limits { time_ms: (time_ms.round() as u32).max(1), ..limits }
+    }
+
+    /// Whether running one of its programs takes the placeholder `{name}`.
+    pub fn runs_with(&self, name: &str) -> bool {
+        let words = self.run.iter().chain(self.run_env.values());
+        words.flat_map(|word| placeholders(word)).any(|used| used == name)
+    }
+
+    /// Whether it must be known which file of a program is the first.
+    pub fn needs_entry(&self) -> bool {
+        self.runs_with("entry") || self.compile.iter().any(|word| word.contains("{entry}"))
+    }
+}
+
+fn check_command(
+    key: &str,
+    argv: &[String],
+    env: &BTreeMap<String, String>,
+    known: &[&str],
+) -> Result<(), Refusal> {
+    let mut used = argv.iter().chain(env.values()).flat_map(|word| placeholders(word));
+    if let Some(unknown) = used.find(|name| !known.contains(name)) {
+        refuse!("`{key}` has no placeholder {{{unknown}}}; it has {{{}}}", known.join("}, {"));
+    }
+    if argv.first().is_some_and(|first| !first.starts_with(['/', '{'])) {
+        refuse!("`{key}` is a list of words that starts with {{tool}} or an absolute path");
+    }
+    Ok(())
+}
+
+/// The names in braces. Other braces, as in a line of code, are only text.
+fn placeholders(word: &str) -> impl Iterator<Item = &str> {
+    let names = word.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    names.filter(|name| {
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+    })
+}
