@@ -74,6 +74,7 @@ CREATE TABLE judgements (
     cpu_us        INTEGER,
     memory_kib    INTEGER,
     message       TEXT NOT NULL,
+    groups        TEXT NOT NULL, -- [model::GroupResult, ...]
     layers        TEXT NOT NULL, -- of the sandbox, separated by spaces
     runs          TEXT NOT NULL  -- [[position of a test in the revision, number of its run], ...]
 ) STRICT;

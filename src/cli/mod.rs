@@ -4,6 +4,7 @@ mod client;
 mod doctor;
 mod follow;
 mod grade;
+mod grid;
 mod history;
 mod local;
 mod moment;
@@ -17,6 +18,7 @@ mod submit;
 mod table;
 mod test;
 mod upload;
+mod verify;
 
 use std::io;
 use std::path::PathBuf;
@@ -83,6 +85,8 @@ enum Command {
     Test(test::Command),
     /// Grade files with no daemon, and keep nothing
     Grade(grade::Args),
+    /// Check a package's inputs, answers and example solutions, with no daemon
+    Verify(verify::Args),
 }
 
 /// How a command ended. The order is that of severity.
@@ -139,6 +143,7 @@ fn run(Cli { command, global }: Cli) -> Result<Exit> {
             Command::History(args) => history::run(args, &global).await,
             Command::Problem(command) => problem::run(command, &global).await,
             Command::Test(command) => test::run(command, &global).await,
+            Command::Verify(args) => verify::run(args, &global).await,
             Command::Grade(args) => grade::run(args, &global).await,
         }
     });

@@ -12,7 +12,7 @@ use super::output::{BOLD, NOTABLE, paint};
 use super::table::{Cell, table};
 use super::{Client, Exit, Global, output, render};
 use crate::model::api::{self, AddProblem, Problem};
-use crate::model::{limits, refuse, text};
+use crate::model::{Scoring, limits, refuse, text};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -25,9 +25,9 @@ pub enum Command {
         #[arg(long, value_name = "CODE")]
         language: Option<String>,
     },
-    /// Add a problem from a folder or zip of tests; adding it again makes a new revision
+    /// Add a problem from a package or a plain folder of tests, zipped or not; adding it again makes a new revision
     Add {
-        /// NAME.in files, each with NAME.ans or NAME.out unless there is a --reference
+        /// An ICPC package, or NAME.in files, each with NAME.ans or NAME.out unless there is a --reference
         path: PathBuf,
         /// Its short name [default: the folder's]
         #[arg(long)]
@@ -57,6 +57,9 @@ pub struct Rules {
     /// A right solution, which makes the answers that are not given
     #[arg(long, value_name = "FILE")]
     reference: Option<PathBuf>,
+    /// pass-fail, per-test for equal credit for each hidden test, or groups as the package has them
+    #[arg(long, value_name = "HOW")]
+    scoring: Option<Scoring>,
 }
 
 fn seconds(typed: &str) -> Result<f64, &'static str> {
@@ -93,7 +96,7 @@ impl Rules {
         if let Some(path) = &self.reference {
             settings.reference = Some(client.upload(path).await?);
         }
-        Ok(api::Settings { memory_limit: self.memory_limit, ..settings })
+        Ok(api::Settings { memory_limit: self.memory_limit, scoring: self.scoring, ..settings })
     }
 }
 
@@ -168,7 +171,7 @@ fn summary(problem: &Problem) -> String {
     let mut facts = vec![
         text::count(problem.test_count, "test"),
         format!("{} and {} MiB each", time_limit(problem), problem.memory_limit_mib),
-        problem.scoring.clone(),
+        format!("{} scoring", problem.scoring.name()),
     ];
     facts.extend((!problem.visible).then(|| "hidden".into()));
     facts.extend(problem.opens_at.map(|at| format!("opens {}", moment::long(at))));

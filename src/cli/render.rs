@@ -41,6 +41,13 @@ pub fn outcome(submission: &Submission) -> String {
     let runs = submission.runs.as_deref().unwrap_or_default();
     let mut words =
         runs.iter().find(|run| run.verdict != Verdict::Ac).map(failure).unwrap_or_default();
+    if !submission.groups.is_empty() {
+        let rows = submission
+            .groups
+            .iter()
+            .map(|group| [(&group.name).into(), Cell::verdict(group.verdict), group.score.into()]);
+        words += &format!("{}\n", table(&["GROUP", "VERDICT", ">SCORE"], rows));
+    }
     words += &paint(style_of(verdict), format!("{verdict} {}", verdict.in_words()));
     words += &format!(": {}\n", text::printable(submission.message.trim_end()));
     let mut facts = Vec::new();

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 pub(super) use folders::files_in;
 use parking_lot::Mutex;
-use tempfile::{NamedTempFile, SpooledTempFile};
+use tempfile::{NamedTempFile, SpooledTempFile, TempPath};
 
 use crate::model::limits::MIB;
 use crate::model::{Blob, Hash, refuse, text};
@@ -165,6 +165,14 @@ impl Cache {
             self.make_room(blob.size);
         }
         Ok(blob)
+    }
+
+    /// A read-only file that is removed when dropped, for bytes that one run has to read.
+    pub(super) fn loose_copy(&self, mut from: impl Read) -> Result<TempPath> {
+        let mut file = self.incoming()?.file;
+        io::copy(&mut from, &mut file)?;
+        file.as_file().set_permissions(Permissions::from_mode(0o444))?;
+        Ok(file.into_temp_path())
     }
 
     /// Room for bytes that are not worth keeping: in memory if they are few.

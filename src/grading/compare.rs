@@ -1,10 +1,11 @@
-//! The default comparison of an output with an answer: token by token, ignoring ASCII case.
+//! The default comparison of an output with an answer: token by token, and unless flags say
+//! otherwise, ignoring ASCII case and the amount of white space.
 //!
 //! Both sides stream, and may hold any bytes. Memory is constant, however long a token is.
 
 use std::io::{self, BufRead};
 
-use crate::model::text;
+use crate::model::{Comparison, text};
 
 /// Tokens are read in pieces of at most this many bytes.
 const PIECE: usize = 16 << 10;
@@ -19,16 +20,25 @@ pub struct Difference {
     pub message: String,
 }
 
-pub fn compare(answer: impl BufRead, output: impl BufRead) -> io::Result<Option<Difference>> {
+pub fn compare(
+    answer: impl BufRead,
+    output: impl BufRead,
+    flags: Comparison,
+) -> io::Result<Option<Difference>> {
     let (mut answer, mut output) = (Side::new(answer), Side::new(output));
     loop {
         skip_identical_tokens(&mut answer, &mut output)?;
         let last_line = output.line - u64::from(output.column == 1 && output.line > 1);
+        if flags.space_sensitive
+            && let Some(difference) = compare_space(&mut answer, &mut output)?
+        {
+            return Ok(Some(difference));
+        }
         answer.skip_space()?;
         output.skip_space()?;
         let (line, column) = (output.line, output.column);
-        let Some(cut_before) = compare_token(&mut answer, &mut output)? else {
-            if answer.piece.is_empty() && answer.at_end()? && output.at_end()? {
+        let Some(cut_before) = compare_token(&mut answer, &mut output, flags)? else {
+            if answer.piece.is_empty() && answer.peek()?.or(output.peek()?).is_none() {
                 return Ok(None);
             }
             continue;
@@ -70,18 +80,71 @@ pub fn compare(answer: impl BufRead, output: impl BufRead) -> io::Result<Option<
 fn compare_token(
     answer: &mut Side<impl BufRead>,
     output: &mut Side<impl BufRead>,
+    flags: Comparison,
 ) -> io::Result<Option<bool>> {
     let mut cut_before = false;
     loop {
         answer.read_piece()?;
         output.read_piece()?;
-        if !answer.piece.eq_ignore_ascii_case(&output.piece) {
+        let (expected, got) = (&answer.piece, &output.piece);
+        let is_whole = !cut_before && expected.len().max(got.len()) < PIECE;
+        let agrees = match is_whole.then(|| within_tolerance(expected, got, flags)).flatten() {
+            Some(is_close) => is_close,
+            None if flags.case_sensitive => expected == got,
+            None => expected.eq_ignore_ascii_case(got),
+        };
+        if !agrees {
             return Ok(Some(cut_before));
         }
         if answer.piece.len() < PIECE {
             return Ok(None);
         }
         cut_before = true;
+    }
+}
+
+/// Whether `got` is close enough, if there is a tolerance and `expected` is a number.
+fn within_tolerance(expected: &[u8], got: &[u8], flags: Comparison) -> Option<bool> {
+    let number =
+        |token| str::from_utf8(token).ok()?.parse().ok().filter(|number: &f64| number.is_finite());
+    flags.absolute_tolerance.or(flags.relative_tolerance)?;
+    let expected = number(expected)?;
+    let allowed =
+        [flags.absolute_tolerance, flags.relative_tolerance.map(|share| share * expected.abs())];
+    Some(number(got).is_some_and(|got| {
+        allowed.into_iter().flatten().any(|most| (got - expected).abs() <= most)
+    }))
+}
+
+/// Passes over white space that is the same on both sides, and names the first byte that is not.
+fn compare_space(
+    answer: &mut Side<impl BufRead>,
+    output: &mut Side<impl BufRead>,
+) -> io::Result<Option<Difference>> {
+    let name = |byte: Option<u8>| match byte {
+        None => "the end of the output".into(),
+        Some(b' ') => "a space".into(),
+        Some(b'\n') => "a newline".into(),
+        Some(b'\t') => "a tab".into(),
+        Some(b'\r') => "a carriage return".into(),
+        Some(byte) => format!("`{}`", byte.escape_ascii()),
+    };
+    loop {
+        let (expected, got) = (answer.peek()?, output.peek()?);
+        if !expected.into_iter().chain(got).any(is_space) {
+            return Ok(None);
+        }
+        if expected != got {
+            let Side { line, column, .. } = *output;
+            let message = format!(
+                "line {line}, column {column}: expected {}, got {}",
+                name(expected),
+                name(got)
+            );
+            return Ok(Some(Difference { line, message }));
+        }
+        answer.advance(1)?;
+        output.advance(1)?;
     }
 }
 
@@ -130,8 +193,8 @@ impl<R: BufRead> Side<R> {
         Self { reader, line: 1, column: 1, piece: Vec::new(), printed_nothing: true }
     }
 
-    fn at_end(&mut self) -> io::Result<bool> {
-        Ok(self.reader.fill_buf()?.is_empty())
+    fn peek(&mut self) -> io::Result<Option<u8>> {
+        Ok(self.reader.fill_buf()?.first().copied())
     }
 
     /// Passes over `length` bytes that are already buffered.
@@ -185,7 +248,7 @@ mod tests {
 
     fn check(answer: &[u8], output: &[u8], buffer: usize) -> Option<Difference> {
         let side = |bytes| BufReader::with_capacity(buffer, bytes);
-        compare(side(answer), side(output)).unwrap()
+        compare(side(answer), side(output), Comparison::default()).unwrap()
     }
 
     fn tokens(bytes: &[u8]) -> Vec<Vec<u8>> {
@@ -204,6 +267,40 @@ mod tests {
         ) {
             let [answer, output] = ends.map(|end| [start.as_bytes(), &end].concat());
             prop_assert_eq!(check(&answer, &output, buffer).is_none(), tokens(&answer) == tokens(&output));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn with_every_strict_flag_only_the_same_bytes_pass(answer in "[aA \n]{0,5}", output in "[aA \n]{0,5}", buffer in 1..8usize) {
+            let flags = Comparison { case_sensitive: true, space_sensitive: true, ..Comparison::default() };
+            let [left, right] = [&answer, &output].map(|side| BufReader::with_capacity(buffer, side.as_bytes()));
+            prop_assert_eq!(compare(left, right, flags).unwrap().is_none(), answer == output);
+        }
+    }
+
+    #[test]
+    fn numbers_are_compared_within_a_tolerance() {
+        for (flags, answer, output, passes) in [
+            ("", "1", "1.0", false),
+            ("float_tolerance 0", "1", "+1.e0", true),
+            ("float_absolute_tolerance 0.5", "100", "100.5", true),
+            ("float_absolute_tolerance 0.5", "100", "101", false),
+            ("float_relative_tolerance 0.01", "-100", "-101", true),
+            ("float_relative_tolerance 0.01", "0", "0.001", false),
+            ("float_tolerance 1e9", "1", "nan", false),
+            ("float_tolerance 1e9", "inf", "INF", true),
+            ("float_tolerance 1e9", "1", "", false),
+        ] {
+            let words: Vec<_> = flags.split_whitespace().map(String::from).collect();
+            let found = compare(
+                answer.as_bytes(),
+                output.as_bytes(),
+                Comparison::from_flags(&words).unwrap(),
+            );
+            assert_eq!(found.unwrap().is_none(), passes, "{flags}: {answer} and {output}");
         }
     }
 

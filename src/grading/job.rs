@@ -1,11 +1,13 @@
 //! Grades one submission.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Grader, assess};
+use super::assess::{Examiner, Grade, assess};
+use super::{Built, Grader, Referee};
 use crate::model::{Hash, Judgement, Program, Run, Spec, Tested};
 
 /// All that a worker needs. Files are named by hash, so a job means the same on any machine.
@@ -23,18 +25,46 @@ impl Grader {
     pub fn grade(
         &mut self,
         job: &mut Job,
-        mut report: impl FnMut(Tested) -> Result<()>,
+        report: impl FnMut(Tested) -> Result<()>,
     ) -> Result<Judgement> {
         let _lease = self.cache.lease();
-        let solution = self.build(&job.program)?;
-        assess(&job.spec, job.samples_only, |index, test| {
-            let run = match job.known.get(&job.spec.case(test)) {
-                Some(run) => run.clone(),
-                None => self.run_test(&solution, &job.spec, test)?,
-            };
-            job.known.insert(run.case, run.clone());
-            report(Tested { test: index, run: run.clone() })?;
-            Ok(run)
-        })
+        let solution = self.build(&job.spec.solution(&job.program))?;
+        let referee = self.referee(&job.spec)?;
+        let mut sitting =
+            Sitting { grader: self, solution, referee, known: &mut job.known, report };
+        assess(&job.spec, job.samples_only, &mut sitting)
+    }
+}
+
+/// A job in progress.
+struct Sitting<'a, R> {
+    grader: &'a mut Grader,
+    solution: Built,
+    referee: Referee,
+    known: &'a mut HashMap<Hash, Run>,
+    report: R,
+}
+
+impl<R: FnMut(Tested) -> Result<()>> Examiner for Sitting<'_, R> {
+    type Error = anyhow::Error;
+
+    fn run(&mut self, position: usize) -> Result<Run> {
+        let spec = &self.referee.spec;
+        let test = &spec.tests[position];
+        let run = match self.known.entry(spec.case(test)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                new.insert(self.grader.run_test(&self.solution, &self.referee, test)?)
+            }
+        };
+        (self.report)(Tested { test: position, run: run.clone() })?;
+        Ok(run.clone())
+    }
+
+    fn combine(&mut self, flags: &[String], children: &[Grade]) -> Result<Result<Grade, String>> {
+        match &self.referee.grader {
+            Some(program) => self.grader.combine(program, flags, children),
+            None => Ok(Err("is missing from the package".into())),
+        }
     }
 }

@@ -1,28 +1,32 @@
 //! A job in, runs and a verdict out. This layer is blocking, and knows nothing of SQL, HTTP or users.
 
 mod assess;
-mod authoring;
 mod build;
 mod cache;
 mod capture;
+mod check;
 mod compare;
 mod compile;
 mod diagnostics;
 pub mod executable;
+mod execute;
 mod explain;
 mod job;
 mod languages;
 mod run;
 mod script;
+mod tool;
 
 use std::sync::Arc;
 
-pub use assess::assess;
+pub use assess::assess_known;
 pub use build::Built;
 pub use cache::{Cache, Origin};
+pub use check::Referee;
 pub use diagnostics::CompileError;
 pub use job::Job;
 pub use languages::Languages;
+pub use tool::Validator;
 
 use crate::sandbox::{Cell, Host, Kind};
 

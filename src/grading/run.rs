@@ -2,155 +2,152 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::capture::Capture;
-use super::compare::{Difference, compare};
-use super::{Built, Grader, explain};
-use crate::model::limits::{MAX_FILE_BYTES, MIB};
-use crate::model::{Blob, Evidence, Run, Spec, Test, Verdict, text};
-use crate::sandbox::{self, Ending, Left, Outcome, Resource};
+use super::check::{Question, Referee, Ruling};
+use super::execute::{Execution, Setup};
+use super::{Built, Grader, explain, tool};
+use crate::model::{Blob, Evidence, Options, Run, Spec, Test, Verdict, refuse, text};
+use crate::sandbox::{Ending, Outcome, Resource};
 
-/// What a solution may write to its working folder, besides its output.
-const SCRATCH: u64 = 16 * MIB;
 /// Timing varies from run to run, so one that ends within a tenth over the limit gets this many
 /// tries in all.
 const NEAR_MISS_TRIES: u32 = 3;
 
-/// How a solution ended, and what it printed.
-pub(super) struct Execution {
-    pub outcome: Outcome,
-    pub output: Capture,
-    /// Set when the verdict does not depend on what was printed.
-    pub failure: Option<(Verdict, String)>,
-    pub tries: u32,
-}
-
 impl Grader {
-    pub fn run_test(&mut self, solution: &Built, spec: &Spec, test: &Test) -> Result<Run> {
-        let Execution { outcome, mut output, failure, tries } =
-            self.execute(solution, spec, test.input, Some(test.answer))?;
-        let mut wrong_line = None;
-        let (verdict, mut message) = match failure {
-            Some(failure) => failure,
-            None if output.is_exactly(test.answer.size) => (Verdict::Ac, String::new()),
-            None => match compare(BufReader::new(self.cache.open(test.answer)?), output.replay()?)?
-            {
-                Some(Difference { line, message }) => {
-                    wrong_line = Some(line);
-                    (Verdict::Wa, message)
-                }
-                None => (Verdict::Ac, String::new()),
-            },
+    pub fn run_test(&mut self, solution: &Built, referee: &Referee, test: &Test) -> Result<Run> {
+        let spec = &*referee.spec;
+        let setup = Setup {
+            solution,
+            spec,
+            options: spec.options_for(&test.name, test.options.as_deref()),
         };
+        let (mut execution, tries) =
+            self.best_of_tries(setup, |grader| grader.all_passes(setup, referee, test))?;
+        let Ruling { verdict, mut message, credit, wrong_line } =
+            execution.ruling.take().context("no ruling")?;
         if tries > 1 {
             let joint = if message.is_empty() { "" } else { "; " };
             message +=
                 &format!("{joint}best of {tries} runs, as the first was just over the limit");
         }
-        let evidence = match verdict {
-            Verdict::Ac => None,
-            _ => {
-                let first_line = wrong_line.map_or(1, |line: u64| line.saturating_sub(3).max(1));
-                Some(Box::new(Evidence {
-                    first_line,
-                    wrong_line,
-                    answer: lines_from(BufReader::new(self.cache.open(test.answer)?), first_line)?,
-                    output: lines_from(output.replay()?, first_line)?,
-                    stderr: explain::last_words(&outcome),
-                }))
-            }
-        };
-        Ok(Run {
-            case: spec.case(test),
-            limits: spec.limits,
-            verdict,
+        let outcome = &execution.outcome;
+        let mut run = Run {
             cpu_us: outcome.cpu.as_micros() as u64,
             wall_us: outcome.wall.as_micros() as u64,
             memory_kib: outcome.peak_memory >> 10,
             message,
-            credit: None,
-            evidence,
-        })
+            credit,
+            ..Run::new(spec.case(test), setup.limits(), verdict)
+        };
+        if verdict != Verdict::Ac {
+            let first_line = wrong_line.map_or(1, |line| line.saturating_sub(3).max(1));
+            run.evidence = Some(Box::new(Evidence {
+                first_line,
+                wrong_line,
+                answer: lines_from(BufReader::new(self.cache.open(test.answer)?), first_line)?,
+                output: lines_from(execution.output.replay()?, first_line)?,
+                stderr: explain::last_words(outcome),
+            }));
+        }
+        Ok(run)
     }
 
-    /// Runs a solution on an input, again if it only just misses the time limit.
-    pub(super) fn execute(
+    /// What `reference` prints for `input`. One that fails is refused.
+    pub fn make_answer(
         &mut self,
-        solution: &Built,
+        reference: &Built,
         spec: &Spec,
         input: Blob,
-        answer: Option<Blob>,
-    ) -> Result<Execution> {
+        options: &Options,
+    ) -> Result<Blob> {
+        let setup = Setup { solution: reference, spec, options };
+        let (mut execution, _) =
+            self.best_of_tries(setup, |grader| grader.execute(setup, input, None))?;
+        if let Some(Ruling { verdict, message, .. }) = execution.ruling {
+            let said = tool::said(&execution.outcome);
+            refuse!("the reference {} gets {verdict}: {message}{said}", reference.name);
+        }
+        let size = execution.output.len();
+        self.cache.store(execution.output.replay()?, size)
+    }
+
+    /// The answer to a test whose checker works from the input alone.
+    pub fn empty_answer(&self) -> Result<Blob> {
+        self.cache.store(io::empty(), 0)
+    }
+
+    fn best_of_tries(
+        &mut self,
+        setup: Setup,
+        attempt: impl Fn(&mut Self) -> Result<Execution>,
+    ) -> Result<(Execution, u32)> {
         let is_near_miss = |outcome: &Outcome| {
-            let timed_out =
-                matches!(outcome.ending, Ending::Exceeded(Resource::Cpu | Resource::Wall));
-            outcome.cpu > spec.limits.cpu() && !timed_out
+            let was_stopped = outcome.ending == Ending::Exceeded(Resource::Wall);
+            let (cpu, limit) = (outcome.cpu, setup.limits().cpu());
+            cpu > limit && cpu <= limit + limit / 10 && !was_stopped
         };
-        let mut best = self.execute_once(solution, spec, input, answer)?;
-        while best.tries < NEAR_MISS_TRIES && is_near_miss(&best.outcome) {
-            let tries = best.tries + 1;
-            let again = self.execute_once(solution, spec, input, answer)?;
+        let (mut best, mut tries) = (attempt(self)?, 1);
+        while tries < NEAR_MISS_TRIES && is_near_miss(&best.outcome) {
+            let again = attempt(self)?;
             if again.outcome.cpu < best.outcome.cpu {
                 best = again;
             }
-            best.tries = tries;
+            tries += 1;
         }
-        Ok(best)
+        Ok((best, tries))
     }
 
-    fn execute_once(
-        &mut self,
-        solution: &Built,
-        spec: &Spec,
-        input: Blob,
-        answer: Option<Blob>,
-    ) -> Result<Execution> {
-        let limits = spec.limits;
-        let output_limit = match (answer, limits.output_mib) {
-            (None, None) => MAX_FILE_BYTES,
-            _ => limits.output_bytes(answer.map_or(0, |answer| answer.size)),
-        };
-        let command = solution.command(
-            &[],
-            sandbox::Limits {
-                cpu: limits.cpu() + limits.cpu() / 10,
-                wall: limits.wall(),
-                memory: limits.memory_bytes(),
-                output: output_limit,
-                scratch: SCRATCH + spec.io_files.as_ref().map_or(0, |_| output_limit),
-                tasks: explain::MAX_THREADS,
-            },
-        );
-        self.exact.reset()?;
-        if let Some(files) = &spec.io_files {
-            self.exact.put(&files.input, &mut self.cache.open(input)?, false)?;
+    /// Runs and checks a solution, and again for as long as a multi-pass checker asks.
+    /// The result has a ruling, and the greatest time and memory of any pass.
+    fn all_passes(&mut self, setup: Setup, referee: &Referee, test: &Test) -> Result<Execution> {
+        let mut question =
+            Question { input: test.input, answer: test.answer, args: &setup.options.checker_args };
+        if !referee.checkers.is_empty() {
+            self.clear_feedback()?;
         }
-        let mut output = self.capture(answer)?;
-        let outcome = self.exact.run(&command, Some(&self.cache.open(input)?), &mut output)?;
-        let mut failure = explain::failure(&outcome, limits, output_limit);
-        if let Some(files) = &spec.io_files {
-            match self.exact.open(&files.output)? {
-                Left::Nothing => {}
-                Left::NotAFile => {
-                    let message = format!("{} is not a regular file", files.output);
-                    failure = failure.or(Some((Verdict::Wa, message)));
+        let mut last = self.one_pass(setup, referee, question)?;
+        let Some(passes) = setup.spec.passes else { return Ok(last) };
+        for pass in 1.. {
+            let Some(input) = self.take_next_pass()? else { break };
+            let fault = match last.ruling.as_ref().map(|ruling| ruling.verdict) {
+                Some(Verdict::Ac) if pass < passes => None,
+                Some(Verdict::Ac) => {
+                    Some(format!("the checker asked for more than {passes} passes"))
                 }
-                // A file with anything in it is the output, and standard output was for debugging.
-                Left::File(file) => {
-                    let mut written = self.capture(answer)?;
-                    if io::copy(&mut file.take(output_limit), &mut written)? > 0 {
-                        output = written;
-                    }
+                Some(Verdict::Wa) => {
+                    Some("the checker rejected a pass, yet asked for another".into())
                 }
+                _ => break,
+            };
+            if let Some(fault) = fault {
+                last.ruling = Some(Ruling::new(Verdict::Je, fault));
+                break;
             }
+            question.input = input;
+            let before =
+                std::mem::replace(&mut last, self.one_pass(setup, referee, question)?).outcome;
+            last.outcome.cpu = last.outcome.cpu.max(before.cpu);
+            last.outcome.wall = last.outcome.wall.max(before.wall);
+            last.outcome.peak_memory = last.outcome.peak_memory.max(before.peak_memory);
         }
-        Ok(Execution { outcome, output, failure, tries: 1 })
+        Ok(last)
     }
 
-    fn capture(&self, answer: Option<Blob>) -> Result<Capture> {
-        let open = |answer: Blob| self.cache.open(answer).map(|file| (file, answer.size));
-        Ok(Capture::new(answer.map(open).transpose()?, self.cache.spool()))
+    fn one_pass(
+        &mut self,
+        setup: Setup,
+        referee: &Referee,
+        question: Question,
+    ) -> Result<Execution> {
+        if let Some(checker) = referee.checkers.first().filter(|_| setup.spec.interactive) {
+            return self.interact(setup, checker, question);
+        }
+        let mut execution = self.execute(setup, question.input, Some(question.answer))?;
+        if execution.ruling.is_none() {
+            execution.ruling = Some(self.check(referee, question, &mut execution.output)?);
+        }
+        Ok(execution)
     }
 }
 

@@ -1,8 +1,11 @@
 //! The solutions that come with a problem, and what should become of each.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Program, Verdict};
+use super::scoring::is_within;
+use super::{Judgement, Program, Run, Spec, Verdict, text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Example {
@@ -42,4 +45,118 @@ pub struct Rule {
     pub score: Option<[f64; 2]>,
     /// Some test's message holds this.
     pub message: Option<String>,
+}
+
+impl Expected {
+    /// Whether it speaks of tests that grading might stop short of.
+    pub fn needs_every_test(&self) -> bool {
+        self.overall.is_empty() && !self.rules.is_empty()
+    }
+
+    /// How a solution falls short of this, if it does. `runs` has an entry for each test.
+    pub fn breach(
+        &self,
+        spec: &Spec,
+        judgement: &Judgement,
+        runs: &[Option<&Run>],
+    ) -> Option<String> {
+        let verdict = judgement.verdict;
+        if matches!(verdict, Verdict::Ce | Verdict::Je) && !self.overall.contains(&verdict) {
+            return Some(verdict.in_words().to_lowercase());
+        }
+        if !is_among(verdict, &self.overall) {
+            if self.rules.is_empty() && !self.overall.is_empty() {
+                return Some(format!("expected {self}"));
+            }
+            if let Some(breach) =
+                self.rules.iter().find_map(|rule| rule.breach(spec, judgement, runs))
+            {
+                return Some(breach);
+            }
+        }
+        let best = spec.best_score()?;
+        match (self.best_score?, is_near(judgement.score.0, [best, best])) {
+            (true, false) => {
+                Some(format!("scores {}, and not the best score of {best}", judgement.score))
+            }
+            (false, true) => Some(format!("should fall short of the best score of {best}")),
+            _ => None,
+        }
+    }
+}
+
+/// The verdict that it should get, in a word.
+impl fmt::Display for Expected {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let whole = || self.rules.iter().filter(|rule| rule.scope.is_empty());
+        let required = whole().map(|rule| &rule.required);
+        let permitted = whole().map(|rule| &rule.permitted);
+        match [&self.overall]
+            .into_iter()
+            .chain(required)
+            .chain(permitted)
+            .find(|list| !list.is_empty())
+        {
+            _ if self.best_score == Some(false) => f.write_str("partial"),
+            Some(verdicts) => f.write_str(&codes(verdicts)),
+            None => f.write_str("any"),
+        }
+    }
+}
+
+impl Rule {
+    fn breach(&self, spec: &Spec, judgement: &Judgement, runs: &[Option<&Run>]) -> Option<String> {
+        let is_covered = |name: &str| {
+            self.scope.is_empty() || self.scope.iter().any(|scope| is_within(name, scope))
+        };
+        let made =
+            spec.tests.iter().zip(runs).filter_map(|(test, run)| Some((&test.name, (*run)?)));
+        let runs: Vec<_> = made.filter(|(name, _)| is_covered(name)).collect();
+        let place = if self.scope.is_empty() {
+            "test".into()
+        } else {
+            format!("test of {}", text::some_of(&self.scope))
+        };
+        if let Some((name, run)) = runs
+            .iter()
+            .find(|(_, run)| !self.permitted.is_empty() && !is_among(run.verdict, &self.permitted))
+        {
+            return Some(format!(
+                "{name} is {}, where only {} is permitted",
+                run.verdict,
+                codes(&self.permitted)
+            ));
+        }
+        if !self.required.is_empty()
+            && !runs.iter().any(|(_, run)| is_among(run.verdict, &self.required))
+        {
+            return Some(format!("no {place} is {}", codes(&self.required)));
+        }
+        if let Some(message) = self
+            .message
+            .as_ref()
+            .filter(|&wanted| !runs.iter().any(|(_, run)| run.message.contains(wanted)))
+        {
+            return Some(format!("no {place} has the message `{message}`"));
+        }
+        let range @ [least, most] = self.score?;
+        let groups = judgement.groups.iter().filter(|group| self.scope.contains(&group.name));
+        let whole = (self.scope.is_empty() || self.scope.iter().any(|scope| scope == "secret"))
+            .then_some(judgement.score);
+        let score =
+            groups.map(|group| group.score).chain(whole).find(|score| !is_near(score.0, range))?;
+        Some(format!("scores {score}, and not from {least} to {most}"))
+    }
+}
+
+fn is_among(verdict: Verdict, verdicts: &[Verdict]) -> bool {
+    verdicts.contains(&verdict) || verdicts.contains(&verdict.in_packages())
+}
+
+fn is_near(score: f64, [least, most]: [f64; 2]) -> bool {
+    (least - 1e-5..=most + 1e-5).contains(&score)
+}
+
+fn codes(verdicts: &[Verdict]) -> String {
+    verdicts.iter().map(|verdict| verdict.code()).collect::<Vec<_>>().join("|")
 }

@@ -26,7 +26,7 @@ pub use problem::{
 pub use program::{BINARY, FileRef, Program, Tree};
 pub(crate) use refusal::refuse;
 pub use refusal::{Refusal, RefusalKind};
-pub use run::{Credit, Evidence, Judgement, Run, Tested};
+pub use run::{Credit, Evidence, GroupResult, Judgement, Run, Tested};
 pub use scoring::Scoring;
 pub use verdict::{Score, Verdict};
 

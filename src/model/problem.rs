@@ -60,7 +60,7 @@ pub enum Protocol {
 }
 
 /// What a package can set for a folder of tests, or for one test.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Options {
     /// For the solution.
@@ -138,6 +138,13 @@ impl Draft {
     pub fn new(name: String, label: String, input: Blob, answer: Option<Blob>) -> Self {
         Self { name, label, input, answer, options: None }
     }
+
+    /// A stored test, without its answer if a reference made that.
+    pub fn of(test: &Test) -> Self {
+        let answer = (test.answer_source == AnswerSource::Given).then_some(test.answer);
+        let draft = Self::new(test.name.clone(), test.name.clone(), test.input, answer);
+        Self { options: test.options.clone(), ..draft }
+    }
 }
 
 /// A program that prints a test input.
@@ -207,7 +214,7 @@ impl Spec {
                 digest.add("testlib").add(full_points.to_le_bytes());
             }
         }
-        if self.interactive || self.passes.is_some() {
+        if self.is_dialogue() {
             digest.add("passes").add([self.interactive.into()]);
             digest.add(self.passes.unwrap_or(0).to_le_bytes());
         }
@@ -222,6 +229,40 @@ impl Spec {
             }
         }
         digest.finish()
+    }
+
+    /// Whether a checker leads a solution through each test, so that no output is the answer.
+    pub fn is_dialogue(&self) -> bool {
+        self.interactive || self.passes.is_some()
+    }
+
+    /// How the problem is scored, as far as anyone who submits can tell.
+    pub fn scoring_in_effect(&self) -> Scoring {
+        match &self.groups {
+            Some(Groups::Legacy(groups)) if self.scoring == Scoring::Groups && !groups.scored => {
+                Scoring::PassFail
+            }
+            _ => self.scoring,
+        }
+    }
+
+    /// Refuses a new hidden test that would lie outside the scored groups.
+    pub fn check_group(&self, name: &str) -> Result<(), Refusal> {
+        let hidden = || self.tests.iter().filter(|test| !test.is_sample());
+        let is_grouped = self.scoring_in_effect() == Scoring::Groups
+            && hidden().all(|test| test.group() != "secret");
+        let groups: BTreeSet<_> = hidden().map(Test::group).filter(|_| is_grouped).collect();
+        match groups.first() {
+            Some(first)
+                if !name.starts_with("sample/") && !groups.contains(names::folder(name)) =>
+            {
+                refuse!(
+                    "{name} is in none of the scored groups ({}); put it in one, as with --name {first}/NAME",
+                    text::some_of(&groups)
+                )
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The best score there is, if that is known.
@@ -257,8 +298,9 @@ impl Spec {
             return;
         }
         let after = |is_kin: &dyn Fn(&Test) -> bool| self.tests.iter().rposition(is_kin);
-        let last = after(&|other| other.group() == test.group())
-            .or_else(|| after(&|other| other.is_sample() || !test.is_sample()));
+        let above = test.name.rmatch_indices('/').map(|(end, _)| &test.name[..end]);
+        let mut kin = above.map(|group| after(&|other| scoring::is_within(&other.name, group)));
+        let last = kin.find_map(|last| last).or_else(|| after(&|other| other.is_sample()));
         self.tests.insert(last.map_or(0, |last| last + 1), test);
     }
 

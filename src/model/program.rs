@@ -9,7 +9,7 @@ use super::{Blob, Digest, Hash};
 /// The language of a ready-made Linux executable.
 pub const BINARY: &str = "binary";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FileRef {
     #[serde(flatten)]
     pub blob: Blob,

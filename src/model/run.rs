@@ -48,6 +48,21 @@ pub struct Evidence {
 }
 
 impl Run {
+    /// A run that used nothing and has nothing to say.
+    pub fn new(case: Hash, limits: Limits, verdict: Verdict) -> Self {
+        Self {
+            case,
+            limits,
+            verdict,
+            cpu_us: 0,
+            wall_us: 0,
+            memory_kib: 0,
+            message: String::new(),
+            credit: None,
+            evidence: None,
+        }
+    }
+
     pub fn cpu(&self) -> Duration {
         Duration::from_micros(self.cpu_us)
     }
@@ -96,11 +111,20 @@ pub struct Judgement {
     pub score: Score,
     pub message: String,
     pub runs: Vec<Tested>,
+    pub groups: Vec<GroupResult>,
+}
+
+/// What one of a problem's scored groups came to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GroupResult {
+    pub name: String,
+    pub verdict: Verdict,
+    pub score: Score,
 }
 
 impl Judgement {
     /// A judgement that came about before any test ran.
     pub fn without_runs(verdict: Verdict, message: String) -> Self {
-        Self { verdict, score: Score::ZERO, message, runs: Vec::new() }
+        Self { verdict, score: Score::ZERO, message, runs: Vec::new(), groups: Vec::new() }
     }
 }

@@ -79,6 +79,15 @@ pub struct Score(pub f64);
 impl Score {
     pub const FULL: Self = Self(100.0);
     pub const ZERO: Self = Self(0.0);
+
+    /// Drops the last digits of a sum, so that thirds add up to a whole.
+    pub fn rounded(points: f64) -> Self {
+        Self(if points.abs() < 1e9 {
+            (points * 1e6).round() / 1e6
+        } else {
+            points.clamp(f64::MIN, f64::MAX)
+        })
+    }
 }
 
 impl fmt::Display for Score {

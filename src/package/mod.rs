@@ -38,16 +38,14 @@ pub struct Inference {
 
 /// Reads a package, or else a plain folder of tests. What a person should know goes in `notes`.
 pub fn read(tree: &Tree, cache: &Cache, notes: &mut Vec<String>) -> Result<Package> {
-    let mut package =
-        if is_plain(tree) { loose::read_problem(tree, notes)? } else { icpc::read(tree, cache)? };
+    let mut package = if !tree.contains_key(icpc::MANIFEST) {
+        loose::read_problem(tree, notes)?
+    } else {
+        icpc::read(tree, cache)?
+    };
     tidy::drafts(&mut package.drafts, cache, notes)?;
     bundled::attach_builds(&mut package.spec, cache)?;
     Ok(package)
-}
-
-/// Whether `tree` is only tests, and so says nothing of limits or programs.
-pub fn is_plain(tree: &Tree) -> bool {
-    !tree.contains_key(icpc::MANIFEST)
 }
 
 /// A settings file or the like, as text.

@@ -43,6 +43,11 @@ impl Cell {
         made.map(drop).step(format_args!("make {name:?} in the working folder"))
     }
 
+    pub fn remove(&mut self, name: &str) -> Result<(), Error> {
+        let removed = self.link()?.folder.remove_file(Path::new(name));
+        removed.step(format_args!("remove {name:?} from the working folder"))
+    }
+
     /// Runs a command to its end. `stdin` must be a file that nobody has permission to write.
     pub fn run(
         &mut self,

@@ -3,7 +3,7 @@
 //! A run may have left anything there, so no step follows a link, blocks on a pipe, or recurses as
 //! deep as the run chose. The filter sees to it that every folder in it can be read and written.
 
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, OsStr};
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
@@ -74,14 +74,23 @@ impl Folder {
         Ok(folder)
     }
 
-    pub fn put(&self, path: &Path, from: &mut dyn Read, executable: bool) -> io::Result<()> {
+    pub fn remove_file(&self, path: &Path) -> io::Result<()> {
+        self.vacate(path).map(drop)
+    }
+
+    /// Makes sure that `path` has a parent and does not exist. Returns that parent, and its name.
+    fn vacate<'a>(&self, path: &'a Path) -> io::Result<(OwnedFd, &'a OsStr)> {
         let (parent, name) =
             path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
         let parent = self.make_dir(parent)?;
         match rustix::fs::unlinkat(&parent, name, AtFlags::empty()) {
-            Ok(()) | Err(Errno::NOENT) => {}
-            Err(error) => return Err(error.into()),
+            Ok(()) | Err(Errno::NOENT) => Ok((parent, name)),
+            Err(error) => Err(error.into()),
         }
+    }
+
+    pub fn put(&self, path: &Path, from: &mut dyn Read, executable: bool) -> io::Result<()> {
+        let (parent, name) = self.vacate(path)?;
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
         let mode = Mode::from_raw_mode(public_mode(executable));
         let file = File::from(rustix::fs::openat(parent, name, flags, mode)?);

@@ -38,6 +38,7 @@ fn router(service: Arc<Service>) -> Router {
         .route("/problems/{slug}/tests/remove", post(tests::remove))
         .route("/problems/{slug}/tests/{name}/{part}", get(tests::file))
         .route("/problems/{slug}/submissions", post(submissions::submit))
+        .route("/verifications", post(problems::verify))
         .route("/submissions", get(submissions::history))
         .route("/submissions/{id}", get(submissions::show))
         .route("/submissions/{id}/file", get(submissions::file));

@@ -11,7 +11,7 @@ use super::error::Result;
 use super::extract::{self, Caller, Given, Path};
 use super::respond::reported;
 use crate::model::Blob;
-use crate::model::api::{AddProblem, Problem, Settings};
+use crate::model::api::{AddProblem, Problem, Settings, Verify};
 
 pub async fn upload(State(service): Shared, _: Caller, body: Body) -> Result<Json<Blob>> {
     Ok(Json(service.upload(extract::file(body)).await?))
@@ -55,4 +55,13 @@ pub async fn remove(
     Path(slug): Path<String>,
 ) -> Result<Json<Problem>> {
     Ok(Json(service.retire_problem(&slug).await?))
+}
+
+pub async fn verify(
+    State(service): Shared,
+    _: Caller,
+    headers: HeaderMap,
+    Given(request): Given<Verify>,
+) -> Response {
+    reported(&headers, async move |report| service.verify(request, &report).await).await
 }

@@ -3,28 +3,35 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use futures_util::{StreamExt, TryStreamExt, stream};
 
-use super::pool::Priority;
+use super::programs::Validators;
 use super::{Reporter, Service};
-use crate::grading::{Built, Grader};
-use crate::model::{AnswerSource, Draft, Program, Spec, Test, Verdict, refuse, text};
+use crate::grading::{Built, Grader, Referee};
+use crate::model::{AnswerSource, Draft, Spec, Test, Verdict, refuse, text};
 
 /// How far new tests are checked.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scrutiny {
-    /// The reference must agree with any answer that is given.
-    Import,
-    /// So must the other accepted solutions, with an answer that the reference made.
-    Full,
-    /// As `Full`, but a given answer stands whatever the reference says.
-    Overrule,
+#[derive(Clone, Copy)]
+pub struct Scrutiny {
+    pub validate: bool,
+    /// Whether the reference is run on a test whose answer is given.
+    pub check_given: bool,
+    /// Whether that answer stands, whatever the reference says.
+    pub overrule: bool,
+    /// Whether the other accepted solutions must agree with an answer that the reference made.
+    pub second_opinions: bool,
+}
+
+impl Scrutiny {
+    pub const NONE: Self =
+        Self { validate: false, check_given: false, overrule: false, second_opinions: false };
+    pub const FULL: Self =
+        Self { validate: true, check_given: true, overrule: false, second_opinions: true };
 }
 
 /// A problem's programs, ready to run.
 struct Jury {
-    spec: Arc<Spec>,
-    validators: Vec<Built>,
+    referee: Referee,
+    validators: Validators,
     reference: Option<Built>,
     others: Vec<Built>,
     scrutiny: Scrutiny,
@@ -40,17 +47,26 @@ impl Service {
         scrutiny: Scrutiny,
         report: &Reporter,
     ) -> Result<Vec<Test>> {
-        let others = spec.second_opinions().filter(|_| scrutiny != Scrutiny::Import);
+        if drafts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let needs_reference =
+            scrutiny.check_given || drafts.iter().any(|draft| draft.answer.is_none());
+        let others = spec.second_opinions().filter(|_| scrutiny.second_opinions);
+        let others = others.map(|other| spec.solution(other)).collect();
         let jury = Jury {
-            validators: self
-                .build_all(
-                    spec.validators.iter().map(|tool| tool.program.clone()).collect(),
-                    report,
-                )
-                .await?,
-            reference: self.build_all(Vec::from_iter(spec.reference.clone()), report).await?.pop(),
-            others: self.build_all(others.cloned().collect(), report).await?,
-            spec: Arc::new(spec.clone()),
+            referee: self.referee(Arc::new(spec.clone())).await?,
+            validators: if scrutiny.validate {
+                self.validators(spec, report).await?
+            } else {
+                Validators::default()
+            },
+            reference: if needs_reference {
+                self.build_reference(spec, report).await?
+            } else {
+                None
+            },
+            others: self.try_building(others, report).await?.into_iter().flatten().collect(),
             scrutiny,
             report: report.clone(),
         };
@@ -60,19 +76,20 @@ impl Service {
         .await
     }
 
+    pub(super) async fn build_reference(
+        &self,
+        spec: &Spec,
+        report: &Reporter,
+    ) -> Result<Option<Built>> {
+        let reference = spec.reference.iter().map(|reference| spec.solution(reference));
+        Ok(self.build_all(reference.collect(), report).await?.pop())
+    }
+
     /// Makes again, with the present reference, every answer that a reference made.
     pub(super) async fn remake_answers(&self, spec: &mut Spec, report: &Reporter) -> Result<()> {
         let is_made = |test: &&mut Test| test.answer_source != AnswerSource::Given;
-        let draft = |test: &Test| Draft {
-            name: test.name.clone(),
-            label: test.name.clone(),
-            input: test.input,
-            answer: None,
-            options: test.options.clone(),
-        };
-        let drafts = spec.tests.iter_mut().filter(is_made).map(|test| draft(test)).collect();
-        let unvalidated = Spec { validators: Vec::new(), ..spec.clone() };
-        let remade = self.settle(&unvalidated, drafts, Scrutiny::Import, report).await?;
+        let drafts = spec.tests.iter().map(Draft::of).filter(|draft| draft.answer.is_none());
+        let remade = self.settle(spec, drafts.collect(), Scrutiny::NONE, report).await?;
         let mut changed = Vec::new();
         for (test, remade) in spec.tests.iter_mut().filter(is_made).zip(remade) {
             changed.extend((test.answer != remade.answer).then(|| test.name.clone()));
@@ -95,12 +112,11 @@ impl Service {
         tests: Vec<Test>,
         report: &Reporter,
     ) -> Result<()> {
-        let built = self.build_all(Vec::from_iter(spec.reference.clone()), report).await?;
-        let Some(reference) = built.into_iter().next() else { return Ok(()) };
-        let spec = spec.clone();
+        let Some(reference) = self.build_reference(spec, report).await? else { return Ok(()) };
+        let referee = self.referee(Arc::new(spec.clone())).await?;
         let failures =
             self.for_each("running the reference", tests, report, move |grader, test| {
-                let verdict = grader.run_test(&reference, &spec, test)?.verdict;
+                let verdict = grader.run_test(&reference, &referee, test)?.verdict;
                 Ok((verdict != Verdict::Ac).then(|| format!("{} ({verdict})", test.name)))
             });
         let failures: Vec<_> = failures.await?.into_iter().flatten().collect();
@@ -109,48 +125,18 @@ impl Service {
         }
         Ok(())
     }
-
-    pub(super) async fn build_all(
-        &self,
-        programs: Vec<Program>,
-        report: &Reporter,
-    ) -> Result<Vec<Built>> {
-        self.for_each("building", programs, report, |grader, program| grader.build(program)).await
-    }
-
-    /// Does `work` on every item, on all workers, and gives the results in order.
-    pub(super) async fn for_each<I: Send + 'static, T: Send + 'static>(
-        &self,
-        stage: &str,
-        items: Vec<I>,
-        report: &Reporter,
-        work: impl Fn(&mut Grader, &I) -> Result<T> + Send + Sync + 'static,
-    ) -> Result<Vec<T>> {
-        let (work, total) = (Arc::new(work), items.len());
-        let tasks = stream::iter(items).map(|item| {
-            let work = work.clone();
-            self.pool.run(Priority::Authoring, move |grader| work(grader, &item))
-        });
-        // Enough are in hand that one slow item does not leave the other workers idle.
-        let mut results = tasks.buffered(16 * self.config.workers).boxed();
-        let mut done = Vec::with_capacity(total);
-        while let Some(result) = results.try_next().await? {
-            done.push(result);
-            report.progress(stage, done.len(), total);
-        }
-        Ok(done)
-    }
 }
 
 impl Jury {
     fn settle(&self, grader: &mut Grader, draft: &Draft) -> Result<Test> {
-        for validator in &self.validators {
-            grader.validate(validator, draft.input)?;
-        }
+        let spec = &*self.referee.spec;
+        let options = spec.options_for(&draft.name, draft.options.as_deref());
+        self.validators.check(grader, draft.input, options)?;
         let (answer, answer_source) = match (draft.answer, &self.reference) {
             (Some(answer), _) => (answer, AnswerSource::Given),
+            (None, _) if spec.is_dialogue() => (grader.empty_answer()?, AnswerSource::Given),
             (None, Some(reference)) => (
-                grader.make_answer(reference, &self.spec, draft.input)?,
+                grader.make_answer(reference, spec, draft.input, options)?,
                 AnswerSource::Reference(reference.name.clone()),
             ),
             (None, None) => refuse!(
@@ -167,18 +153,17 @@ impl Jury {
         };
         let is_given = draft.answer.is_some();
         // Usually a failed export, or a reference that writes to a file.
-        if answer.size == 0 {
+        if answer.size == 0 && spec.checkers.is_empty() {
             let cause =
                 if is_given { "its answer is empty" } else { "the reference printed nothing" };
             self.note(draft, &format!("{cause}, so a program that prints nothing will pass"));
         }
-        if let Some(reference) = self.reference.as_ref().filter(|_| is_given)
+        if let Some(reference) =
+            self.reference.as_ref().filter(|_| is_given && self.scrutiny.check_given)
             && let Some((verdict, doubt)) = self.ask(grader, reference, &test)?
         {
-            match (self.scrutiny, verdict) {
-                (Scrutiny::Overrule, _) => {
-                    self.note(draft, &format!("overruling the reference {doubt}"))
-                }
+            match (self.scrutiny.overrule, verdict) {
+                (true, _) => self.note(draft, &format!("overruling the reference {doubt}")),
                 (_, Verdict::Wa) => refuse!(
                     "the given answer disagrees with the reference {doubt}; correct it, leave it \
                      out, or overrule the reference with `judge test add --replace --answer FILE`"
@@ -208,7 +193,7 @@ impl Jury {
         solution: &Built,
         test: &Test,
     ) -> Result<Option<(Verdict, String)>> {
-        let run = grader.run_test(solution, &self.spec, test)?;
+        let run = grader.run_test(solution, &self.referee, test)?;
         let doubt = format!("{} ({}: {})", solution.name, run.verdict, run.message);
         Ok((run.verdict != Verdict::Ac).then_some((run.verdict, doubt)))
     }

@@ -4,14 +4,19 @@ mod answers;
 mod data_folder;
 mod dispatch;
 mod doctor;
+mod edits;
 mod files;
+mod import;
 mod pool;
 mod problems;
+mod programs;
 mod queue;
 mod report;
 mod staleness;
 mod submissions;
 mod tests;
+mod trials;
+mod verify;
 mod views;
 
 use std::collections::HashMap;
@@ -20,8 +25,9 @@ use std::sync::{Arc, OnceLock};
 use anyhow::Result;
 pub use data_folder::DataFolder;
 pub use doctor::diagnose;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
-use pool::Pool;
+use pool::{Pool, Priority};
 use queue::Queue;
 pub use report::Reporter;
 use tokio_util::sync::CancellationToken;
@@ -124,6 +130,29 @@ impl Service {
         let languages = self.languages.clone();
         self.with_cache(move |cache| languages.admit(&mut program, &spec, cache).map(|()| program))
             .await
+    }
+
+    /// Does `work` on every item, on all workers, and gives the results in order.
+    async fn for_each<I: Send + 'static, T: Send + 'static>(
+        &self,
+        stage: &str,
+        items: Vec<I>,
+        report: &Reporter,
+        work: impl Fn(&mut Grader, &I) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<Vec<T>> {
+        let (work, total) = (Arc::new(work), items.len());
+        let tasks = stream::iter(items).map(|item| {
+            let work = work.clone();
+            self.pool.run(Priority::Authoring, move |grader| work(grader, &item))
+        });
+        // Enough are in hand that one slow item does not leave the other workers idle.
+        let mut results = tasks.buffered(16 * self.config.workers).boxed();
+        let mut done = Vec::with_capacity(total);
+        while let Some(result) = results.try_next().await? {
+            done.push(result);
+            report.progress(stage, done.len(), total);
+        }
+        Ok(done)
     }
 
     /// Works with the cache on a thread that may block.

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use super::Service;
-use crate::grading::assess;
-use crate::model::{Hash, Run, Spec};
+use crate::grading::assess_known;
+use crate::model::{Hash, Limits, Run};
 use crate::store::{JudgementRow, SubmissionRow};
 
 impl Service {
@@ -26,10 +26,12 @@ impl Service {
             let mut runs = self.store.runs(&ids).await?;
             for (row, judgement) in batch {
                 let spec = self.store.spec(row.problem_id, row.latest_revision).await?;
-                let known = still_holding(runs.remove(&row.id).unwrap_or_default(), &spec);
-                let lookup = |_, test: &_| known.get(&spec.case(test)).cloned().ok_or(());
-                let again = assess(&spec, row.trial, lookup);
-                if !again.is_ok_and(|again| {
+                let known = still_holding(
+                    runs.remove(&row.id).unwrap_or_default(),
+                    self.limits_for(&spec, &row.language),
+                );
+                let again = assess_known(&spec, row.trial, &known);
+                if !again.is_some_and(|again| {
                     (again.verdict, again.score) == (judgement.verdict, judgement.score)
                 }) {
                     stale.insert(row.id);
@@ -40,7 +42,7 @@ impl Service {
     }
 }
 
-/// The latest of `runs` on each case that would come out the same under `spec`.
-fn still_holding(runs: Vec<Run>, spec: &Spec) -> HashMap<Hash, Run> {
-    runs.into_iter().filter(|run| run.holds(spec.limits)).map(|run| (run.case, run)).collect()
+/// The latest of `runs` on each case that would come out the same under `limits`.
+pub fn still_holding(runs: impl IntoIterator<Item = Run>, limits: Limits) -> HashMap<Hash, Run> {
+    runs.into_iter().filter(|run| run.holds(limits)).map(|run| (run.case, run)).collect()
 }

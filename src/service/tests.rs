@@ -9,7 +9,7 @@ use super::answers::Scrutiny;
 use super::problems::check_test_count;
 use super::{Reporter, Service};
 use crate::model::api::{self, TestPart};
-use crate::model::{AnswerSource, Draft, Generator, Spec, names, refuse, text};
+use crate::model::{AnswerSource, Draft, Edits, Generator, Spec, names, refuse, text};
 use crate::package::new_tests;
 use crate::store::ProblemRow;
 
@@ -121,6 +121,12 @@ impl Service {
             refuse!("name at least one test; `judge test list {slug}` shows them");
         }
         let mut spec = Spec::clone(&old);
+        for &name in &doomed {
+            spec.edits.replaced.remove(name);
+            if !spec.edits.added.remove(name) {
+                spec.edits.removed.insert(name.clone());
+            }
+        }
         let removed = spec.tests.extract_if(.., |test| doomed.contains(&test.name));
         let removed = removed.map(|test| (&test).into()).collect();
         self.store.save_problem(&self.cache, slug, Some(&spec), problem.availability).await?;
@@ -136,13 +142,19 @@ impl Service {
         report: &Reporter,
     ) -> Result<Vec<api::Test>> {
         check_test_count(drafts.len())?;
-        let scrutiny = if placing.replace { Scrutiny::Overrule } else { Scrutiny::Full };
+        let scrutiny = Scrutiny { overrule: placing.replace, ..Scrutiny::FULL };
         let mut drafts = placing.place(drafts, old, report)?;
         keep_given_answers(&mut drafts, old);
         let tests = self.settle(old, drafts, scrutiny, report).await?;
         let views = tests.iter().map(Into::into).collect();
         let mut spec = old.clone();
-        tests.into_iter().for_each(|test| spec.put_test(test));
+        for test in tests.into_iter().filter(|test| !old.tests.contains(test)) {
+            let Edits { added, replaced, removed, .. } = &mut spec.edits;
+            let is_known = old.tests.iter().any(|old| old.name == test.name);
+            let is_packaged = removed.remove(&test.name) || is_known && !added.contains(&test.name);
+            if is_packaged { replaced } else { added }.insert(test.name.clone());
+            spec.put_test(test);
+        }
         check_test_count(spec.tests.len())?;
         if spec != *old {
             self.store
@@ -153,11 +165,14 @@ impl Service {
     }
 }
 
-/// An answer given by hand stands until its input changes or another is given.
+/// An answer given by hand stands until its input changes or another is given, and a test that is
+/// replaced keeps its options.
 fn keep_given_answers(drafts: &mut [Draft], spec: &Spec) {
     let given = spec.tests.iter().filter(|test| test.answer_source == AnswerSource::Given);
     let given: HashMap<_, _> = given.map(|test| (test.input, test.answer)).collect();
     for draft in drafts {
+        let namesake = spec.tests.iter().find(|test| test.name == draft.name);
+        draft.options = namesake.and_then(|test| test.options.clone());
         draft.answer = draft.answer.or(given.get(&draft.input).copied());
     }
 }
@@ -211,6 +226,7 @@ impl Placing {
                     name
                 }
             };
+            spec.check_group(&draft.name)?;
             taken.insert(draft.name.clone());
             placed_names.insert(draft.name.clone());
             by_input.insert(draft.input, (draft.name.clone(), draft.answer));

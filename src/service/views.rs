@@ -127,12 +127,13 @@ fn summary(
         cpu_ms: current.and_then(|current| current.cpu_us).map(milliseconds),
         memory_kib: current.and_then(|current| current.memory_kib),
         message: current.map(|current| current.message.clone()).unwrap_or_default(),
+        groups: current.map(|current| current.groups.clone()).unwrap_or_default(),
         layers: current.map(|current| current.layers.clone()).unwrap_or_default(),
         runs: None,
         earlier: earlier.collect(),
     }
 }
 
-fn milliseconds(microseconds: u64) -> f64 {
+pub fn milliseconds(microseconds: u64) -> f64 {
     microseconds as f64 / 1000.0
 }

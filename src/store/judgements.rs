@@ -8,7 +8,7 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::{Store, list, time};
-use crate::model::{Judgement, Run, Score, Verdict};
+use crate::model::{GroupResult, Judgement, Run, Score, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct JudgementRow {
@@ -19,6 +19,7 @@ pub struct JudgementRow {
     pub cpu_us: Option<u64>,
     pub memory_kib: Option<u64>,
     pub message: String,
+    pub groups: Vec<GroupResult>,
     pub layers: Vec<String>,
     /// For each test that ran: its position in the revision, and that of its run in [`Store::runs`].
     pub runs: Vec<(usize, usize)>,
@@ -48,8 +49,8 @@ impl Store {
         .await?;
         sqlx::query(
             "INSERT INTO judgements (submission_id, revision, judged_at, verdict, score, cpu_us,
-                 memory_kib, message, layers, runs)
-             VALUES (?, ?, unixepoch(), ?, ?, ?, ?, ?, ?, ?)",
+                 memory_kib, message, groups, layers, runs)
+             VALUES (?, ?, unixepoch(), ?, ?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(submission)
         .bind(revision)
@@ -58,6 +59,7 @@ impl Store {
         .bind(runs.iter().map(|run| run.cpu_us as i64).max())
         .bind(runs.iter().map(|run| run.memory_kib as i64).max())
         .bind(&judgement.message)
+        .bind(list(&judgement.groups)?)
         .bind(layers.join(" "))
         .bind(list::<(usize, usize)>(&uses)?)
         .execute(&mut *transaction)
@@ -105,6 +107,7 @@ fn judgement(row: &SqliteRow) -> Result<JudgementRow> {
         cpu_us: row.try_get("cpu_us")?,
         memory_kib: row.try_get("memory_kib")?,
         message: row.try_get("message")?,
+        groups: serde_json::from_str(row.try_get("groups")?)?,
         layers: row.try_get::<&str, _>("layers")?.split_whitespace().map(Into::into).collect(),
         runs: serde_json::from_str(row.try_get("runs")?)?,
     })

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::model::{AnswerSource, FileRef};
+use crate::model::{AnswerSource, FileRef, Score, Scoring, Verdict};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Problem {
@@ -13,7 +13,7 @@ pub struct Problem {
     pub time_limit_ms: u32,
     pub memory_limit_mib: u32,
     pub test_count: usize,
-    pub scoring: String,
+    pub scoring: Scoring,
     pub visible: bool,
     pub opens_at: Option<Timestamp>,
     pub due_at: Option<Timestamp>,
@@ -124,6 +124,7 @@ pub struct Settings {
     /// In MiB.
     pub memory_limit: Option<i64>,
     pub reference: Option<Upload>,
+    pub scoring: Option<Scoring>,
     pub visible: Option<bool>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub opens_at: Option<Option<Timestamp>>,
@@ -167,4 +168,44 @@ pub struct RemoveTests {
 pub struct GenerateTests {
     pub count: usize,
     pub seed: Option<u64>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Verify {
+    pub source: Source,
+    #[serde(default)]
+    pub settings: Settings,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Verification {
+    pub ok: bool,
+    /// Whatever is wrong besides the examples' verdicts.
+    pub errors: Vec<String>,
+    pub time_limit_ms: Option<u32>,
+    pub tests: Vec<String>,
+    pub submissions: Vec<Verified>,
+}
+
+/// What became of an example solution.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Verified {
+    pub path: String,
+    pub expected: String,
+    /// Absent if it was skipped, as its language is not installed.
+    pub verdict: Option<Verdict>,
+    pub ok: bool,
+    pub score: Option<Score>,
+    pub cpu_ms: Option<f64>,
+    pub message: String,
+    /// Its verdict on each test, if it was run there.
+    pub tests: Vec<Option<Verdict>>,
+}
+
+impl Verified {
+    pub fn new(path: String, expected: String) -> Self {
+        let (message, tests) = Default::default();
+        Self { path, expected, verdict: None, ok: true, score: None, cpu_ms: None, message, tests }
+    }
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Evidence, Score, Verdict};
+use crate::model::{Evidence, GroupResult, Score, Verdict};
 
 /// The top level describes the current judgement.
 #[derive(Debug, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub struct Submission {
     pub cpu_ms: Option<f64>,
     pub memory_kib: Option<u64>,
     pub message: String,
+    /// Empty unless the problem has scored groups.
+    pub groups: Vec<GroupResult>,
     /// The sandbox layers that held while it was graded.
     pub layers: Vec<String>,
     /// Absent in lists.

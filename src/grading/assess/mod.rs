@@ -1,0 +1,207 @@
+//! From the runs of single tests to a verdict and a score.
+//!
+//! Nothing here runs a program. It asks an [`Examiner`] for each result that the verdict depends
+//! on. Grading supplies one that runs the program. One that only looks up stored runs tells whether
+//! a verdict still stands.
+
+mod legacy;
+mod modern;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::model::scoring::Groups;
+use crate::model::{
+    Credit, GroupResult, Hash, Judgement, Run, Score, Scoring, Spec, Tested, Verdict, text,
+};
+
+/// The result of a test or a group.
+pub type Grade = (Verdict, f64);
+
+pub trait Examiner {
+    type Error;
+
+    /// The run on the test at this position.
+    fn run(&mut self, test: usize) -> Result<Run, Self::Error>;
+
+    /// What the package's own grader makes of `children`, or how it failed.
+    fn combine(
+        &mut self,
+        flags: &[String],
+        children: &[Grade],
+    ) -> Result<Result<Grade, String>, Self::Error>;
+}
+
+pub fn assess<E: Examiner>(
+    spec: &Spec,
+    samples_only: bool,
+    examiner: &mut E,
+) -> Result<Judgement, E::Error> {
+    let mut walk = Walk { spec, examiner, runs: Vec::new(), groups: Vec::new() };
+    let tests = if samples_only { walk.samples() } else { 0..spec.tests.len() };
+    let total = tests.len();
+    let graded = match (spec.scoring, &spec.groups) {
+        _ if tests.is_empty() => Err(Halt::Fault("the problem has no tests".into())),
+        (Scoring::PerTest, _) if !samples_only => walk.per_test(),
+        (Scoring::Groups, Some(Groups::Legacy(groups))) if !samples_only => walk.legacy(groups),
+        (Scoring::Groups, Some(Groups::Modern(rules))) if !samples_only => walk.modern(rules),
+        _ => walk.pass_fail(tests, Score::FULL.0),
+    };
+    let ((verdict, score), message) = match graded {
+        Ok(grade) => (grade, walk.summary(grade.0, total)),
+        Err(Halt::Fault(message)) => ((Verdict::Je, 0.0), message),
+        Err(Halt::Examiner(error)) => return Err(error),
+    };
+    Ok(Judgement {
+        verdict,
+        score: Score::rounded(score),
+        message,
+        runs: walk.runs,
+        groups: walk.groups,
+    })
+}
+
+/// The judgement that `known` runs come to, if they are enough.
+pub fn assess_known(
+    spec: &Spec,
+    samples_only: bool,
+    known: &HashMap<Hash, Run>,
+) -> Option<Judgement> {
+    struct Known<'a>(&'a Spec, &'a HashMap<Hash, Run>);
+
+    impl Examiner for Known<'_> {
+        type Error = ();
+
+        fn run(&mut self, test: usize) -> Result<Run, ()> {
+            self.1.get(&self.0.case(&self.0.tests[test])).cloned().ok_or(())
+        }
+
+        fn combine(&mut self, _: &[String], _: &[Grade]) -> Result<Result<Grade, String>, ()> {
+            Err(())
+        }
+    }
+
+    assess(spec, samples_only, &mut Known(spec, known)).ok()
+}
+
+enum Halt<E> {
+    Examiner(E),
+    /// The problem is at fault, so the verdict is JE.
+    Fault(String),
+}
+
+type Step<T, E> = Result<T, Halt<<E as Examiner>::Error>>;
+
+struct Walk<'a, E> {
+    spec: &'a Spec,
+    examiner: &'a mut E,
+    runs: Vec<Tested>,
+    groups: Vec<GroupResult>,
+}
+
+impl<E: Examiner> Walk<'_, E> {
+    fn samples(&self) -> Range<usize> {
+        0..self.spec.tests.iter().take_while(|test| test.is_sample()).count()
+    }
+
+    fn run(&mut self, test: usize) -> Step<(Verdict, Option<Credit>), E> {
+        let run = self.examiner.run(test).map_err(Halt::Examiner)?;
+        let result = (run.verdict, run.credit);
+        let tested = Tested { test, run };
+        let fault = (result.0 == Verdict::Je).then(|| self.describe(&tested));
+        self.runs.push(tested);
+        fault.map_or(Ok(result), |message| Err(Halt::Fault(message)))
+    }
+
+    /// Stops at the first test that fails.
+    fn pass_fail(&mut self, tests: Range<usize>, worth: f64) -> Step<Grade, E> {
+        for test in tests {
+            match self.run(test)?.0 {
+                Verdict::Ac => {}
+                failed => return Ok((failed, 0.0)),
+            }
+        }
+        Ok((Verdict::Ac, worth))
+    }
+
+    /// Samples earn nothing, unless there are no other tests.
+    fn per_test(&mut self) -> Step<Grade, E> {
+        let total = self.spec.tests.len();
+        let first_counted = self.samples().end % total;
+        let mut earned = 0.0;
+        for test in 0..total {
+            let (verdict, credit) = self.run(test)?;
+            earned += if test < first_counted { 0.0 } else { share(verdict, credit) };
+        }
+        Ok((self.first_failure(0), Score::FULL.0 * earned / (total - first_counted) as f64))
+    }
+
+    /// The verdict of the first failed run from this one on, or else AC.
+    fn first_failure(&self, from: usize) -> Verdict {
+        let mut verdicts = self.runs[from..].iter().map(|tested| tested.run.verdict);
+        verdicts.find(|&verdict| verdict != Verdict::Ac).unwrap_or(Verdict::Ac)
+    }
+
+    fn note_group(&mut self, name: &str, (verdict, score): Grade) {
+        self.groups.push(GroupResult { name: name.into(), verdict, score: Score::rounded(score) });
+    }
+
+    fn fault<T>(&self, test: usize, what: &str) -> Step<T, E> {
+        Err(Halt::Fault(format!("{}: the checker {what}", self.spec.tests[test].name)))
+    }
+
+    fn summary(&self, verdict: Verdict, total: usize) -> String {
+        let failed = || self.runs.iter().filter(|tested| tested.run.verdict != Verdict::Ac);
+        let passed = self.runs.len() - failed().count();
+        let tally = format!("passed {passed} of {}", text::count(total, "test"));
+        match failed().find(|tested| tested.run.verdict == verdict).or_else(|| failed().next()) {
+            None => format!("passed {}", text::count(passed, "test")),
+            Some(cause) if self.spec.scoring == Scoring::PassFail => self.describe(cause),
+            Some(cause) => format!("{tally}; {}", self.describe(cause)),
+        }
+    }
+
+    fn describe(&self, Tested { test, run }: &Tested) -> String {
+        let joint = if run.message.starts_with("line ") { "," } else { ":" };
+        format!("{}{joint} {}", self.spec.tests[*test].name, run.message)
+    }
+
+    /// Splits `tests`, which lie in the folder `group`, into its own tests and its subfolders.
+    fn children(&self, group: &str, tests: Range<usize>) -> Vec<Child> {
+        let start = if group.is_empty() { 0 } else { group.len() + 1 };
+        let mut children = Vec::new();
+        for test in tests {
+            let name = &self.spec.tests[test].name;
+            let folder = name[start..].find('/').map(|end| &name[..start + end]);
+            match (folder, children.last_mut()) {
+                (None, _) => children.push(Child::Test(test)),
+                (Some(folder), Some(Child::Folder(last, range))) if last == folder => {
+                    range.end += 1
+                }
+                (Some(folder), _) => children.push(Child::Folder(folder.into(), test..test + 1)),
+            }
+        }
+        children
+    }
+}
+
+enum Child {
+    Test(usize),
+    Folder(String, Range<usize>),
+}
+
+/// How much of a test's worth a run earns.
+fn share(verdict: Verdict, credit: Option<Credit>) -> f64 {
+    match credit {
+        Some(Credit::Fraction(fraction)) => fraction,
+        _ => f64::from(verdict == Verdict::Ac),
+    }
+}
+
+/// Whether `score` is over `bound` by more than sums of decimals can stray.
+fn exceeds(score: f64, bound: f64) -> bool {
+    score > bound + 1e-6 * bound.abs().max(1.0)
+}
+
+#[cfg(test)]
+mod tests;

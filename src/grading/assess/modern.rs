@@ -1,0 +1,104 @@
+//! Scoring in the 2025-09 dialect: `secret` holds either tests or groups of them.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use super::{Child, Examiner, Grade, Halt, Step, Walk, exceeds, share};
+use crate::model::scoring::{Aggregation, ModernRule};
+use crate::model::{Credit, Score, Verdict};
+
+impl<E: Examiner> Walk<'_, E> {
+    /// The verdict is that of the first test to fail, whatever the score.
+    pub(super) fn modern(&mut self, rules: &BTreeMap<String, ModernRule>) -> Step<Grade, E> {
+        let default = ModernRule {
+            max_score: Some(Score::FULL.0),
+            aggregation: Aggregation::Sum,
+            require_pass: Vec::new(),
+        };
+        let secret = rules.get("secret").unwrap_or(&default);
+        let tests = self.samples().end..self.spec.tests.len();
+        let mut passed = HashSet::new();
+        if self.pass_fail(self.samples(), 0.0)?.0 == Verdict::Ac {
+            passed.insert("sample".to_owned());
+        }
+        let may_run = |rule: &ModernRule, passed: &HashSet<String>| {
+            rule.require_pass.iter().all(|name| passed.contains(name))
+        };
+        if !may_run(secret, &passed) {
+            return Ok((self.first_failure(0), 0.0));
+        }
+        let groups =
+            self.children("secret", tests.clone()).into_iter().filter_map(|child| match child {
+                Child::Folder(name, tests) => Some((rules.get(&name)?, name, tests)),
+                Child::Test(_) => None,
+            });
+        let (mut scores, first_run) = (Vec::new(), self.runs.len());
+        for (rule, name, tests) in groups.collect::<Vec<_>>() {
+            let grade = match may_run(rule, &passed) {
+                true => self.modern_tests(rule, tests)?,
+                false => (self.first_failure(0), 0.0),
+            };
+            self.note_group(&name, grade);
+            scores.push(grade.1);
+            if grade.0 == Verdict::Ac {
+                passed.insert(name);
+            }
+        }
+        let score = match secret.aggregation {
+            _ if scores.is_empty() => self.modern_tests(secret, tests)?.1,
+            Aggregation::Sum => scores.iter().sum(),
+            Aggregation::Min => scores.iter().copied().fold(f64::INFINITY, f64::min),
+            Aggregation::PassFail if self.first_failure(first_run) == Verdict::Ac => {
+                secret.max_score.unwrap_or_default()
+            }
+            Aggregation::PassFail => 0.0,
+        };
+        if secret.max_score.is_some_and(|most| exceeds(score, most)) {
+            return Err(Halt::Fault(format!(
+                "the groups' scores come to {score}, over the max_score"
+            )));
+        }
+        Ok((self.first_failure(0), score))
+    }
+
+    fn modern_tests(&mut self, rule: &ModernRule, tests: Range<usize>) -> Step<Grade, E> {
+        let shares = if rule.aggregation == Aggregation::Sum { tests.len() as f64 } else { 1.0 };
+        let worth = rule.max_score.map(|most| most / shares);
+        let (mut total, first_run) = (None::<f64>, self.runs.len());
+        for test in tests {
+            let (verdict, credit) = self.run(test)?;
+            let is_all_or_nothing = rule.aggregation == Aggregation::PassFail;
+            let score = match (verdict, credit, worth) {
+                (Verdict::Ac, Some(_), _) if is_all_or_nothing => {
+                    return self.fault(test, "gave a score in a pass-fail group");
+                }
+                (Verdict::Ac, Some(Credit::Points(points)), _) => {
+                    if points < 0.0 || worth.is_some_and(|worth| exceeds(points, worth)) {
+                        return self.fault(
+                            test,
+                            &format!("gave {points} points, which the test is not worth"),
+                        );
+                    }
+                    points
+                }
+                (Verdict::Ac, _, None) => {
+                    return self.fault(test, "wrote no score.txt, and the score is unbounded");
+                }
+                (_, Some(Credit::Points(_)), _) => {
+                    return self.fault(test, "gave a score to an output that it rejected");
+                }
+                (Verdict::Ac, _, Some(worth)) => worth * share(verdict, credit),
+                _ if is_all_or_nothing => 0.0,
+                (_, _, worth) => worth.unwrap_or_default() * share(verdict, credit),
+            };
+            total = Some(match rule.aggregation {
+                Aggregation::Sum => total.unwrap_or_default() + score,
+                _ => total.map_or(score, |least| least.min(score)),
+            });
+            if rule.aggregation != Aggregation::Sum && verdict != Verdict::Ac && score == 0.0 {
+                break;
+            }
+        }
+        Ok((self.first_failure(first_run), total.unwrap_or_default()))
+    }
+}

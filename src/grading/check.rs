@@ -1,0 +1,228 @@
+//! Decides whether an output is right: by the default comparison, or by a problem's checkers.
+
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::capture::Capture;
+use super::compare::compare;
+use super::{Built, Grader, explain, tool};
+use crate::model::limits::MAX_FILE_BYTES;
+use crate::model::scoring::Groups;
+use crate::model::{Blob, Comparison, Credit, Protocol, Spec, Verdict, text};
+use crate::sandbox::{Command, Ending, Left, Outcome};
+
+const FEEDBACK: &str = "feedback";
+const NEXT_PASS: &str = "nextpass.in";
+/// How much of a checker's message is kept, in characters.
+const MESSAGE: usize = 500;
+
+/// A revision, with the programs that judge outputs ready to run.
+#[derive(Clone)]
+pub struct Referee {
+    pub spec: Arc<Spec>,
+    pub(super) checkers: Vec<Built>,
+    pub(super) grader: Option<Built>,
+}
+
+/// What an output was found to be.
+pub(super) struct Ruling {
+    pub verdict: Verdict,
+    pub message: String,
+    pub credit: Option<Credit>,
+    pub wrong_line: Option<u64>,
+}
+
+impl Ruling {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self { verdict, message: message.into(), credit: None, wrong_line: None }
+    }
+
+    fn fault(how: impl AsRef<str>) -> Self {
+        Self::new(Verdict::Je, format!("the checker {}", how.as_ref()))
+    }
+}
+
+/// What a checker is given, besides the output.
+#[derive(Clone, Copy)]
+pub(super) struct Question<'a> {
+    pub input: Blob,
+    pub answer: Blob,
+    pub args: &'a [String],
+}
+
+impl Grader {
+    pub fn referee(&mut self, spec: &Arc<Spec>) -> Result<Referee> {
+        let checkers = spec.checkers.iter().map(|checker| self.build(&checker.program));
+        let checkers = checkers.collect::<Result<_>>()?;
+        let grader = match &spec.groups {
+            Some(Groups::Legacy(groups)) => groups.grader.as_ref().map(|grader| self.build(grader)),
+            _ => None,
+        };
+        Ok(Referee { spec: spec.clone(), checkers, grader: grader.transpose()? })
+    }
+
+    /// Gives the checkers an empty folder for feedback. It lasts for all the passes of one test.
+    pub(super) fn clear_feedback(&mut self) -> Result<()> {
+        self.tool.reset()?;
+        Ok(self.tool.make_dir(FEEDBACK)?)
+    }
+
+    pub(super) fn check(
+        &mut self,
+        referee: &Referee,
+        question: Question,
+        output: &mut Capture,
+    ) -> Result<Ruling> {
+        if referee.checkers.is_empty() {
+            return self.compare(question, output);
+        }
+        let output = self.cache.loose_copy(output.replay()?)?;
+        let mut ruling = Ruling::new(Verdict::Ac, "");
+        for (checker, built) in referee.spec.checkers.iter().zip(&referee.checkers) {
+            let command = match checker.protocol {
+                Protocol::Icpc => self.icpc_command(built, question)?,
+                Protocol::Testlib { .. } => {
+                    let (input, answer) =
+                        (self.cache.path(question.input)?, self.cache.path(question.answer)?);
+                    with_files(built, [input, output.to_path_buf(), answer], &[], question.args)
+                }
+            };
+            let outcome =
+                self.tool.run(&command, Some(&std::fs::File::open(&output)?), &mut io::sink())?;
+            ruling = match checker.protocol {
+                Protocol::Icpc => self.icpc_ruling(&outcome)?,
+                Protocol::Testlib { full_points } => testlib_ruling(&outcome, full_points),
+            };
+            if ruling.verdict != Verdict::Ac {
+                break;
+            }
+        }
+        Ok(ruling)
+    }
+
+    fn compare(&self, question: Question, output: &mut Capture) -> Result<Ruling> {
+        if output.is_exactly(question.answer.size) {
+            return Ok(Ruling::new(Verdict::Ac, ""));
+        }
+        let flags = match Comparison::from_flags(question.args) {
+            Ok(flags) => flags,
+            Err(unknown) => return Ok(Ruling::new(Verdict::Je, unknown.message)),
+        };
+        let answer = BufReader::new(self.cache.open(question.answer)?);
+        Ok(match compare(answer, output.replay()?, flags)? {
+            Some(found) => {
+                Ruling { wrong_line: Some(found.line), ..Ruling::new(Verdict::Wa, found.message) }
+            }
+            None => Ruling::new(Verdict::Ac, ""),
+        })
+    }
+
+    pub(super) fn icpc_command(&self, checker: &Built, question: Question) -> Result<Command> {
+        let files = [self.cache.path(question.input)?, self.cache.path(question.answer)?];
+        Ok(with_files(checker, files, &[format!("{{work}}/{FEEDBACK}/")], question.args))
+    }
+
+    pub(super) fn icpc_ruling(&mut self, outcome: &Outcome) -> Result<Ruling> {
+        let verdict = match outcome.ending {
+            Ending::Exited(tool::ACCEPT) => Verdict::Ac,
+            Ending::Exited(tool::REJECT) => Verdict::Wa,
+            _ => {
+                let (how, said) = (explain::ending(outcome), tool::said(outcome));
+                return Ok(Ruling::fault(format!(
+                    "{how}, where it should exit with 42 or 43{said}"
+                )));
+            }
+        };
+        let messages = [self.feedback("teammessage.txt")?, self.feedback("judgemessage.txt")?];
+        let messages: Vec<_> =
+            messages.into_iter().flatten().filter(|said| !said.is_empty()).collect();
+        let message = match messages.join("; ") {
+            silence if silence.is_empty() && verdict == Verdict::Wa => {
+                "rejected by the checker".into()
+            }
+            message => message,
+        };
+        let number = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
+        let credit = match (self.feedback("score.txt")?, self.feedback("score_multiplier.txt")?) {
+            (None, None) => None,
+            (Some(_), Some(_)) => {
+                return Ok(Ruling::fault("wrote both score.txt and score_multiplier.txt"));
+            }
+            (Some(points), None) => match number(&points) {
+                Some(points) => Some(Credit::Points(points)),
+                None => return Ok(Ruling::fault("wrote a score.txt that holds no number")),
+            },
+            (None, Some(fraction)) => match number(&fraction) {
+                Some(fraction @ 0.0..=1.0) if verdict == Verdict::Ac => {
+                    Some(Credit::Fraction(fraction))
+                }
+                _ => {
+                    return Ok(Ruling::fault(
+                        "wrote a score_multiplier.txt that is not from 0 to 1, or for a rejected output",
+                    ));
+                }
+            },
+        };
+        Ok(Ruling { credit, ..Ruling::new(verdict, message) })
+    }
+
+    /// The input for another pass, if the checker asked for one.
+    pub(super) fn take_next_pass(&mut self) -> Result<Option<Blob>> {
+        let name = format!("{FEEDBACK}/{NEXT_PASS}");
+        let Left::File(file) = self.tool.open(&name)? else { return Ok(None) };
+        let input = self.cache.store(file, MAX_FILE_BYTES)?;
+        self.tool.remove(&name)?;
+        Ok(Some(input))
+    }
+
+    fn feedback(&mut self, name: &str) -> Result<Option<String>> {
+        let Left::File(file) = self.tool.open(&format!("{FEEDBACK}/{name}"))? else {
+            return Ok(None);
+        };
+        let mut start = Vec::new();
+        file.take(4 * (MESSAGE as u64 + 1)).read_to_end(&mut start)?;
+        Ok(Some(text::cut(text::from_bytes(&start).trim(), MESSAGE)))
+    }
+}
+
+/// A command whose first arguments are files that it may read.
+fn with_files<const N: usize>(
+    tool: &Built,
+    files: [PathBuf; N],
+    then: &[String],
+    last: &[String],
+) -> Command {
+    let paths = files.each_ref().map(|path| Path::to_string_lossy(path).into_owned());
+    let mut command = tool.command(&[&paths, then, last].concat(), tool::LIMITS);
+    command.visible.extend(files);
+    command
+}
+
+/// testlib's exit codes for partial credit collide with its others, so its words are read first.
+fn testlib_ruling(outcome: &Outcome, full_points: f64) -> Ruling {
+    let said = text::cut(text::from_bytes(&outcome.stderr).trim(), MESSAGE);
+    let number_after =
+        |words: &str| said.strip_prefix(words)?.split([' ', ')']).next()?.parse::<f64>().ok();
+    let points = number_after("points ").map(|points| points / full_points);
+    let fraction =
+        points.or_else(|| number_after("partially correct (").map(|percent| percent / 100.0));
+    match (outcome.ending, fraction) {
+        (Ending::Exited(_), Some(1.0)) | (Ending::Exited(0), None) => {
+            Ruling::new(Verdict::Ac, said)
+        }
+        (Ending::Exited(_), Some(fraction @ 0.0..1.0)) => {
+            Ruling { credit: Some(Credit::Fraction(fraction)), ..Ruling::new(Verdict::Wa, said) }
+        }
+        (Ending::Exited(_), Some(_)) => Ruling::fault(format!(
+            "gave more than the full points that problem.toml allows: {said}"
+        )),
+        (Ending::Exited(1 | 2 | 4 | 8), None) if said.is_empty() => {
+            Ruling::new(Verdict::Wa, "rejected by the checker")
+        }
+        (Ending::Exited(1 | 2 | 4 | 8), None) => Ruling::new(Verdict::Wa, said),
+        _ => Ruling::fault(explain::ending(outcome) + &tool::said(outcome)),
+    }
+}

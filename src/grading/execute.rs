@@ -1,0 +1,139 @@
+//! Runs a solution once under a problem's limits: on an input, or in talk with a checker.
+
+use std::io::{self, Read};
+
+use anyhow::Result;
+
+use super::capture::Capture;
+use super::check::{Question, Ruling};
+use super::{Built, Grader, explain, tool};
+use crate::model::limits::{MAX_FILE_BYTES, MIB};
+use crate::model::{Blob, Limits, Options, Spec, Verdict};
+use crate::sandbox::{self, Command, Ending, Left, Outcome, Resource, converse};
+
+/// What a solution may write to its working folder, besides its output.
+const SCRATCH: u64 = 16 * MIB;
+
+/// A solution, and what it runs under.
+#[derive(Clone, Copy)]
+pub(super) struct Setup<'a> {
+    pub solution: &'a Built,
+    pub spec: &'a Spec,
+    pub options: &'a Options,
+}
+
+/// How a solution ended, and what it printed.
+pub(super) struct Execution {
+    pub outcome: Outcome,
+    pub output: Capture,
+    /// Set when there is no need to check what was printed.
+    pub ruling: Option<Ruling>,
+}
+
+impl Setup<'_> {
+    pub fn limits(&self) -> Limits {
+        self.spec.limits
+    }
+
+    fn command(&self, output_limit: u64) -> Command {
+        let limits = self.limits();
+        self.solution.command(
+            &self.options.args,
+            sandbox::Limits {
+                // A run that ends within this margin is worth another try.
+                cpu: limits.cpu() + limits.cpu() / 10,
+                wall: limits.wall(),
+                memory: limits.memory_bytes(),
+                output: output_limit,
+                scratch: SCRATCH + self.spec.io_files.as_ref().map_or(0, |_| output_limit),
+                tasks: explain::MAX_THREADS,
+            },
+        )
+    }
+
+    fn failure(&self, outcome: &Outcome, output_limit: u64) -> Option<Ruling> {
+        let failure = explain::failure(outcome, self.limits(), output_limit);
+        failure.map(|(verdict, message)| Ruling::new(verdict, message))
+    }
+}
+
+impl Grader {
+    pub(super) fn execute(
+        &mut self,
+        setup: Setup,
+        input: Blob,
+        answer: Option<Blob>,
+    ) -> Result<Execution> {
+        let output_limit = match (answer, setup.limits().output_mib) {
+            (None, None) => MAX_FILE_BYTES,
+            _ => setup.limits().output_bytes(answer.map_or(0, |answer| answer.size)),
+        };
+        self.furnish(setup)?;
+        if let Some(files) = &setup.spec.io_files {
+            self.exact.put(&files.input, &mut self.cache.open(input)?, false)?;
+        }
+        let (command, mut output) = (setup.command(output_limit), self.capture(answer)?);
+        let outcome = self.exact.run(&command, Some(&self.cache.open(input)?), &mut output)?;
+        let mut ruling = setup.failure(&outcome, output_limit);
+        if let Some(files) = &setup.spec.io_files {
+            match self.exact.open(&files.output)? {
+                Left::Nothing => {}
+                Left::NotAFile => {
+                    let message = format!("{} is not a regular file", files.output);
+                    ruling = ruling.or(Some(Ruling::new(Verdict::Wa, message)));
+                }
+                // A file with anything in it is the output, and standard output was for debugging.
+                Left::File(file) => {
+                    let mut written = self.capture(answer)?;
+                    if io::copy(&mut file.take(output_limit), &mut written)? > 0 {
+                        output = written;
+                    }
+                }
+            }
+        }
+        Ok(Execution { outcome, output, ruling })
+    }
+
+    pub(super) fn interact(
+        &mut self,
+        setup: Setup,
+        checker: &Built,
+        question: Question,
+    ) -> Result<Execution> {
+        let output_limit = setup.limits().output_bytes(question.answer.size);
+        let mut command = setup.command(output_limit);
+        let mut partner = self.icpc_command(checker, question)?;
+        partner.limits.wall += command.limits.wall;
+        self.furnish(setup)?;
+        // The time that a slow checker takes must not make the solution look idle.
+        command.limits.wall += setup.limits().cpu() * 2;
+        let has_decided = |checker: &Outcome| checker.ending != Ending::Exited(tool::ACCEPT);
+        let talk = converse((&mut self.exact, &command), (&mut self.tool, &partner), has_decided)?;
+        let checked = self.icpc_ruling(&talk.tool)?;
+        // What a solution does once the checker has rejected it follows from that, and is no cause.
+        let is_final = checked.verdict == Verdict::Je
+            || checked.verdict == Verdict::Wa && talk.tool_ended_first;
+        let ruling = match setup.failure(&talk.program, output_limit).filter(|_| !is_final) {
+            Some(mut failure) if talk.program.ending == Ending::Exceeded(Resource::Wall) => {
+                failure.message += "; does it flush its output?";
+                failure
+            }
+            failure => failure.unwrap_or(checked),
+        };
+        Ok(Execution { outcome: talk.program, output: self.capture(None)?, ruling: Some(ruling) })
+    }
+
+    /// Leaves in the solution's working folder only the files that the test brings.
+    fn furnish(&mut self, setup: Setup) -> Result<()> {
+        self.exact.reset()?;
+        for (path, file) in &setup.options.files {
+            self.exact.put(path, &mut self.cache.open(file.blob)?, false)?;
+        }
+        Ok(())
+    }
+
+    fn capture(&self, answer: Option<Blob>) -> Result<Capture> {
+        let open = |answer: Blob| self.cache.open(answer).map(|file| (file, answer.size));
+        Ok(Capture::new(answer.map(open).transpose()?, self.cache.spool()))
+    }
+}

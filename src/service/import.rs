@@ -1,0 +1,174 @@
+//! Makes a problem's revision from a package or a plain folder.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tracing::info;
+
+use super::answers::Scrutiny;
+use super::problems::{check_test_count, view};
+use super::trials::Trial;
+use super::{Reporter, Service, edits};
+use crate::model::api::{self, Settings, Source};
+use crate::model::{Limits, Refusal, Spec, Tree, Verdict, limits, names, refuse, text};
+use crate::package::{self, Inference, Package, bundled};
+
+/// The time limit while the real one is being found.
+const PROVISIONAL_TIME_MS: u32 = 60_000;
+
+impl Service {
+    /// Loads those of the bundled problems `slugs` that this judge has never had.
+    pub async fn load_bundled(&self, slugs: impl IntoIterator<Item = &'static str>) -> Result<()> {
+        for slug in slugs {
+            if self.store.problem(slug).await?.is_none() {
+                let _editing = self.edit(slug).await;
+                let tree = self.with_cache(|cache| bundled::tree(slug, cache)).await?;
+                let loaded =
+                    self.import(slug, tree, Settings::default(), &Reporter::default()).await;
+                let tests = loaded.with_context(|| format!("loading {slug}"))?.test_count;
+                info!(slug, tests, "loaded a bundled problem");
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn add_problem(
+        &self,
+        request: api::AddProblem,
+        report: &Reporter,
+    ) -> Result<api::Problem> {
+        let slug = request.slug.unwrap_or_else(|| slug_of(&request.source));
+        names::check_slug(&slug)?;
+        let _editing = self.edit(&slug).await;
+        let tree = self.unpack_problem(request.source, report).await?;
+        self.import(&slug, tree, request.settings, report).await
+    }
+
+    async fn import(
+        &self,
+        slug: &str,
+        tree: Tree,
+        settings: Settings,
+        report: &Reporter,
+    ) -> Result<api::Problem> {
+        let mut package = self.read_package(tree, report).await?;
+        if package.spec.name.is_empty() {
+            package.spec.name = slug.into();
+        }
+        let problem = self.store.problem(slug).await?;
+        let availability = problem.as_ref().map(|old| old.availability).unwrap_or_default();
+        let availability = edits::reschedule(availability, &settings)?;
+        self.apply(settings, &mut package.spec).await?;
+        // A problem that was removed starts afresh.
+        let old = match problem.filter(|problem| !problem.retired) {
+            Some(problem) => self.store.spec(problem.id, problem.revision).await?,
+            None => Arc::default(),
+        };
+        let kept = edits::keep(&old, &mut package, report);
+        let (mut spec, _) = self.complete(package, true, report).await?;
+        for test in
+            self.settle(&spec, kept, Scrutiny { validate: true, ..Scrutiny::NONE }, report).await?
+        {
+            spec.put_test(test);
+        }
+        report.notes(Vec::from_iter(edits::dropped_tests(&old, &spec)));
+        let saved = self.store.save_problem(&self.cache, slug, Some(&spec), availability).await?;
+        Ok(view(saved, &spec))
+    }
+
+    pub(super) async fn unpack_problem(&self, source: Source, report: &Reporter) -> Result<Tree> {
+        self.check_sent(source.uploads().to_vec()).await?;
+        match self
+            .with_notes(report, move |cache, notes| package::unpack(&source, cache, notes))
+            .await?
+        {
+            Some(tree) => Ok(tree),
+            None => refuse!(
+                "a problem is a folder or a zip; to add one input to a problem, use `judge test add`"
+            ),
+        }
+    }
+
+    /// Reads a package, and finds the language of each of its programs.
+    pub(super) async fn read_package(&self, tree: Tree, report: &Reporter) -> Result<Package> {
+        let languages = self.languages.clone();
+        self.with_notes(report, move |cache, notes| {
+            let mut package = package::read(&tree, cache, notes)?;
+            check_test_count(package.drafts.len())?;
+            for program in package.spec.programs_mut() {
+                // Whatever needs a program of no known language says so, or does without it.
+                match languages.identify(program, cache) {
+                    Err(fault) if !fault.is::<Refusal>() => return Err(fault),
+                    _ => {}
+                }
+            }
+            Ok(package)
+        })
+        .await
+    }
+
+    /// Gives a package its tests and its time limit. Also returns the examples that were run for
+    /// that.
+    pub(super) async fn complete(
+        &self,
+        package: Package,
+        validate: bool,
+        report: &Reporter,
+    ) -> Result<(Spec, Vec<Trial>)> {
+        let Package { mut spec, drafts, inference, names_reference } = package;
+        let inference = inference.filter(|_| !spec.edits.time_limit);
+        if inference.is_some() {
+            spec.limits.time_ms = PROVISIONAL_TIME_MS;
+        }
+        let check_given = names_reference || spec.edits.reference;
+        let scrutiny = Scrutiny { validate, check_given, ..Scrutiny::NONE };
+        spec.tests = self.settle(&spec, drafts, scrutiny, report).await?;
+        let Some(inference) = inference else { return Ok((spec, Vec::new())) };
+        let bounding = spec.examples.iter().filter(|example| example.expected.bounds_time_limit);
+        let runnable = bounding.filter(|example| self.can_run(&example.program).is_ok());
+        let mut trials: Vec<_> =
+            runnable.map(|example| Trial::new(example.program.clone(), false)).collect();
+        let referee = self.referee(Arc::new(spec.clone())).await?;
+        self.try_all(&referee, &mut trials, report).await?;
+        spec.limits.time_ms = infer(inference, spec.limits, &trials, report)?;
+        Ok((spec, trials))
+    }
+}
+
+fn infer(
+    inference: Inference,
+    provisional: Limits,
+    trials: &[Trial],
+    report: &Reporter,
+) -> Result<u32> {
+    let runs = trials
+        .iter()
+        .flat_map(|trial| trial.runs.values().map(move |run| (&trial.program.name, run)));
+    let finished = runs.filter(|(_, run)| !matches!(run.verdict, Verdict::Tle | Verdict::Je));
+    // A language's time factor shows in the limit that its run had.
+    let times =
+        finished.map(|(name, run)| (name, run.cpu() * provisional.time_ms / run.limits.time_ms));
+    let Some((name, slowest)) = times.max_by_key(|&(name, time)| (time, name)) else {
+        refuse!(
+            "the package states no time limit, and has no accepted solution that runs here to find one from; give --time-limit"
+        )
+    };
+    let steps =
+        (slowest.as_secs_f64() * inference.multiplier / inference.resolution).ceil().max(1.0);
+    let seconds = steps * inference.resolution;
+    report.note(format!(
+        "the time limit is inferred as {} s: {name} takes {}, and the package asks for {} times that",
+        (seconds * 1000.0).round() / 1000.0,
+        text::duration(slowest),
+        inference.multiplier,
+    ));
+    Ok(limits::time_ms(seconds)?)
+}
+
+fn slug_of(source: &Source) -> String {
+    let name = match source {
+        Source::Folder { path, .. } => names::file_name(path),
+        Source::File(upload) => names::split_extension(names::file_name(&upload.path)).0,
+    };
+    Some(names::slugify(name)).filter(|slug| !slug.is_empty()).unwrap_or_else(|| name.into())
+}

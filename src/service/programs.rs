@@ -1,0 +1,97 @@
+//! Gets a problem's programs ready to run.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+
+use super::pool::Priority;
+use super::{Reporter, Service};
+use crate::grading::{Built, Grader, Referee, Validator};
+use crate::model::{Blob, Limits, Options, Program, Refusal, Spec, refuse};
+
+/// A problem's input validators, which look at each input once however many tests share it.
+#[derive(Default)]
+pub struct Validators {
+    all: Vec<Validator>,
+    passed: Mutex<HashSet<(Blob, Options)>>,
+}
+
+impl Validators {
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub fn check(&self, grader: &mut Grader, input: Blob, options: &Options) -> Result<()> {
+        let key = (input, options.clone());
+        if !self.passed.lock().contains(&key) {
+            grader.validate(&self.all, input, options)?;
+            self.passed.lock().insert(key);
+        }
+        Ok(())
+    }
+}
+
+impl Service {
+    /// Refuses a program whose language is unknown, or has no toolchain here.
+    pub(super) fn can_run(&self, program: &Program) -> Result<()> {
+        match (program.prebuilt, program.language.as_str()) {
+            (Some(_), _) => Ok(()),
+            (None, "") => refuse!("its language is unknown"),
+            (None, language) => self.languages.check_available(language),
+        }
+    }
+
+    /// The limits that a solution in `language` runs under.
+    pub(super) fn limits_for(&self, spec: &Spec, language: &str) -> Limits {
+        self.languages.scale(language, spec.limits)
+    }
+
+    pub(super) async fn referee(&self, spec: Arc<Spec>) -> Result<Referee> {
+        let referee = self.pool.run(Priority::Authoring, move |grader| grader.referee(&spec));
+        referee.await.context("the problem's checker or grader cannot be used")
+    }
+
+    /// One that cannot run here changes no verdict, so it is only noted.
+    pub(super) async fn validators(&self, spec: &Spec, report: &Reporter) -> Result<Validators> {
+        let mut usable = Vec::new();
+        for tool in &spec.validators {
+            match self.can_run(&tool.program) {
+                Ok(()) => usable.push(tool),
+                Err(why) => {
+                    report.note(format!("inputs are not checked by {}: {why:#}", tool.program.name))
+                }
+            }
+        }
+        let built = self
+            .build_all(usable.iter().map(|tool| tool.program.clone()).collect(), report)
+            .await?;
+        let all = built
+            .into_iter()
+            .zip(usable)
+            .map(|(built, tool)| Validator { built, protocol: tool.protocol });
+        Ok(Validators { all: all.collect(), ..Validators::default() })
+    }
+
+    pub(super) async fn build_all(
+        &self,
+        programs: Vec<Program>,
+        report: &Reporter,
+    ) -> Result<Vec<Built>> {
+        self.try_building(programs, report).await?.into_iter().collect()
+    }
+
+    /// Each program ready to run, or else the refusal of it.
+    pub(super) async fn try_building(
+        &self,
+        programs: Vec<Program>,
+        report: &Reporter,
+    ) -> Result<Vec<Result<Built>>> {
+        self.for_each("building", programs, report, |grader, program| match grader.build(program) {
+            Err(fault) if !fault.is::<Refusal>() => Err(fault),
+            built => Ok(built),
+        })
+        .await
+    }
+}
