@@ -2,6 +2,7 @@
 
 pub mod api;
 mod comparison;
+mod dialect;
 mod example;
 mod hash;
 mod language;
@@ -16,6 +17,7 @@ pub mod text;
 mod verdict;
 
 pub use comparison::Comparison;
+pub use dialect::Dialect;
 pub use example::{Example, Expected, Rule};
 pub use hash::{Blob, Digest, Hash};
 pub use language::{Language, SCRIPT};

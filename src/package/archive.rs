@@ -10,9 +10,11 @@ use std::io::{self, Read};
 use anyhow::{Context, Result};
 use zip::ZipArchive;
 
+use super::icpc::{self, domjudge, manifest};
 use crate::grading::Cache;
 use crate::model::api::{Source, Upload};
 use crate::model::limits::{MAX_FILE_BYTES, MAX_TREE_BYTES, MAX_TREE_FILES};
+use crate::model::scoring::is_within;
 use crate::model::{Blob, FileRef, Refusal, Tree, names, refuse, text};
 
 const MAX_PATH: usize = 1024;
@@ -37,7 +39,7 @@ pub fn unpack(source: &Source, cache: &Cache, notes: &mut Vec<String>) -> Result
     if !litter.is_empty() {
         notes.push(format!("skipped {}: left by a file manager", text::some_of(litter)));
     }
-    Ok(Some(without_wrappers(tree)))
+    Ok(Some(without_wrappers(only_the_package(tree, notes)?)))
 }
 
 fn is_zip(upload: &Upload, cache: &Cache) -> Result<bool> {
@@ -50,6 +52,33 @@ fn is_litter(path: &str) -> bool {
         part.starts_with("._")
             || ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git"].contains(&part)
     })
+}
+
+/// Steps into the folder that holds a package, whatever lies beside it.
+fn only_the_package(tree: Tree, notes: &mut Vec<String>) -> Result<Tree> {
+    let is_manifest =
+        |path: &&String| [manifest::FILE, domjudge::INI].contains(&names::file_name(path));
+    let mut roots: Vec<_> =
+        tree.keys().filter(is_manifest).map(|path| names::folder(path)).collect();
+    let depth = |root: &&str| root.matches('/').count();
+    let least = roots.iter().map(depth).min();
+    roots.retain(|root| Some(depth(root)) == least);
+    roots.sort_unstable();
+    roots.dedup();
+    match roots.as_slice() {
+        _ if icpc::is_package(&tree) => Ok(tree),
+        [] => Ok(tree),
+        [root] => {
+            let mut strays = tree.keys().filter(|path| !is_within(path, root)).peekable();
+            if strays.peek().is_some() {
+                notes.push(format!("skipped {}: outside the package", text::some_of(strays)));
+            }
+            Ok(super::under(&tree, root).map(|(path, file)| (path.into(), file)).collect())
+        }
+        _ => {
+            refuse!("it holds several problems ({}); add them one at a time", text::some_of(roots))
+        }
+    }
 }
 
 /// Steps into the only folder, for as long as there is nothing beside it and it means nothing.

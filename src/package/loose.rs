@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::Package;
-use crate::model::{Blob, Draft, Spec, Statement, Tree, names, refuse, text};
+use super::files::{Files, is_c_or_cpp};
+use super::{Package, extras, statements, tidy};
+use crate::model::{Blob, Draft, Spec, Tree, names, refuse, text};
 
 const INPUT_WORDS: [&str; 3] = ["inputs", "input", "in"];
 /// Where a test has several answers, the earlier word wins.
@@ -22,22 +23,27 @@ enum Role {
     Answer(usize),
 }
 
-/// A problem that is only tests, and perhaps a statement.
-pub(super) fn read_problem(tree: &Tree, notes: &mut Vec<String>) -> Result<Package> {
-    let mut tree = tree.clone();
-    let is_statement = |path: &String| {
-        let path = path.to_ascii_lowercase();
-        let (stem, format) = names::split_extension(&path);
-        ["statement", "problem"].contains(&stem) && ["md", "txt", "tex", "pdf"].contains(&format)
-    };
-    let statements = tree.extract_if(.., |path, _| is_statement(path)).map(|(path, file)| {
-        let format = names::split_extension(&path).1.to_ascii_lowercase();
-        Statement { language: "en".into(), format, blob: file.blob }
-    });
-    let spec = Spec { statements: statements.collect(), ..Spec::default() };
-    let mut drafts = find_tests(&tree, notes)?;
+/// A problem that is only tests, and perhaps a statement and a `problem.toml`.
+pub(super) fn read_problem(mut files: Files) -> Result<Package> {
+    let mut spec = Spec { statements: statements::read(&mut files), ..Spec::default() };
+    spec.scoring = extras::read(&mut files, &mut spec)?.unwrap_or_default();
+    if let Some(path) = files.rest.keys().find(|path| spec.checkers.is_empty() && is_checker(path))
+    {
+        refuse!(
+            "{path} looks like a checker; remove it, or if it uses testlib, write \
+             `checker = \"{path}\"` in problem.toml"
+        );
+    }
+    let mut drafts = find_tests(&files.rest, files.notes)?;
     drafts.sort_by_key(|draft| !draft.name.starts_with("sample/"));
-    Ok(Package { spec, drafts, inference: None, names_reference: false })
+    tidy::drafts(&mut drafts, files.cache, files.notes)?;
+    Ok(Package { names_reference: spec.reference.is_some(), spec, drafts, inference: None })
+}
+
+/// To skip a checker would be to reject right answers.
+fn is_checker(path: &str) -> bool {
+    let stem = names::split_extension(names::file_name(path)).0.to_ascii_lowercase();
+    is_c_or_cpp(path) && ["check", "checker", "chk", "spj", "interactor"].contains(&&*stem)
 }
 
 /// The tests in a folder, in natural order. Those named `sample…` or `example…` are samples.

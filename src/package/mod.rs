@@ -5,14 +5,18 @@
 
 mod archive;
 pub mod bundled;
+mod extras;
+mod files;
 mod icpc;
 mod loose;
 pub mod new_tests;
+mod statements;
 mod tidy;
 
 use anyhow::Result;
 pub use archive::unpack;
 
+use self::files::Files;
 use crate::grading::Cache;
 use crate::model::limits::MIB;
 use crate::model::{Blob, Draft, FileRef, Spec, Tree, refuse, text};
@@ -38,27 +42,24 @@ pub struct Inference {
 
 /// Reads a package, or else a plain folder of tests. What a person should know goes in `notes`.
 pub fn read(tree: &Tree, cache: &Cache, notes: &mut Vec<String>) -> Result<Package> {
-    let mut package = if !tree.contains_key(icpc::MANIFEST) {
-        loose::read_problem(tree, notes)?
-    } else {
-        icpc::read(tree, cache)?
-    };
-    tidy::drafts(&mut package.drafts, cache, notes)?;
+    let files = Files::new(tree.clone(), cache, notes);
+    let mut package =
+        if icpc::is_package(tree) { icpc::read(files)? } else { loose::read_problem(files)? };
     bundled::attach_builds(&mut package.spec, cache)?;
     Ok(package)
 }
 
 /// A settings file or the like, as text.
-fn read_text(cache: &Cache, blob: Blob) -> Result<String> {
+fn read_text(cache: &Cache, path: &str, blob: Blob) -> Result<String> {
     if blob.size > MIB {
-        refuse!(TooLarge: "a settings file is at most 1 MiB");
+        refuse!(TooLarge: "{path} is over the limit of 1 MiB for a settings file");
     }
     Ok(text::decode(&cache.head(blob, MIB)?))
 }
 
 /// The files under `folder`, by their paths within it.
 fn under<'a>(tree: &'a Tree, folder: &str) -> impl Iterator<Item = (&'a str, FileRef)> + use<'a> {
-    let prefix = format!("{folder}/");
+    let prefix = files::join(folder, "");
     let files = tree.range(prefix.clone()..);
     files.map_while(move |(path, file)| Some((path.strip_prefix(&prefix)?, *file)))
 }

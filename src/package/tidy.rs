@@ -11,6 +11,8 @@ use crate::grading::Cache;
 use crate::model::{Blob, Draft, text};
 
 const END_OF_FILE_MARK: u8 = 0x1a;
+/// How much of a file is read to tell what kind it is.
+const SNIFFED_BYTES: u64 = 8 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Fix {
@@ -50,7 +52,38 @@ pub fn drafts(drafts: &mut [Draft], cache: &Cache, notes: &mut Vec<String>) -> R
     Ok(())
 }
 
+/// Notes which files of `drafts` were saved in a way that may trip programs up. A package's data is
+/// left as it is, since its checker or its flags may tell apart the very bytes that would change.
+pub fn warn(drafts: &[Draft], cache: &Cache, notes: &mut Vec<String>) -> Result<()> {
+    let mut odd = Vec::new();
+    for draft in drafts {
+        let answer = draft.answer.map(|answer| (answer, "the answer to "));
+        for (blob, part) in [(draft.input, "")].into_iter().chain(answer) {
+            let head = cache.head(blob, SNIFFED_BYTES)?;
+            let has_crlf = memchr::memmem::find(&head, b"\r\n").is_some();
+            if !is_binary(&head) && (has_crlf || text::sniff(&head).is_some()) {
+                odd.push(format!("{part}{}", draft.label));
+            }
+        }
+    }
+    if !odd.is_empty() {
+        notes.push(format!(
+            "{}: saved with CRLF line ends, a byte-order mark (BOM) or as UTF-16, and kept so; if \
+             that is not meant, save as UTF-8 with LF",
+            text::some_of(odd)
+        ));
+    }
+    Ok(())
+}
+
+fn is_binary(head: &[u8]) -> bool {
+    head.contains(&0) && text::sniff(head).is_none()
+}
+
 fn tidy_blob(blob: &mut Blob, cache: &Cache) -> Result<BTreeSet<Fix>> {
+    if is_binary(&cache.head(*blob, SNIFFED_BYTES)?) {
+        return Ok(BTreeSet::new());
+    }
     // Most files are clean, and are only read.
     let fixes = tidy(cache.open(*blob)?, &mut io::sink())?;
     if !fixes.is_empty() {

@@ -1,0 +1,117 @@
+//! `problem.toml`: what the package format cannot say. A plain folder of tests may have one too.
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::files::Files;
+use crate::model::{
+    Generator, IoFiles, Program, Protocol, Refusal, Scoring, Spec, Tool, names, refuse, text,
+};
+
+pub(super) const FILE: &str = "problem.toml";
+/// The most programs of one kind that a problem may have.
+pub(super) const MAX_TOOLS: usize = 64;
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Extras {
+    pub reference: Option<String>,
+    pub scoring: Option<Scoring>,
+    /// A testlib checker.
+    pub checker: Option<String>,
+    /// The checker's `points` that earn a test's whole score.
+    pub full_points: Option<f64>,
+    /// testlib validators.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub validators: Vec<String>,
+    /// Known only so that it can be refused by name.
+    pub interactor: Option<String>,
+    pub files: Option<IoFiles>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub generators: Vec<GeneratorCall>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct GeneratorCall {
+    pub source: String,
+    #[serde(default)]
+    pub args: Vec<String>,
+}
+
+/// Puts what the file says in `spec`, and returns the scoring that it asks for.
+pub(super) fn read(files: &mut Files, spec: &mut Spec) -> Result<Option<Scoring>> {
+    let Some(text) = files.take_text(FILE)? else { return Ok(None) };
+    parse(&text).and_then(|extras| extras.apply(files, spec)).context(FILE)
+}
+
+fn parse(source: &str) -> Result<Extras> {
+    toml::from_str(source).map_err(|error: toml::de::Error| {
+        let before = error.span().and_then(|span| source.get(..span.start)).unwrap_or_default();
+        let line = before.matches('\n').count() + 1;
+        Refusal::invalid(format!("line {line}: {}", text::cut(error.message(), 300))).into()
+    })
+}
+
+impl Extras {
+    fn apply(self, files: &mut Files, spec: &mut Spec) -> Result<Option<Scoring>> {
+        self.check()?;
+        let protocol = Protocol::Testlib { full_points: self.full_points.unwrap_or(1.0) };
+        for path in &self.validators {
+            spec.validators.push(Tool { program: find(files, path, Files::take_tool)?, protocol });
+        }
+        if let Some(path) = &self.checker {
+            spec.checkers.push(Tool { program: find(files, path, Files::take_tool)?, protocol });
+        }
+        for GeneratorCall { source, args } in self.generators {
+            let program = find(files, &source, Files::take_tool)?;
+            spec.generators.push(Generator { program, args });
+        }
+        if let Some(path) = &self.reference {
+            spec.reference = Some(find(files, path, Files::take_program)?);
+        }
+        spec.io_files = self.files;
+        Ok(self.scoring)
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.interactor.is_some() {
+            refuse!(
+                "testlib interactors are not supported; make it exit with 42 or 43, put it in \
+                 output_validator/, and give problem.yaml `type: interactive`"
+            );
+        }
+        if self.scoring == Some(Scoring::Groups) {
+            refuse!("`scoring` is pass-fail or per-test; problem.yaml's `type` asks for groups");
+        }
+        if let Some(points) = self.full_points
+            && !(self.checker.is_some() && points.is_finite() && points > 0.0)
+        {
+            refuse!("`full_points` is a number above 0, and goes with `checker`");
+        }
+        if self.validators.len().max(self.generators.len()) > MAX_TOOLS {
+            refuse!(TooLarge: "a problem has at most {MAX_TOOLS} validators, and as many generators");
+        }
+        if let Some(IoFiles { input, output }) = &self.files {
+            let is_plain = |name: &String| names::test_name_from(name) == *name;
+            if !is_plain(input) || !is_plain(output) || input == output {
+                refuse!("[files] needs two different plain file names, such as a.in and a.out");
+            }
+        }
+        Ok(())
+    }
+}
+
+fn find<'a>(
+    files: &mut Files<'a>,
+    path: &str,
+    take: fn(&mut Files<'a>, &str) -> Option<Program>,
+) -> Result<Program> {
+    let path = path.trim_start_matches("./").trim_end_matches('/');
+    if let Some(program) = Some(path).filter(|path| !path.is_empty()).and_then(|p| take(files, p)) {
+        return Ok(program);
+    }
+    let known = files.all.keys().map(String::as_str).filter(|path| !path.starts_with("data/"));
+    let hint = names::did_you_mean(path, known, "give its path from the problem's folder");
+    refuse!("there is no `{}`; {hint}", text::cut(path, 200))
+}

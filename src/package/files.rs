@@ -1,0 +1,110 @@
+//! The files of a problem while it is being read, and which of them have been put to use.
+
+use anyhow::Result;
+
+use super::{read_text, under};
+use crate::grading::Cache;
+use crate::model::{FileRef, Program, Tree, names, text};
+
+pub(super) struct Files<'a> {
+    pub cache: &'a Cache,
+    pub all: Tree,
+    /// Those that nothing has taken yet.
+    pub rest: Tree,
+    pub notes: &'a mut Vec<String>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(tree: Tree, cache: &'a Cache, notes: &'a mut Vec<String>) -> Self {
+        Self { cache, all: tree.clone(), rest: tree, notes }
+    }
+
+    pub fn take(&mut self, path: &str) -> Option<FileRef> {
+        self.rest.remove(path);
+        self.all.get(path).copied()
+    }
+
+    pub fn take_text(&mut self, path: &str) -> Result<Option<String>> {
+        self.take(path).map(|file| read_text(self.cache, path, file.blob)).transpose()
+    }
+
+    /// All under `folder` that is not hidden, by the paths within it.
+    pub fn take_folder(&mut self, folder: &str) -> Tree {
+        let shown = under(&self.all, folder).filter(|(path, _)| !is_hidden(path));
+        let files: Tree = shown.map(|(path, file)| (path.into(), file)).collect();
+        for path in files.keys() {
+            self.rest.remove(&format!("{folder}/{path}"));
+        }
+        files
+    }
+
+    /// The program that is the file or the folder at `path`.
+    pub fn take_program(&mut self, path: &str) -> Option<Program> {
+        let files = match self.take(path) {
+            Some(file) => Tree::from([(names::file_name(path).into(), file)]),
+            None => self.take_folder(path),
+        };
+        let (name, language) = (path.into(), String::new());
+        (!files.is_empty()).then_some(Program {
+            name,
+            language,
+            files,
+            entry: None,
+            prebuilt: None,
+        })
+    }
+
+    /// Like [`Self::take_program`], but one file of C or C++ brings along the headers beside it,
+    /// and a `testlib.h` at the top.
+    pub fn take_tool(&mut self, path: &str) -> Option<Program> {
+        let mut program = self.take_program(path)?;
+        if self.all.contains_key(path) && is_c_or_cpp(path) {
+            let beside = self.children(names::folder(path)).into_iter().filter(|p| is_header(p));
+            for header in ["testlib.h".to_owned()].into_iter().chain(beside) {
+                let name = names::file_name(&header).to_owned();
+                program.files.extend(self.take(&header).map(|file| (name, file)));
+            }
+        }
+        Some(program)
+    }
+
+    /// The paths of the files and folders directly within `folder`, hidden ones aside.
+    pub fn children(&self, folder: &str) -> Vec<String> {
+        let first_parts = under(&self.all, folder).filter_map(|(path, _)| path.split('/').next());
+        let mut children: Vec<_> = first_parts.filter(|name| !is_hidden(name)).collect();
+        children.sort_unstable();
+        children.dedup();
+        children.into_iter().map(|name| join(folder, name)).collect()
+    }
+
+    pub fn has_folder(&self, folder: &str) -> bool {
+        under(&self.all, folder).any(|(path, _)| !is_hidden(path))
+    }
+
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
+    /// Notes that `paths` were skipped, if there are any.
+    pub fn note_skipped<T: AsRef<str>>(&mut self, paths: &[T], reason: &str) {
+        if !paths.is_empty() {
+            self.note(format!("skipped {}: {reason}", text::some_of(paths)));
+        }
+    }
+}
+
+pub(super) fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
+}
+
+pub(super) fn is_hidden(path: &str) -> bool {
+    path.split('/').any(|part| part.starts_with('.') || part == "__pycache__")
+}
+
+pub(super) fn is_header(path: &str) -> bool {
+    matches!(names::split_extension(path).1, "h" | "hh" | "hpp")
+}
+
+pub(super) fn is_c_or_cpp(path: &str) -> bool {
+    matches!(names::split_extension(path).1, "c" | "cc" | "cpp" | "cxx" | "c++" | "C")
+}

@@ -1,0 +1,111 @@
+//! Fills in `{{name}}` and `{{name.variant}}` from the manifest's `constants`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use super::yaml::Fields;
+use crate::model::limits::MIB;
+use crate::model::{names, refuse};
+use crate::package::files::Files;
+
+/// The largest file that is searched for constants, before and after they are filled in.
+const MAX_BYTES: u64 = 16 * MIB;
+const MAX_NAME: usize = 100;
+
+#[derive(Default)]
+pub struct Constants(BTreeMap<Vec<u8>, String>);
+
+impl Constants {
+    pub fn read(mut fields: Fields) -> Result<Self> {
+        let mut values = BTreeMap::new();
+        for name in fields.keys() {
+            if !fields.map.get(&name).is_some_and(Value::is_object) {
+                let value = fields.text(&name)?.unwrap_or_default();
+                values.insert(format!("{name}.value").into(), value.clone());
+                values.insert(name.into(), value);
+                continue;
+            }
+            let mut variants = fields.nested(&name)?;
+            for variant in variants.keys() {
+                let value = variants.text(&variant)?.unwrap_or_default();
+                if variant == "value" {
+                    values.insert(name.clone().into(), value.clone());
+                }
+                values.insert(format!("{name}.{variant}").into(), value);
+            }
+        }
+        Ok(Self(values))
+    }
+
+    /// Rewrites the files that may use constants.
+    pub fn apply(&self, files: &mut Files) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let open_to_them = files.all.iter_mut().filter(|(path, _)| takes_constants(path));
+        for (path, file) in open_to_them.filter(|(_, file)| file.blob.size <= MAX_BYTES) {
+            let before = files.cache.head(file.blob, MAX_BYTES)?;
+            let is_text = !before.contains(&0);
+            let after = self.fill(&before).with_context(|| path.clone())?;
+            if is_text && after != before {
+                file.blob = files.cache.store(after.as_slice(), u64::MAX)?;
+                files.rest.entry(path.clone()).and_modify(|unused| *unused = *file);
+            }
+        }
+        Ok(())
+    }
+
+    /// Braces around anything but a constant stay: C++ is full of them.
+    fn fill(&self, mut text: &[u8]) -> Result<Vec<u8>> {
+        let mut filled = Vec::with_capacity(text.len());
+        while let Some(start) = memchr::memmem::find(text, b"{{") {
+            let inner = &text[start + 2..];
+            let end = memchr::memmem::find(&inner[..inner.len().min(MAX_NAME)], b"}}");
+            if let Some((end, value)) = end.and_then(|end| Some((end, self.0.get(&inner[..end])?)))
+            {
+                filled.extend([&text[..start], value.as_bytes()].concat());
+                text = &inner[end + 2..];
+            } else {
+                filled.extend(&text[..=start]);
+                text = &text[start + 1..];
+            }
+            if filled.len() as u64 > MAX_BYTES {
+                refuse!(TooLarge: "with its constants filled in, it is over the limit of 16 MiB");
+            }
+        }
+        filled.extend(text);
+        Ok(filled)
+    }
+}
+
+fn takes_constants(path: &str) -> bool {
+    let extension = names::split_extension(path).1;
+    match path.split_once('/').map_or("", |(top, _)| top) {
+        "statement" | "problem_statement" => extension == "md",
+        "data" => extension == "yaml" && !path.contains(".files/"),
+        "submissions" | "include" | "graders" => true,
+        top => top.ends_with("_validator") || top.ends_with("_validators"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::model::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn only_constants_are_replaced(text in "(\\{\\{|\\}\\}|[{}x]|n|m|\\.tex|\\{\\{[nm](\\.tex)?\\}\\})*") {
+            let fields = Fields::parse("f", "n: 5\nm: {value: 6, tex: 7}").unwrap();
+            let filled = Constants::read(fields).unwrap().fill(text.as_bytes()).unwrap();
+            let expected = text.replace("{{n}}", "5").replace("{{m}}", "6").replace("{{m.tex}}", "7");
+            prop_assert_eq!(filled, expected.into_bytes());
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Finds the example solutions under `submissions/`, and picks a reference among them.
+
+use anyhow::Result;
+
+use super::manifest::Manifest;
+use super::{domjudge, expectations, programs, submissions_yaml};
+use crate::model::{Draft, Example, Expected, Program, Spec, Verdict, names, refuse, text};
+use crate::package::files::{Files, is_c_or_cpp};
+
+const MAX_EXAMPLES: usize = 1000;
+/// How much of a source is searched for DOMjudge's comment.
+const SEARCHED_BYTES: u64 = 128 << 10;
+
+/// Fills in the examples, and the reference unless `problem.toml` named one.
+pub fn read(
+    files: &mut Files,
+    manifest: &Manifest,
+    drafts: &[Draft],
+    spec: &mut Spec,
+) -> Result<()> {
+    let mut unclear = Vec::new();
+    for path in files.children("submissions") {
+        let folder = names::file_name(&path);
+        let by_folder = expectations::of_folder(folder, manifest.dialect);
+        for path in programs::candidates(files, &path) {
+            let Some(program) = files.take_program(&path) else { continue };
+            if spec.examples.len() == MAX_EXAMPLES {
+                refuse!(TooLarge: "a package has at most {MAX_EXAMPLES} example solutions");
+            }
+            let mut expected = match &by_folder {
+                Some(expected) => expected.clone(),
+                None => by_comment(files, &program)?,
+            };
+            // Where a checker gives scores, the best one may be out of anybody's reach.
+            if folder == "accepted"
+                && !expected.overall.is_empty()
+                && manifest.kind.scored
+                && !manifest.kind.checker_scores
+            {
+                expected.best_score = Some(true);
+            }
+            spec.examples.push(Example { program, folder: folder.into(), expected });
+        }
+    }
+    let model = submissions_yaml::apply(files, &mut spec.examples, drafts)?;
+    for example in spec.examples.iter().filter(|example| example.expected == Expected::default()) {
+        unclear.push(format!("submissions/{}", example.folder));
+    }
+    unclear.dedup();
+    if !unclear.is_empty() {
+        files.note(format!("{}: the name says no verdict, so any will do", text::some_of(unclear)));
+    }
+    let named = |name: &str| spec.examples.iter().find(|example| example.program.name == name);
+    let example = match &spec.reference {
+        // As an example it has the language and entry point that submissions.yaml gave it.
+        Some(reference) => named(&reference.name),
+        None if spec.is_dialogue() => None,
+        None => model.as_deref().and_then(named).or_else(|| fastest_accepted(&spec.examples)),
+    };
+    spec.reference = example.map(|example| example.program.clone()).or(spec.reference.take());
+    Ok(())
+}
+
+fn by_comment(files: &Files, program: &Program) -> Result<Expected> {
+    let mut overall = Vec::new();
+    for file in program.files.values() {
+        let source = files.cache.head(file.blob, SEARCHED_BYTES)?;
+        overall.extend(domjudge::expected_results(&String::from_utf8_lossy(&source)));
+    }
+    overall.sort();
+    overall.dedup();
+    Ok(Expected { overall, ..Expected::default() })
+}
+
+/// The accepted solution whose language promises the most speed.
+fn fastest_accepted(examples: &[Example]) -> Option<&Example> {
+    let rank = |path: &String| match names::split_extension(path).1 {
+        _ if is_c_or_cpp(path) => Some(0),
+        "rs" | "go" => Some(1),
+        "java" => Some(2),
+        "py" | "py3" | "js" => Some(3),
+        _ => None,
+    };
+    let is_accepted = |example: &&Example| {
+        let mut rules = example.expected.rules.iter();
+        rules.any(|rule| rule.scope.is_empty() && rule.permitted == [Verdict::Ac])
+    };
+    let ranked = examples.iter().filter(is_accepted).filter_map(|example| {
+        let rank = example.program.files.keys().filter_map(rank).min()?;
+        Some(((example.folder != "accepted", rank), example))
+    });
+    ranked.min_by_key(|&(rank, _)| rank).map(|(_, example)| example)
+}

@@ -1,0 +1,145 @@
+//! Reads an ICPC problem package: legacy, the 2023-07 drafts or 2025-09, with DOMjudge's additions.
+//!
+//! Real packages mix the dialects, so either spelling of a name is read anywhere. A small breach of
+//! the format is noted. What could change a verdict, and is not supported, is refused by name.
+
+mod constants;
+pub mod data;
+pub mod domjudge;
+mod examples;
+mod expectations;
+mod glob;
+mod groups;
+pub mod manifest;
+mod options;
+pub mod programs;
+pub mod submissions_yaml;
+pub mod yaml;
+
+use anyhow::Result;
+
+use self::manifest::Manifest;
+use self::yaml::Fields;
+use super::files::{Files, is_hidden};
+use super::{Package, extras, loose, statements, tidy, under};
+use crate::model::{Draft, Scoring, Spec, Tree, names, refuse, text};
+
+/// Folders of the format that are kept for an export, and play no part in grading.
+const KEPT_FOLDERS: [&str; 8] = [
+    "statement",
+    "problem_statement",
+    "attachments",
+    "solution",
+    "generators",
+    "input_visualizer",
+    "output_visualizer",
+    "problem_slide",
+];
+/// Likewise, the extensions of files that describe a test.
+const KEPT_SIDECARS: [&str; 12] = [
+    "yaml",
+    "hint",
+    "desc",
+    "interaction",
+    "statement",
+    "download",
+    "out",
+    "png",
+    "jpg",
+    "jpeg",
+    "svg",
+    "pdf",
+];
+
+/// Whether `tree` is a package, with or without its manifest.
+pub fn is_package(tree: &Tree) -> bool {
+    let has_folder = |name: &str| under(tree, name).next().is_some();
+    let telling =
+        ["submissions", "output_validator", "output_validators", "input_validators", "include"];
+    [manifest::FILE, domjudge::INI].iter().any(|file| tree.contains_key(*file))
+        || (has_folder("data/secret") && telling.into_iter().any(has_folder))
+}
+
+pub(super) fn read(mut files: Files) -> Result<Package> {
+    let mut manifest = Manifest::read(Fields::read(&files, manifest::FILE)?, files.notes)?;
+    domjudge::read(&mut files, &mut manifest)?;
+    manifest.constants.apply(&mut files)?;
+    let mut spec = Spec {
+        name: manifest.name.clone(),
+        statements: statements::read(&mut files),
+        limits: manifest.limits,
+        languages: manifest.languages.clone(),
+        includes: programs::includes(&mut files),
+        interactive: manifest.kind.interactive,
+        passes: manifest.passes,
+        ..Spec::default()
+    };
+    let scoring = extras::read(&mut files, &mut spec)?;
+    let names_reference = spec.reference.is_some();
+    programs::validators(&mut files, &mut spec)?;
+    programs::checkers(&mut files, &manifest, &mut spec)?;
+
+    let data = data::read(&mut files, &spec, manifest.dialect, &manifest.checker_args)?;
+    let mut drafts = if data.drafts.is_empty() { loose_tests(&mut files)? } else { data.drafts };
+    spec.options = data.options;
+    spec.groups = groups::read(&mut files, &manifest, data.settings, &drafts)?;
+    let by_format = if spec.groups.is_some() { Scoring::Groups } else { Scoring::PassFail };
+    spec.scoring = scoring.unwrap_or(by_format);
+    examples::read(&mut files, &manifest, &drafts, &mut spec)?;
+
+    tidy::warn(&drafts, files.cache, files.notes)?;
+    if !names_reference {
+        mind_missing_answers(&mut files, &spec, &mut drafts)?;
+    }
+    note_unused(&mut files);
+    spec.other_files = files.rest;
+    let inference = (!manifest.states_time_limit).then_some(manifest.inference);
+    Ok(Package { spec, drafts, inference, names_reference })
+}
+
+/// The tests of a package that keeps them outside `data/sample` and `data/secret`.
+fn loose_tests(files: &mut Files) -> Result<Vec<Draft>> {
+    let tree = files.take_folder("data");
+    if tree.is_empty() {
+        refuse!("the package has no tests; put them in data/secret, as 1.in and 1.ans and so on");
+    }
+    let mut drafts = loose::find_tests(&tree, files.notes)?;
+    drafts.sort_by_key(|draft| !draft.name.starts_with("sample/"));
+    drafts.iter_mut().for_each(|draft| draft.label.insert_str(0, "data/"));
+    Ok(drafts)
+}
+
+fn mind_missing_answers(files: &mut Files, spec: &Spec, drafts: &mut [Draft]) -> Result<()> {
+    let missing: Vec<_> = drafts.iter_mut().filter(|draft| draft.answer.is_none()).collect();
+    if spec.is_dialogue() {
+        // Such a checker often needs only the input.
+        let empty = files.cache.store(std::io::empty(), 0)?;
+        missing.into_iter().for_each(|draft| draft.answer = Some(empty));
+    } else if let Some(reference) = spec.reference.as_ref().filter(|_| !missing.is_empty()) {
+        let inputs = text::some_of(missing.iter().map(|draft| &draft.label));
+        files.note(format!("{} makes the missing answers to {inputs}", reference.name));
+    }
+    Ok(())
+}
+
+fn note_unused(files: &mut Files) {
+    let is_expected = |path: &str| {
+        let (top, extension) =
+            (path.split('/').next().unwrap_or(path), names::split_extension(path).1);
+        is_hidden(path)
+            || [manifest::FILE, submissions_yaml::FILE].contains(&path)
+            || KEPT_FOLDERS.contains(&top)
+            || (top == "data" && KEPT_SIDECARS.contains(&extension))
+            || path.starts_with("data/invalid_input")
+            // These have had a note of their own.
+            || top == "output_validators"
+            || ["ctd", "viva"].contains(&extension)
+    };
+    let unused = files.rest.keys().filter(|path| !is_expected(path));
+    let (answers, others): (Vec<_>, Vec<_>) = unused.cloned().partition(|path| {
+        path.ends_with(".ans")
+            && (path.starts_with("data/secret/") || path.starts_with("data/sample/"))
+    });
+    files.note_skipped(&answers, "an answer with no input");
+    files.note_skipped(&others, "not used in grading");
+}

@@ -1,0 +1,105 @@
+//! Finds a package's checkers, input validators, grader and included files.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::manifest::Manifest;
+use crate::model::{Dialect, Program, Protocol, Spec, Tool, Tree, names, refuse, scoring};
+use crate::package::extras::MAX_TOOLS;
+use crate::package::files::{Files, is_header};
+
+pub const VALIDATOR_FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
+
+/// Adds the validators to those that `problem.toml` named.
+pub fn validators(files: &mut Files, spec: &mut Spec) -> Result<()> {
+    let mut paths = VALIDATOR_FOLDERS.map(|folder| candidates(files, folder)).concat();
+    let is_grammar = |path: &mut String| matches!(names::split_extension(path).1, "ctd" | "viva");
+    let grammars: Vec<_> = paths.extract_if(.., is_grammar).collect();
+    files.note_skipped(&grammars, "Checktestdata and VIVA validators are not run");
+    let found = tools(files, &paths, spec)?;
+    spec.validators.extend(found);
+    Ok(())
+}
+
+/// Adds the checkers, unless `problem.toml` named one.
+pub fn checkers(files: &mut Files, manifest: &Manifest, spec: &mut Spec) -> Result<()> {
+    if files.has_folder("static_validator") {
+        refuse!("static_validator/: static validators are not supported; remove it");
+    }
+    let mut paths = candidates(files, "output_validators");
+    let is_unannounced = manifest.dialect == Dialect::Legacy
+        && files.all.contains_key(super::manifest::FILE)
+        && !paths.is_empty();
+    paths.extend(files.has_folder("output_validator").then(|| "output_validator".into()));
+    if manifest.kind.custom == Some(false) {
+        files.note_skipped(&paths, "problem.yaml says `validation: default`");
+        return Ok(());
+    }
+    let found = tools(files, &paths, spec)?;
+    let is_dialogue = manifest.kind.interactive || manifest.kind.multi_pass;
+    match (spec.checkers.as_slice(), found.as_slice()) {
+        ([_], _) if is_dialogue => refuse!(
+            "testlib interactors are not supported, and a testlib checker cannot judge an \
+             interactive or multi-pass problem; put a program in output_validator/"
+        ),
+        ([_], [other, ..]) => {
+            refuse!(
+                "problem.toml names a checker, and {} is another; remove one",
+                other.program.name
+            )
+        }
+        ([], []) if manifest.kind.custom == Some(true) => {
+            refuse!(
+                "problem.yaml calls for a checker, and there is none; put it in output_validator/"
+            )
+        }
+        (_, [_, _, ..]) if is_dialogue => {
+            refuse!("an interactive or multi-pass problem has one checker; remove the others")
+        }
+        (_, [first, ..]) if is_unannounced && manifest.kind.custom.is_none() => refuse!(
+            "problem.yaml does not say whether to use {}; add `validation: custom` or \
+             `validation: default`",
+            first.program.name
+        ),
+        _ => spec.checkers.extend(found),
+    }
+    Ok(())
+}
+
+pub fn grader(files: &mut Files) -> Result<Program> {
+    let paths = [candidates(files, "graders"), candidates(files, "grader")].concat();
+    match paths.as_slice() {
+        [path] => files.take_tool(path),
+        _ => None,
+    }
+    .map_or_else(|| refuse!("`grading: custom` needs exactly one program in graders/"), Ok)
+}
+
+pub fn includes(files: &mut Files) -> BTreeMap<String, Tree> {
+    let folders = files.children("include").into_iter();
+    let trees = folders.map(|path| (names::file_name(&path).into(), files.take_folder(&path)));
+    trees.filter(|(_, tree)| !tree.is_empty()).collect()
+}
+
+/// What in `folder` may be a program.
+pub fn candidates(files: &Files, folder: &str) -> Vec<String> {
+    let is_prose = |path: &str| {
+        let (stem, extension) = names::split_extension(names::file_name(path));
+        ["md", "txt", "pdf"].contains(&extension) || stem.eq_ignore_ascii_case("readme")
+    };
+    let mut paths = files.children(folder);
+    paths.retain(|path| !is_header(path) && !is_prose(path));
+    paths
+}
+
+/// The programs at `paths`, but for those that `problem.toml` has put to another use.
+fn tools(files: &mut Files, paths: &[String], spec: &Spec) -> Result<Vec<Tool>> {
+    if paths.len() > MAX_TOOLS {
+        refuse!(TooLarge: "a problem has at most {MAX_TOOLS} validators, and as many checkers");
+    }
+    let named = || spec.validators.iter().chain(&spec.checkers).map(|tool| &tool.program.name);
+    let free = paths.iter().filter(|path| !named().any(|name| scoring::is_within(name, path)));
+    let programs = free.filter_map(|path| files.take_tool(path));
+    Ok(programs.map(|program| Tool { program, protocol: Protocol::Icpc }).collect())
+}
