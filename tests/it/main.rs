@@ -8,6 +8,7 @@ mod executables;
 mod grade;
 mod harness;
 mod history;
+mod languages;
 mod problems;
 mod settings;
 mod solvers;

@@ -107,6 +107,8 @@ impl Judge {
         let mut command = Command::new(env::var_os("JUDGE_TEST_BINARY").unwrap_or(built.into()));
         command.args(args).current_dir(self.home.path()).stdin(Stdio::null()).env_clear();
         command.envs(env::var_os("PATH").map(|path| ("PATH", path))).env("TZ", "UTC");
+        // Without it, a rustup that is installed for all users finds no toolchain.
+        command.envs(env::var_os("RUSTUP_HOME").map(|path| ("RUSTUP_HOME", path)));
         command.env("HOME", self.home.path()).env("TMPDIR", self.home.path());
         // Named outright, so that no client falls back on a judge that serves the whole machine.
         command.env("JUDGE_DATA_DIR", self.data_dir());
