@@ -1,7 +1,7 @@
 //! Turns a program into something that can be run.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -125,7 +125,7 @@ impl Grader {
 fn from_source(program: &Program, layout: &Layout, tools: &Toolchain, place: PathBuf) -> Built {
     let language = tools.language.clone();
     let fill = |word: &String| {
-        (tools.fill(word).replace("{build}", &Path::to_string_lossy(&place)))
+        (tools.fill(word).replace("{build}", &place.to_string_lossy()))
             .replace("{class}", &layout.class)
             .replace("{entry}", &layout.entry)
     };

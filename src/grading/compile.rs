@@ -76,7 +76,7 @@ impl Grader {
         })
     }
 
-    /// Builds and runs a language's `hello` as a solution would be. Without one, it says so.
+    /// Builds and runs a language's `hello` as a solution would be.
     pub fn prove(&mut self, code: &str) -> Result<()> {
         let _lease = self.cache.lease();
         let toolchain = self.languages.toolchain(code)?;

@@ -32,7 +32,7 @@ pub(super) struct Execution {
 
 impl Setup<'_> {
     pub fn limits(&self) -> Limits {
-        self.spec.limits
+        self.solution.scale(self.spec.limits)
     }
 
     fn command(&self, output_limit: u64) -> Command {

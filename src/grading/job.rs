@@ -7,14 +7,16 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::assess::{Examiner, Grade, assess};
-use super::{Built, Grader, Referee};
-use crate::model::{Hash, Judgement, Program, Run, Spec, Tested};
+use super::{Built, CompileError, Grader, Referee};
+use crate::model::{Hash, Judgement, Program, Run, Spec, Tested, Verdict};
 
 /// All that a worker needs. Files are named by hash, so a job means the same on any machine.
 pub struct Job {
     pub spec: Arc<Spec>,
     pub program: Program,
     pub samples_only: bool,
+    /// Whether to compile the program even if the cache has its build.
+    pub rebuild: bool,
     /// Runs that need not be made again, by case. Each new run is added, so a job that is tried
     /// again goes on where it stopped, and a test that two groups share runs once.
     pub known: HashMap<Hash, Run>,
@@ -28,7 +30,15 @@ impl Grader {
         report: impl FnMut(Tested) -> Result<()>,
     ) -> Result<Judgement> {
         let _lease = self.cache.lease();
-        let solution = self.build(&job.spec.solution(&job.program))?;
+        let whole = job.spec.solution(&job.program);
+        let solution = match self.build_as(&whole, job.rebuild) {
+            Ok(solution) => solution,
+            Err(error) => {
+                let error: CompileError = error.downcast()?;
+                let message = error.hiding(&whole.files, &job.program.files, &self.cache)?;
+                return Ok(Judgement::without_runs(Verdict::Ce, message));
+            }
+        };
         let referee = self.referee(&job.spec)?;
         let mut sitting =
             Sitting { grader: self, solution, referee, known: &mut job.known, report };

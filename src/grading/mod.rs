@@ -8,7 +8,7 @@ mod check;
 mod compare;
 mod compile;
 mod diagnostics;
-pub mod executable;
+mod executable;
 mod execute;
 mod explain;
 mod job;

@@ -31,6 +31,7 @@ impl Grader {
             message +=
                 &format!("{joint}best of {tries} runs, as the first was just over the limit");
         }
+        execution.outcome.stderr = solution.without_place(&execution.outcome.stderr);
         let outcome = &execution.outcome;
         let mut run = Run {
             cpu_us: outcome.cpu.as_micros() as u64,
@@ -38,9 +39,11 @@ impl Grader {
             memory_kib: outcome.peak_memory >> 10,
             message,
             credit,
+            sized_heap: solution.sizes_its_heap(),
             ..Run::new(spec.case(test), setup.limits(), verdict)
         };
         if verdict != Verdict::Ac {
+            self.confirm(solution)?;
             let first_line = wrong_line.map_or(1, |line| line.saturating_sub(3).max(1));
             run.evidence = Some(Box::new(Evidence {
                 first_line,
@@ -65,6 +68,8 @@ impl Grader {
         let (mut execution, _) =
             self.best_of_tries(setup, |grader| grader.execute(setup, input, None))?;
         if let Some(Ruling { verdict, message, .. }) = execution.ruling {
+            self.confirm(reference)?;
+            execution.outcome.stderr = reference.without_place(&execution.outcome.stderr);
             let said = tool::said(&execution.outcome);
             refuse!("the reference {} gets {verdict}: {message}{said}", reference.name);
         }

@@ -11,7 +11,11 @@ use super::{Hash, Limits, Score, Verdict};
 pub struct Run {
     /// The input, answer and rules that it had: see [`super::Spec::case`].
     pub case: Hash,
+    /// After its language's time factor.
     pub limits: Limits,
+    /// Whether the program's runtime was told the memory limit, to size its heap by.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sized_heap: bool,
     pub verdict: Verdict,
     pub cpu_us: u64,
     pub wall_us: u64,
@@ -53,6 +57,7 @@ impl Run {
         Self {
             case,
             limits,
+            sized_heap: false,
             verdict,
             cpu_us: 0,
             wall_us: 0,
@@ -80,6 +85,7 @@ impl Run {
             _ => self.cpu() <= limits.cpu() && Duration::from_micros(self.wall_us) <= limits.wall(),
         };
         let memory = match self.verdict {
+            _ if self.sized_heap => limits.memory_mib == old.memory_mib,
             Verdict::Mle => limits.memory_mib <= old.memory_mib,
             // The stack is as large as the memory limit, so more memory may cure a crash.
             Verdict::Rte if limits.memory_mib > old.memory_mib => false,

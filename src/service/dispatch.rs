@@ -60,6 +60,7 @@ impl Service {
             spec: self.store.spec(submission.problem_id, submission.latest_revision).await?,
             program: submission.program(),
             samples_only: submission.trial,
+            rebuild: false,
             known: HashMap::new(),
         };
         Ok((submission.latest_revision, job))

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Service;
 use crate::grading::assess_known;
-use crate::model::{Hash, Limits, Run};
+use crate::model::{Hash, Limits, Run, Verdict};
 use crate::store::{JudgementRow, SubmissionRow};
 
 impl Service {
@@ -26,6 +26,14 @@ impl Service {
             let mut runs = self.store.runs(&ids).await?;
             for (row, judgement) in batch {
                 let spec = self.store.spec(row.problem_id, row.latest_revision).await?;
+                if judgement.verdict == Verdict::Ce {
+                    // Of all that a problem has, only its includes reach the compiler.
+                    let then = self.store.spec(row.problem_id, judgement.revision).await?;
+                    if then.solution(&row.program()) != spec.solution(&row.program()) {
+                        stale.insert(row.id);
+                    }
+                    continue;
+                }
                 let known = still_holding(
                     runs.remove(&row.id).unwrap_or_default(),
                     self.limits_for(&spec, &row.language),

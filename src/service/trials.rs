@@ -83,6 +83,7 @@ impl Service {
                     spec: spec.clone(),
                     program: program.clone(),
                     samples_only: false,
+                    rebuild: false,
                     known: known.clone(),
                 };
                 Ok((grader.grade(&mut job, |_| Ok(()))?, job.known))

@@ -83,14 +83,18 @@ impl Layout {
         Ok(layout)
     }
 
-    /// The one of `candidates` that the package names, or else one called `main`, or else the first.
+    /// The one of `candidates` that the package names, or else one called `main`, or else the one that
+    /// was submitted, or else the first.
     fn start<'a>(&self, program: &Program, candidates: Vec<&'a String>) -> Option<&'a String> {
         let is_stated = |name: &str| {
             let origin = self.origins[name].as_str();
             let spellings = [origin, names::split_extension(origin).0];
             program.entry.as_deref().is_some_and(|entry| spellings.contains(&entry))
         };
-        let rank = |name: &&String| (!is_stated(name), !is_main(name), name.matches('/').count());
+        let is_own = |name: &str| self.origins[name] == names::file_name(&program.name);
+        let rank = |name: &&String| {
+            (!is_stated(name), !is_main(name), !is_own(name), name.matches('/').count())
+        };
         candidates.into_iter().min_by_key(rank)
     }
 
