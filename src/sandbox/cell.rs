@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::error::{Error, Step};
-use super::link::{self, Link};
+use super::link::Link;
 use super::streams::{CHUNK, Stderr, Stdout};
 use super::{Command, Ending, Host, Kind, Left, Outcome, Resource};
 
@@ -105,7 +105,7 @@ pub(super) fn run(
     let deadline = link.begin(command, stdio)?;
     loop {
         let ready =
-            link::wait(&[link.as_fd(), stdout.pipe.as_fd(), stderr.pipe.as_fd()], deadline)?;
+            link.wait(&[link.as_fd(), stdout.pipe.as_fd(), stderr.pipe.as_fd()], deadline)?;
         if ready[0] {
             break;
         }

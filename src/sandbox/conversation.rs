@@ -6,7 +6,7 @@
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Instant;
 
-use super::link::{self, Link};
+use super::link::Link;
 use super::protocol::Report;
 use super::streams::{CHUNK, Pipe, Stderr};
 use super::{Cell, Command, Ending, Error, Outcome, Resource};
@@ -44,7 +44,7 @@ fn talk<'a>(
     let deadline = tool.begin(&program.stdout)?.max(program.begin(&tool.stdout)?);
 
     let (program_ended, tool_ended) = loop {
-        let ready = link::wait(&[program.watched(), tool.watched()].concat(), deadline)?;
+        let ready = program.link.wait(&[program.watched(), tool.watched()].concat(), deadline)?;
         if ready[0] || ready[2] {
             break (ready[0], ready[2]);
         }
@@ -111,7 +111,7 @@ impl<'a> Side<'a> {
         let (mut unheard, limit) = (0, self.command.limits.output);
         loop {
             let [link, stderr] = self.watched();
-            if link::wait(&[link, stderr, self.stdout.as_fd()], deadline)?[0] {
+            if self.link.wait(&[link, stderr, self.stdout.as_fd()], deadline)?[0] {
                 break;
             }
             self.stderr.pump(buffer)?;

@@ -11,6 +11,9 @@ pub enum Error {
     Killed(i32),
     #[error("the sandbox's runner died or stopped answering")]
     RunnerLost,
+    /// After [`Host::halt`](super::Host::halt).
+    #[error("the judge is stopping")]
+    Halted,
     /// From [`Cell::copy_out`](super::Cell::copy_out) alone. Trying again will not help.
     #[error("the working folder holds {0}")]
     Oversized(&'static str),

@@ -1,6 +1,7 @@
 //! Finding out which layers this host offers, by running a real program through them.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{env, fmt, fs, process};
 
@@ -9,6 +10,7 @@ use rustix::thread::{CpuSet, sched_getaffinity};
 use serde::Serialize;
 
 use super::error::{Error, Step};
+use super::halt::Halt;
 use super::link::Link;
 use super::protocol::Layers;
 use super::streams::CHUNK;
@@ -72,6 +74,7 @@ pub(super) struct Plan {
     pub cgroups: Option<cgroup::Parent>,
     /// The processor for each slot. Never empty.
     pub cpus: Vec<usize>,
+    pub halt: Arc<Halt>,
 }
 
 /// A host on which the sandbox has been seen to work.
@@ -126,6 +129,11 @@ impl Host {
         &self.findings
     }
 
+    /// Kills every run in this host's cells. They, and all later ones, fail as [`Error::Halted`].
+    pub fn halt(&self) {
+        self.plan.halt.raise();
+    }
+
     pub(super) fn plan(&self) -> &Plan {
         &self.plan
     }
@@ -150,7 +158,7 @@ impl Plan {
         cpus.rotate_left(first);
 
         let layers = Layers { namespaces: true, landlock: None };
-        Ok(Self { work, private, layers, cgroups: None, cpus })
+        Ok(Self { work, private, layers, cgroups: None, cpus, halt: Arc::new(Halt::new()?) })
     }
 
     fn add_cgroups(&mut self) -> Finding {

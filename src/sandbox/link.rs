@@ -4,11 +4,11 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{self, Child, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
 use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType, shutdown, socketpair};
 use rustix::process::{Pid, Signal, kill_process_group};
 
@@ -16,6 +16,7 @@ use super::cgroup::Cgroup;
 use super::claim::Claim;
 use super::error::{Error, Step};
 use super::folder::{self, Folder};
+use super::halt::Halt;
 use super::host::Plan;
 use super::protocol::{Channel, Reply, Report, Request, Setup};
 use super::{Command, Ending, Kind, Limits, Outcome, Resource, runner};
@@ -29,6 +30,7 @@ pub struct Link {
     pub folder: Folder,
     cgroup: Option<Cgroup>,
     home: Claim,
+    halt: Arc<Halt>,
     in_memory: bool,
     /// The run that has not been reported yet, with its start.
     running: Option<(Limits, Instant)>,
@@ -52,13 +54,13 @@ impl Link {
         };
         let mut keeper = Keeper::start().step("start a runner")?;
         keeper.channel.send(&setup, &[]).step("set up a runner")?;
-        wait(&[keeper.channel.as_fd()], Instant::now() + PATIENCE)?;
+        plan.halt.wait(&[keeper.channel.as_fd()], Instant::now() + PATIENCE)?;
         let (reply, mut fds) =
             keeper.channel.receive::<Reply<()>>().map_err(|_| Error::RunnerLost)?;
         reply?;
         let folder = Folder::new(fds.pop().ok_or(Error::RunnerLost)?);
-        let in_memory = plan.layers.namespaces;
-        Ok(Self { keeper, folder, cgroup, home, in_memory, running: None, lost: false })
+        let (halt, in_memory) = (plan.halt.clone(), plan.layers.namespaces);
+        Ok(Self { keeper, folder, cgroup, home, halt, in_memory, running: None, lost: false })
     }
 
     /// The folder on disk that holds the working folder.
@@ -88,6 +90,11 @@ impl Link {
         let request = Request::Run(command.clone());
         self.keeper.channel.send(&request, &stdio).step("send a command to the runner")?;
         Ok(now + command.limits.wall.min(Duration::from_secs(u32::MAX.into())) + PATIENCE)
+    }
+
+    /// Waits for any of `fds`, such as this link, to be readable or closed, and says which are.
+    pub fn wait(&self, fds: &[BorrowedFd], deadline: Instant) -> Result<Vec<bool>, Error> {
+        self.halt.wait(fds, deadline)
     }
 
     /// Has the run killed. Its report follows as usual.
@@ -127,22 +134,6 @@ impl Link {
 impl AsFd for Link {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.keeper.channel.as_fd()
-    }
-}
-
-/// Waits for any of `fds` to be readable or closed, and says which are.
-pub fn wait(fds: &[BorrowedFd], deadline: Instant) -> Result<Vec<bool>, Error> {
-    let mut polled: Vec<_> = fds.iter().map(|fd| PollFd::new(fd, PollFlags::IN)).collect();
-    loop {
-        let left = Timespec::try_from(deadline.saturating_duration_since(Instant::now())).ok();
-        match poll(&mut polled, left.as_ref()) {
-            Ok(0) => return Err(Error::RunnerLost),
-            Err(Errno::INTR) => {}
-            result => {
-                result.step("wait for the runner")?;
-                return Ok(polled.iter().map(|fd| !fd.revents().is_empty()).collect());
-            }
-        }
     }
 }
 

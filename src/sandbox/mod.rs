@@ -25,6 +25,7 @@ mod command;
 mod conversation;
 mod error;
 mod folder;
+mod halt;
 mod host;
 mod link;
 mod protocol;

@@ -153,6 +153,14 @@ pub fn cpu_time(process: Pid) -> io::Result<Duration> {
     Ok(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 
+/// The peak of this process's resident memory, in bytes.
+pub fn own_peak_memory() -> u64 {
+    let mut usage = libc::rusage::default();
+    // SAFETY: the kernel writes one value of the type that it is handed.
+    unsafe { libc::getrusage(libc::RUSAGE_SELF, &mut usage) };
+    usage.ru_maxrss as u64 * 1024
+}
+
 /// A dead child, with what it and the children that it waited for used.
 pub struct Reaped {
     pub pid: i32,

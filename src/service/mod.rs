@@ -91,6 +91,7 @@ impl Service {
     /// Abandons the work in hand, which the next start takes up again.
     pub async fn stop(&self) {
         self.stopping.cancel();
+        self.host.halt();
         self.pool.close().await;
         self.store.close().await;
     }

@@ -16,8 +16,8 @@ use crate::model::Refusal;
 
 /// A task that fails through no fault of its input is tried again after each of these pauses.
 const PAUSES: [Duration; 2] = [Duration::from_millis(20), Duration::from_millis(500)];
-/// How long a stop waits for runs to end. Any that are left die with the daemon.
-const GRACE: Duration = Duration::from_secs(1);
+/// How long a stop waits for the workers to clear up. What is left goes at the next start.
+const GRACE: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {

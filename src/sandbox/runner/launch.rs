@@ -54,6 +54,7 @@ pub fn launch(
     let mut retries = 0..BUSY_RETRIES;
     loop {
         let mut failure = None;
+        runner.footprint.keep_small().step("shrink the runner")?;
         let started = now();
         let (pid, pidfd) =
             runner.key.spawn(stack, &mut || failure = Some(launch.enter())).step("start a run")?;

@@ -147,25 +147,16 @@ impl Runner {
     /// Returns when the daemon has gone, or after a failure that may have left things half-done.
     fn serve(&self, channel: &mut Channel) -> Result<(), Error> {
         let (mut last_view, mut stack) = (None::<View>, Stack::new());
-        let mut may_have_grown = true;
         while let Ok((request, stdio)) = channel.receive() {
             let Request::Run(command) = request else { continue };
             let view = match last_view.take() {
                 Some(view) if view.shows(&command.visible) => view,
-                stale => {
-                    may_have_grown = true;
-                    View::new(self, &command.visible, stale)?
-                }
+                stale => View::new(self, &command.visible, stale)?,
             };
-            if may_have_grown {
-                self.footprint.shrink().step("shrink the runner")?;
-            }
-            let began = now();
             let reply = match self.run(&command, stdio, &view, &mut stack, channel) {
                 Err(error @ Error::Host(_)) => return Err(error),
                 result => result.map_err(Failure::from),
             };
-            may_have_grown = now() - began >= watch::TICK;
             channel.send(&reply, &[]).step("answer the daemon")?;
             last_view = Some(view);
         }

@@ -16,7 +16,7 @@ use crate::sandbox::protocol::{Channel, Report};
 use crate::sandbox::{Ending, Kind, Limits, Outcome, Resource, sys};
 
 /// The time between looks at a run.
-pub const TICK: Duration = Duration::from_millis(5);
+const TICK: Duration = Duration::from_millis(5);
 /// A survey of every thread and file may take one part in this many of the run's processor.
 const SURVEY_SHARE: u32 = 50;
 /// However long a survey took, the next comes no later than this.
