@@ -105,6 +105,8 @@ impl Host {
             plan.layers.namespaces = false;
             trouble = plan.try_out().err();
             working = trouble.is_none();
+        } else if !working {
+            trouble = sys::can_refer_calls().step("use seccomp with a listener").err();
         }
         findings.push(match landlock {
             Ok(version) => Finding::holds("landlock", format_args!("version {version}")),

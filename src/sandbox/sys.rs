@@ -1,6 +1,6 @@
 //! The system calls that have no safe wrapper, and the only `unsafe` code in the crate.
 //!
-//! All but [`landlock_version`] are for the keeper and the runner, which never have a second thread.
+//! All but the first two are for the keeper and the runner, which never have a second thread.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_long, c_void};
 use std::ops::Range;
@@ -28,6 +28,13 @@ pub fn landlock_version() -> io::Result<u32> {
     // SAFETY: with the version flag, 1, the kernel reads no memory and creates nothing.
     check(unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0_usize, 0_usize, 1_usize) })
         .map(|version| version as u32)
+}
+
+/// Whether a seccomp filter can refer calls to a listener.
+pub fn can_refer_calls() -> io::Result<()> {
+    let (question, action) = (libc::SECCOMP_GET_ACTION_AVAIL, libc::SECCOMP_RET_USER_NOTIF);
+    // SAFETY: the kernel only reads the action.
+    check(unsafe { libc::syscall(libc::SYS_seccomp, question, 0_usize, &action) }).map(drop)
 }
 
 /// Undoes what the daemon's own parent may have passed down: ignored or blocked signals, and

@@ -4,7 +4,7 @@ use std::fs;
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::json;
 
 use crate::harness::programs::{sum, sum_with};
@@ -103,28 +103,6 @@ fn a_stop_does_not_wait_for_a_long_run_or_blame_it() {
     eventually("it runs", || is_running(&judge));
     judge.restart();
     eventually("it runs again", || is_running(&judge));
-}
-
-#[test]
-fn a_runner_that_is_killed_from_outside_costs_only_a_retry() {
-    let judge = Judge::with_config("workers = 1");
-    judge.add_sum("--time-limit 5");
-    let id = judge.enqueue("sum", sum_with("if (a == 20) sleep(2);"));
-    eventually("the sample has run", || judge.json(&format!("show {id}"))["runs"][0].is_object());
-    let is_runner = |pid: &Pid| {
-        let status = fs::read_to_string(format!("/proc/{}/status", pid.as_raw_pid()));
-        status
-            .is_ok_and(|status| status.contains(&format!("PPid:\t{}\n", judge.pid().as_raw_pid())))
-    };
-    let processes = fs::read_dir("/proc").unwrap().flatten();
-    let pids =
-        processes.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?));
-    let runners: Vec<_> = pids.filter(is_runner).collect();
-    assert!(!runners.is_empty());
-    for runner in runners {
-        kill_process(runner, Signal::KILL).unwrap();
-    }
-    assert_fields(&judge.wait(id), json!({"verdict": "AC", "earlier": []}));
 }
 
 #[test]

@@ -3,13 +3,17 @@
 mod adding_tests;
 mod api;
 mod bundled;
+mod containment;
 mod daemon;
 mod executables;
+mod figures;
 mod grade;
 mod harness;
 mod history;
+mod hosts;
 mod languages;
 mod problems;
 mod settings;
 mod solvers;
+mod survival;
 mod verdicts;

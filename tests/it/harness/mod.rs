@@ -7,6 +7,8 @@
 mod http;
 mod judge;
 mod outcome;
+pub mod probes;
+mod process;
 pub mod programs;
 
 use std::io::Write;
@@ -15,6 +17,7 @@ use std::{env, io, thread};
 
 pub use judge::Judge;
 pub use outcome::{Outcome, assert_fields, assert_has, column};
+pub use process::Process;
 
 /// How long anything may take before it counts as hung. A loaded machine stays well inside it.
 const PATIENCE: Duration = Duration::from_secs(120);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use super::Outcome;
+use super::{Outcome, has_program, needs};
 
 const PRELUDE: &str = "\
 #define _GNU_SOURCE
@@ -51,18 +51,33 @@ pub fn c(source: &str, flags: &[&str]) -> PathBuf {
 
 /// What `compiler FILE_NAME -o OUTPUT FLAGS` makes of `source`.
 pub fn compile(compiler: &str, file_name: &str, source: &str, flags: &[&str]) -> PathBuf {
-    let built_in = || Path::new(env!("CARGO_TARGET_TMPDIR")).join("programs");
-    let cache = env::var_os("JUDGE_TEST_CACHE").map_or_else(built_in, PathBuf::from);
-    let hash = blake3::hash(format!("{:?}", (compiler, file_name, source, flags)).as_bytes());
-    let program = std::path::absolute(cache.join(&hash.to_hex()[..20])).unwrap();
+    build(&[&[compiler, file_name, "-o", "out"], flags].concat(), file_name, source)
+}
+
+/// As [`build`], or nothing if the test must be skipped for want of the compiler.
+pub fn build_if_able(command: &[&str], file_name: &str, source: &str) -> Option<PathBuf> {
+    let is_able = place(command, source).exists() || has_program(command[0]);
+    needs(command[0], is_able).then(|| build(command, file_name, source))
+}
+
+/// The file `out` that `command` makes of `source`, which is saved as `file_name`.
+fn build(command: &[&str], file_name: &str, source: &str) -> PathBuf {
+    let program = place(command, source);
     if !program.exists() {
-        fs::create_dir_all(&cache).unwrap();
+        let cache = program.parent().unwrap();
+        fs::create_dir_all(cache).unwrap();
         // Tests that want the same program race to build it, and each rename is whole.
-        let folder = tempfile::tempdir_in(&cache).unwrap();
+        let folder = tempfile::tempdir_in(cache).unwrap();
         fs::write(folder.path().join(file_name), source).unwrap();
-        let mut command = Command::new(compiler);
-        Outcome::of(command.current_dir(&folder).args([file_name, "-o", "out"]).args(flags)).ok();
+        Outcome::of(Command::new(command[0]).current_dir(&folder).args(&command[1..])).ok();
         fs::rename(folder.path().join("out"), &program).unwrap();
     }
     program
+}
+
+fn place(command: &[&str], source: &str) -> PathBuf {
+    let built_in = || Path::new(env!("CARGO_TARGET_TMPDIR")).join("programs");
+    let cache = env::var_os("JUDGE_TEST_CACHE").map_or_else(built_in, PathBuf::from);
+    let hash = blake3::hash(format!("{:?}", (command, source)).as_bytes());
+    std::path::absolute(cache.join(&hash.to_hex()[..20])).unwrap()
 }
