@@ -114,12 +114,24 @@ impl Client {
 
     /// Copies a stored file to standard output, exactly.
     pub async fn dump(&self, route: &[&str]) -> Result<()> {
+        self.download(route, u64::MAX, &mut io::stdout()).await
+    }
+
+    /// Copies a stored file of at most `limit` bytes.
+    pub async fn download(
+        &self,
+        route: &[&str],
+        mut limit: u64,
+        to: &mut impl Write,
+    ) -> Result<()> {
         let mut response = self.send(self.request(Method::GET, route)).await?;
-        let mut stdout = io::stdout();
         while let Some(chunk) = response.chunk().await.map_err(|error| self.lost(error))? {
-            stdout.write_all(&chunk)?;
+            limit = limit
+                .checked_sub(chunk.len() as u64)
+                .context("it is longer than the judge said")?;
+            to.write_all(&chunk)?;
         }
-        Ok(stdout.flush()?)
+        Ok(to.flush()?)
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response> {

@@ -2,6 +2,7 @@
 
 mod client;
 mod doctor;
+mod export;
 mod follow;
 mod grade;
 mod grid;

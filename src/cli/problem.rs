@@ -10,7 +10,7 @@ use reqwest::Method;
 use super::moment::{self, Clearable};
 use super::output::{BOLD, NOTABLE, paint};
 use super::table::{Cell, table};
-use super::{Client, Exit, Global, output, render};
+use super::{Client, Exit, Global, export, output, render};
 use crate::model::api::{self, AddProblem, Problem};
 use crate::model::{Scoring, limits, refuse, text};
 
@@ -43,6 +43,8 @@ pub enum Command {
     },
     /// Retire a problem, and keep its history
     Remove { slug: String },
+    /// Write a problem as an ICPC package, with all its tests and answers
+    Export(export::Args),
 }
 
 /// The settings that decide verdicts.
@@ -143,6 +145,7 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
                 summary,
             )
         }
+        Command::Export(args) => export::run(args, &client, global).await,
         Command::Remove { slug } => {
             let problem: Problem =
                 client.call(client.request(Method::DELETE, &["problems", &slug])).await?;

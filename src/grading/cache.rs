@@ -115,6 +115,12 @@ impl Cache {
         File::open(&path).and_then(|file| self.is_whole(&file, &path, blob)).unwrap_or(false)
     }
 
+    /// The file with this hash, if it is here now.
+    pub fn find(&self, hash: Hash) -> Option<Blob> {
+        let size = fs::metadata(self.path_of(Blob { hash, size: 0 })).ok()?.len();
+        Some(Blob { hash, size }).filter(|&blob| self.holds(blob))
+    }
+
     /// The path of a file that is now present. It can be executed.
     pub fn path(&self, blob: Blob) -> Result<PathBuf> {
         self.open(blob).map(|_| self.path_of(blob))

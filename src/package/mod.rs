@@ -1,10 +1,12 @@
-//! Reads problems and tests from the folders and archives that people keep them in.
+//! Reads problems and tests from the folders and archives that people keep them in, and writes
+//! problems out again.
 //!
 //! Everything here works on a [`Tree`] of files that are already in the cache, so a folder, a zip
 //! and a bundled problem are read alike.
 
 mod archive;
 pub mod bundled;
+mod export;
 mod extras;
 mod files;
 mod icpc;
@@ -15,6 +17,7 @@ mod tidy;
 
 use anyhow::Result;
 pub use archive::unpack;
+pub use export::export;
 
 use self::files::Files;
 use crate::grading::Cache;

@@ -28,11 +28,13 @@ fn router(service: Arc<Service>) -> Router {
     let api = Router::new()
         .route("/status", get(status))
         .route("/files", post(problems::upload))
+        .route("/files/{hash}", get(problems::download))
         .route("/problems", get(problems::list).post(problems::add))
         .route(
             "/problems/{slug}",
             get(problems::show).patch(problems::set).delete(problems::remove),
         )
+        .route("/problems/{slug}/export", get(problems::export))
         .route("/problems/{slug}/tests", get(tests::list).post(tests::add))
         .route("/problems/{slug}/tests/generate", post(tests::generate))
         .route("/problems/{slug}/tests/remove", post(tests::remove))

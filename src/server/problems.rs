@@ -1,4 +1,4 @@
-//! `/problems`, and `/files`, where the parts of a problem are sent first.
+//! `/problems`, and `/files`, where the parts of a problem come and go.
 
 use axum::Json;
 use axum::body::Body;
@@ -8,13 +8,21 @@ use axum::response::Response;
 
 use super::Shared;
 use super::error::Result;
-use super::extract::{self, Caller, Given, Path};
-use super::respond::reported;
-use crate::model::Blob;
-use crate::model::api::{AddProblem, Problem, Settings, Verify};
+use super::extract::{self, Caller, Given, Path, Query};
+use super::respond::{self, reported};
+use crate::model::api::{AddProblem, Export, ExportQuery, Problem, Settings, Verify};
+use crate::model::{Blob, Hash};
 
 pub async fn upload(State(service): Shared, _: Caller, body: Body) -> Result<Json<Blob>> {
     Ok(Json(service.upload(extract::file(body)).await?))
+}
+
+pub async fn download(
+    State(service): Shared,
+    _: Caller,
+    Path(hash): Path<Hash>,
+) -> Result<Response> {
+    Ok(respond::file(service.file(hash).await?))
 }
 
 pub async fn list(State(service): Shared, _: Caller) -> Result<Json<Vec<Problem>>> {
@@ -55,6 +63,15 @@ pub async fn remove(
     Path(slug): Path<String>,
 ) -> Result<Json<Problem>> {
     Ok(Json(service.retire_problem(&slug).await?))
+}
+
+pub async fn export(
+    State(service): Shared,
+    _: Caller,
+    Path(slug): Path<String>,
+    Query(query): Query<ExportQuery>,
+) -> Result<Json<Export>> {
+    Ok(Json(service.export(&slug, query.dialect).await?))
 }
 
 pub async fn verify(

@@ -5,6 +5,7 @@ mod data_folder;
 mod dispatch;
 mod doctor;
 mod edits;
+mod export;
 mod files;
 mod import;
 mod pool;

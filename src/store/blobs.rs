@@ -24,6 +24,12 @@ impl Store {
         Box::new(Blobs { store: self.clone(), runtime: Handle::current() })
     }
 
+    pub async fn blob(&self, hash: Hash) -> Result<Option<Blob>> {
+        let size =
+            sqlx::query_scalar("SELECT size FROM blobs WHERE hash = ?").bind(hash.as_bytes());
+        Ok(size.fetch_optional(&self.readers).await?.map(|size| Blob { hash, size }))
+    }
+
     /// Copies `blobs` from the cache, and leaves the last transaction open for the rows that refer
     /// to them. A crash before that commits leaves only bytes that nothing refers to.
     pub(super) async fn begin_with(

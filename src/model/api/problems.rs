@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::model::{AnswerSource, FileRef, Score, Scoring, Verdict};
+use crate::model::{AnswerSource, Dialect, FileRef, Score, Scoring, Verdict};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Problem {
@@ -208,4 +208,20 @@ impl Verified {
         let (message, tests) = Default::default();
         Self { path, expected, verdict: None, ok: true, score: None, cpu_ms: None, message, tests }
     }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExportQuery {
+    pub dialect: Option<Dialect>,
+}
+
+/// A problem as a package. Each file is fetched by its hash.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Export {
+    pub slug: String,
+    pub revision: u32,
+    pub dialect: Dialect,
+    pub notes: Vec<String>,
+    pub files: Vec<Upload>,
 }

@@ -1,0 +1,141 @@
+//! Writes a revision as an ICPC package that imports again to the same verdicts and test order.
+//!
+//! Whatever decides a verdict is written from the revision, since instructors may have changed it.
+//! What only describes the problem is carried over from the package that it came from.
+
+mod data;
+mod manifest;
+mod order;
+mod programs;
+
+use anyhow::Result;
+use serde_json::{Map, Value};
+
+use self::order::Renaming;
+use super::files::join;
+use super::icpc::yaml::Fields;
+use super::icpc::{self, submissions_yaml};
+use super::{read_text, statements};
+use crate::grading::Cache;
+use crate::model::scoring::Groups;
+use crate::model::{Dialect, Options, Scoring, Spec, Tree, refuse};
+
+/// Puts the package's files in the cache. With no `dialect`, it is in one that can say everything.
+pub fn export(
+    spec: &Spec,
+    dialect: Option<Dialect>,
+    cache: &Cache,
+    notes: &mut Vec<String>,
+) -> Result<(Dialect, Tree)> {
+    let able =
+        [Dialect::Modern, Dialect::Legacy].into_iter().find(|&it| obstacle(spec, it).is_none());
+    let dialect = dialect.or(able).unwrap_or(Dialect::Draft);
+    if let Some(what) = obstacle(spec, dialect) {
+        refuse!("the {} dialect cannot express {what}; leave out --dialect", dialect.name());
+    }
+    let renaming = Renaming::new(spec, dialect);
+    notes.extend(renaming.note());
+    let mut writer = Writer { spec, dialect, cache, renaming, tree: Tree::new() };
+    writer.statements_and_other_files();
+    let validators = writer.programs()?;
+    writer.data(&validators)?;
+    writer.manifest()?;
+    Ok((dialect, writer.tree))
+}
+
+/// The groups that a submission is judged by.
+fn groups(spec: &Spec) -> Option<&Groups> {
+    spec.groups.as_ref().filter(|_| spec.scoring == Scoring::Groups)
+}
+
+/// Something about the problem that `dialect` has no way to say.
+fn obstacle(spec: &Spec, dialect: Dialect) -> Option<&'static str> {
+    let is_beyond_legacy = |options: &Options| {
+        let mut flags = options.validator_args.values().flatten().chain(&options.checker_args);
+        !options.args.is_empty()
+            || options.validator_args.keys().any(|name| !name.is_empty())
+            || flags.any(|flag| flag.is_empty() || flag.contains(char::is_whitespace))
+    };
+    let obstacles: &[_] = match dialect {
+        Dialect::Draft => &[],
+        Dialect::Modern => &[
+            (matches!(groups(spec), Some(Groups::Legacy(_))), "this problem's legacy grading"),
+            (spec.checkers.len() > 1, "several checkers"),
+        ],
+        Dialect::Legacy => &[
+            (matches!(groups(spec), Some(Groups::Modern(_))), "this problem's scored groups"),
+            (spec.passes.is_some(), "a multi-pass problem"),
+            (!spec.languages.is_empty(), "a list of allowed languages"),
+            (spec.includes.contains_key("default"), "include/default"),
+            (spec.tests.iter().any(|test| test.options.is_some()), "settings for one test"),
+            (spec.options.values().any(is_beyond_legacy), "this problem's arguments"),
+        ],
+    };
+    obstacles.iter().find(|(is_there, _)| *is_there).map(|&(_, what)| what)
+}
+
+struct Writer<'a> {
+    spec: &'a Spec,
+    dialect: Dialect,
+    cache: &'a Cache,
+    renaming: Renaming,
+    tree: Tree,
+}
+
+impl Writer<'_> {
+    fn is_legacy(&self) -> bool {
+        self.dialect == Dialect::Legacy
+    }
+
+    fn statements_and_other_files(&mut self) {
+        let folder = if self.is_legacy() { "problem_statement" } else { "statement" };
+        for (path, &file) in &self.spec.other_files {
+            let (top, rest) = path.split_once('/').unwrap_or(("", path));
+            let path = match top {
+                _ if [icpc::manifest::FILE, submissions_yaml::FILE].contains(&path.as_str()) => {
+                    None
+                }
+                // Those that were not in use must not come into use.
+                "output_validator" | "output_validators" | "graders" => None,
+                "input_format_validators" => Some(format!("input_validators/{rest}")),
+                "data" => self.sidecar(rest),
+                _ if statements::FOLDERS.contains(&top) => Some(format!("{folder}/{rest}")),
+                _ => Some(path.clone()),
+            };
+            self.tree.extend(path.map(|path| (path, file)));
+        }
+        for statement in &self.spec.statements {
+            let path = format!("{folder}/problem.{}.{}", statement.language, statement.format);
+            self.tree.insert(path, statement.blob.into());
+        }
+    }
+
+    /// The settings at `path` in the package that the problem came from.
+    fn original(&self, path: &str) -> Result<Fields> {
+        let text =
+            self.spec.other_files.get(path).map(|file| read_text(self.cache, path, file.blob));
+        Fields::parse(path, &text.transpose()?.unwrap_or_default())
+    }
+
+    fn put_text(&mut self, path: &str, text: &str) -> Result<()> {
+        self.tree.insert(path.into(), self.cache.store(text.as_bytes(), u64::MAX)?.into());
+        Ok(())
+    }
+
+    /// Writes nothing if there is nothing to say.
+    fn put_yaml(&mut self, path: &str, settings: Map<String, Value>) -> Result<()> {
+        if settings.is_empty() {
+            return Ok(());
+        }
+        self.put_text(path, &serde_saphyr::to_string(&settings)?)
+    }
+
+    fn put_folder(&mut self, folder: &str, files: &Tree) {
+        self.tree.extend(files.iter().map(|(path, &file)| (join(folder, path), file)));
+    }
+}
+
+/// A whole number is written as one, since some tools take nothing else.
+fn number(value: f64) -> Value {
+    if value.fract() == 0.0 && value.abs() < 1e15 { (value as i64).into() } else { value.into() }
+}

@@ -1,0 +1,155 @@
+//! Writes a problem's programs, and the two files that say what each is for: `problem.toml` and
+//! `submissions.yaml`.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use serde_json::{Map, Value, json};
+
+use super::{Writer, groups};
+use crate::model::scoring::Groups;
+use crate::model::{
+    AnswerSource, Dialect, Edits, Program, Protocol, Scoring, Tool, Verdict, names,
+};
+use crate::package::extras::{self, Extras, GeneratorCall};
+use crate::package::files::is_header;
+use crate::package::icpc::submissions_yaml;
+use crate::package::under;
+
+/// What settings call each validator, by the name of its program.
+pub(super) type ValidatorNames = HashMap<String, String>;
+
+impl Writer<'_> {
+    pub(super) fn programs(&mut self) -> Result<ValidatorNames> {
+        let spec = self.spec;
+        let mut extras = Extras {
+            scoring: (spec.scoring == Scoring::PerTest).then_some(spec.scoring),
+            files: spec.io_files.clone(),
+            ..Extras::default()
+        };
+        for (language, files) in &spec.includes {
+            self.put_folder(&format!("include/{language}"), files);
+        }
+        for program in spec.examples.iter().map(|example| &example.program) {
+            self.put_program(&program.name, program);
+        }
+        for generator in &spec.generators {
+            let source = generator.program.name.clone();
+            self.put_program(&source, &generator.program);
+            extras.generators.push(GeneratorCall { source, args: generator.args.clone() });
+        }
+        if let Some(Groups::Legacy(groups)) = groups(spec)
+            && let Some(grader) = &groups.grader
+        {
+            self.put_in("graders", grader);
+        }
+        self.checkers(&mut extras);
+        let validators = self.validators(&mut extras);
+        self.solutions(&mut extras)?;
+        if extras != Extras::default() {
+            self.put_text(extras::FILE, &toml::to_string(&extras)?)?;
+        }
+        Ok(validators)
+    }
+
+    fn checkers(&mut self, extras: &mut Extras) {
+        for Tool { program, protocol } in &self.spec.checkers {
+            if let Protocol::Testlib { full_points } = *protocol {
+                self.put_program(&program.name, program);
+                (extras.checker, extras.full_points) =
+                    (Some(program.name.clone()), Some(full_points));
+            } else if self.is_legacy() || self.spec.checkers.len() > 1 {
+                self.put_in("output_validators", program);
+            } else {
+                self.put_folder("output_validator", &program.files);
+            }
+        }
+    }
+
+    fn validators(&mut self, extras: &mut Extras) -> ValidatorNames {
+        let mut files = ValidatorNames::new();
+        for Tool { program, protocol } in &self.spec.validators {
+            let path = if *protocol == Protocol::Icpc {
+                self.put_in("input_validators", program)
+            } else {
+                self.put_program(&program.name, program);
+                extras.validators.push(program.name.clone());
+                program.name.clone()
+            };
+            files.insert(program.name.clone(), names::file_name(&path).into());
+        }
+        files
+    }
+
+    /// Places the reference among the examples, and says what is expected of them.
+    fn solutions(&mut self, extras: &mut Extras) -> Result<()> {
+        let spec = self.spec;
+        let mut entries = self.original(submissions_yaml::FILE)?.map;
+        for entry in entries.values_mut().filter_map(Value::as_object_mut) {
+            entry.remove("model_solution");
+        }
+        if self.dialect == Dialect::Modern {
+            self.keep_lenient_expectations(&mut entries);
+        }
+        if let Some(reference) = &spec.reference {
+            let twin =
+                spec.examples.iter().find(|example| example.program.files == reference.files);
+            let path = match twin {
+                Some(example) => example.program.name.clone(),
+                None => self.put_in("submissions/accepted", reference),
+            };
+            // An import holds a named reference to every answer, which an instructor may have overruled.
+            let made_answers =
+                spec.tests.iter().any(|test| test.answer_source != AnswerSource::Given);
+            if spec.is_dialogue() || (made_answers && spec.edits == Edits::default()) {
+                extras.reference = Some(path);
+            } else {
+                let entry =
+                    entries.entry(path.trim_start_matches("submissions/")).or_insert(json!({}));
+                entry["model_solution"] = true.into();
+            }
+        }
+        self.put_yaml(submissions_yaml::FILE, entries)
+    }
+
+    /// 2025-09 holds each test to its folder's verdict, and older packages were not made for that.
+    fn keep_lenient_expectations(&self, entries: &mut Map<String, Value>) {
+        for example in &self.spec.examples {
+            if let [verdict @ (Verdict::Wa | Verdict::Tle | Verdict::Rte)] =
+                example.expected.overall[..]
+                && !example.expected.rules.is_empty()
+            {
+                let lenient =
+                    json!({"permitted": ["AC", "WA", "TLE", "RTE"], "required": [verdict]});
+                entries.entry(&example.folder).or_insert(lenient);
+            }
+        }
+    }
+
+    /// Writes a program in `folder`, under its own name if that is free, and returns its path.
+    fn put_in(&mut self, folder: &str, program: &Program) -> String {
+        // A name may have come from anybody's disk, and becomes a pattern in submissions.yaml.
+        let own =
+            names::file_name(&program.name).trim_start_matches('.').replace(['*', '{', '}'], "_");
+        let (stem, extension) = own.split_at(names::split_extension(&own).0.len());
+        let path_for = |stem: &str| format!("{folder}/{stem}{extension}");
+        let is_taken =
+            |path: &str| self.tree.contains_key(path) || under(&self.tree, path).next().is_some();
+        let path = path_for(&names::unused(stem, |stem| is_taken(&path_for(stem))));
+        self.put_program(&path, program);
+        path
+    }
+
+    /// Writes a program as the file at `path`, with any headers beside it, or else as that folder.
+    fn put_program(&mut self, path: &str, program: &Program) {
+        let own = names::file_name(&program.name);
+        let mut others = program.files.clone();
+        match others.remove(own) {
+            Some(file) if others.keys().all(|other| is_header(other)) => {
+                self.tree.insert(path.into(), file);
+                self.put_folder(names::folder(path), &others);
+            }
+            _ => self.put_folder(path, &program.files),
+        }
+    }
+}
