@@ -17,6 +17,7 @@ use super::icpc::yaml::Fields;
 use super::icpc::{self, submissions_yaml};
 use super::{read_text, statements};
 use crate::grading::Cache;
+use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::scoring::Groups;
 use crate::model::{Dialect, Options, Scoring, Spec, Tree, refuse};
 
@@ -118,7 +119,7 @@ impl Writer<'_> {
     }
 
     fn put_text(&mut self, path: &str, text: &str) -> Result<()> {
-        self.tree.insert(path.into(), self.cache.store(text.as_bytes(), u64::MAX)?.into());
+        self.tree.insert(path.into(), self.cache.store(text.as_bytes(), MAX_FILE_BYTES)?.into());
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::yaml::Fields;
-use crate::model::limits::MIB;
+use crate::model::limits::{MAX_FILE_BYTES, MIB};
 use crate::model::{names, refuse};
 use crate::package::files::Files;
 
@@ -50,7 +50,7 @@ impl Constants {
             let is_text = !before.contains(&0);
             let after = self.fill(&before).with_context(|| path.clone())?;
             if is_text && after != before {
-                file.blob = files.cache.store(after.as_slice(), u64::MAX)?;
+                file.blob = files.cache.store(after.as_slice(), MAX_FILE_BYTES)?;
                 files.rest.entry(path.clone()).and_modify(|unused| *unused = *file);
             }
         }
