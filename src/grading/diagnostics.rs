@@ -56,15 +56,8 @@ pub fn for_author(said: &str, layout: &Layout, toolchain: &Toolchain) -> String 
     if toolchain.home.components().count() > 2 {
         said = said.replace(&*toolchain.home.to_string_lossy(), "…");
     }
+    said = said.split_inclusive([' ', '\t', '\n', '"', '\'', '(']).map(relative).collect();
     for (name, origin) in &layout.origins {
-        // Some compilers spell out the path of the working folder, which only the sandbox knows.
-        let ending = format!("/work/{name}");
-        let is_gap = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '(');
-        let shorten = |word: &'_ str| match word.find(&ending) {
-            Some(at) => word[at + "/work/".len()..].to_owned(),
-            None => word.to_owned(),
-        };
-        said = said.split_inclusive(is_gap).map(shorten).collect();
         for mark in [':', '"'] {
             said = said.replace(&format!("{name}{mark}"), &format!("{origin}{mark}"));
         }
@@ -72,6 +65,11 @@ pub fn for_author(said: &str, layout: &Layout, toolchain: &Toolchain) -> String 
     // Node.js follows its message with a trace of its own insides.
     let is_noise = |line: &&str| line.trim_start().starts_with("at ") && line.contains("node:");
     shorten(&said.lines().filter(|line| !is_noise(line)).collect::<Vec<_>>().join("\n"))
+}
+
+/// A word, with any path into the sandbox's working folder made relative to it.
+fn relative(word: &str) -> &str {
+    word.rsplit_once("/work/").filter(|_| word.starts_with('/')).map_or(word, |(_, rest)| rest)
 }
 
 /// The start of a message, where the first error is.

@@ -65,6 +65,7 @@ fn c_compiles_under_any_name_and_as_any_editor_saves_it() {
     let wide: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     gets(&judge, "解答.c", wide, "AC", &[]);
     assert_eq!(builds(&judge).len(), 1);
+    gets(&judge, "a.c", "int f(); int main() { f(); }", "CE", &["undefined"]);
     gets(&judge, "broken.c", "int main() {\n  oops;\n}", "CE", &["broken.c:2:", "oops"]);
 }
 
@@ -115,6 +116,7 @@ fn go_collects_its_garbage_and_can_run_out_of_memory() {
     gets(&judge, "a_test.go", keeping(150), "AC", &[]);
     gets(&judge, "a.go", keeping(600), "MLE", &[]);
     gets(&judge, "a.go", "package main\nfunc main() { oops }", "CE", &["a.go:2:", "oops"]);
+    gets(&judge, "a.go", "package main\nfunc main() { panic(1) }", "RTE", &["uncaught panic"]);
     gets(&judge, "a.go", "package library\n", "CE", &["main package"]);
 }
 
@@ -183,6 +185,7 @@ fn javascript_has_compile_errors_too() {
     gets(&judge, "a.js", keeping(1000), "AC", &[]);
     gets(&judge, "a.js", keeping(7000), "MLE", &[]);
     gets(&judge, "a.js", "\nlet = = 1", "CE", &["a.js:2", "SyntaxError"]);
+    gets(&judge, "a.js", "import fs from 'fs';\nconst = 1", "CE", &["SyntaxError"]);
     gets(&judge, "a.js", "null.x", "RTE", &["uncaught TypeError"]);
 }
 
