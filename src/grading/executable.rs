@@ -26,7 +26,8 @@ const STATIC: &str = "rebuild it with `-static` (for Rust, `-C target-feature=+c
 pub fn check(file: File) -> Result<()> {
     let size = file.metadata()?.len();
     let data = &ReadCache::new(file);
-    let rebuild = format!("submit its source file instead, or build it on {ARCH} Linux");
+    let rebuild =
+        format!("submit its source file instead, or build it on {ARCH} Linux with `-static`");
     let what = match data.read_bytes_at(0, size.min(64)).unwrap_or_default() {
         [] => refuse!("the file is empty; check that the build finished, and send what it made"),
         head @ [0x7f, b'E', b'L', b'F', ..] => match foreign_elf(head) {

@@ -53,7 +53,7 @@ fn a_cpp_program_finds_its_libraries() {
 fn a_program_for_another_system_is_refused() {
     let judge = Judge::with_sum();
     let padded = |head: &[u8]| [head, &[0; 200]].concat();
-    assert_refused(&judge, padded(b"MZ\x90\0\x03"), &["Windows", "Linux", "-static"]);
+    assert_refused(&judge, padded(b"MZ\x90\0\x03"), &["Windows", "source file", "-static"]);
     assert_refused(&judge, padded(b"\xcf\xfa\xed\xfe\x0c\0\0\x01"), &["macOS", "Linux"]);
     assert_refused(&judge, padded(b"\xca\xfe\xba\xbe\0\0\0\x02"), &["macOS", "Linux"]);
     const OS_ABI: usize = 7;

@@ -179,7 +179,7 @@ impl Languages {
 }
 
 fn is_text(head: &[u8]) -> bool {
-    !head.contains(&0) || text::sniff(head).is_some()
+    !head.starts_with(b"\x7fELF") && (!head.contains(&0) || text::sniff(head).is_some())
 }
 
 fn check_source(file: Blob, cache: &Cache) -> Result<()> {
