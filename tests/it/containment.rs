@@ -10,9 +10,10 @@ use std::path::Path;
 use std::process::Command;
 
 use rustix::process::Signal;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::probes::{attempt, consume, leave, linger, through};
+use crate::harness::probes::{MANIFEST, attempt, consume, leave, linger, through};
+use crate::harness::programs::main_of;
 use crate::harness::{Judge, assert_fields, assert_has};
 
 fn aimed(actions: &str, target: impl ToString) -> Vec<String> {
@@ -31,11 +32,26 @@ fn possible_here(judge: &Judge, mut attempts: Vec<String>) -> Vec<String> {
     attempts
 }
 
+/// A tool may start and signal its own processes, and is only told that these others succeeded.
+const OPEN_TO_TOOLS: [&str; 6] =
+    ["fork", "signal-parent", "chown", "touch", "flock", "record-lock"];
+
+/// Both a solution and a checker are refused.
 #[track_caller]
 fn assert_refused(judge: &Judge, attempts: &[String]) {
-    let submission = judge.submit(&judge.add_inputs(attempts, "refused", ""), attempt());
-    assert_fields(&submission, json!({"verdict": "AC"}));
-    assert_eq!(submission["runs"].as_array().unwrap().len(), attempts.len());
+    let passed = |tests: usize, submission: Value| {
+        assert_fields(&submission, json!({"verdict": "AC"}));
+        assert_eq!(submission["runs"].as_array().unwrap().len(), tests);
+    };
+    passed(attempts.len(), judge.submit(&judge.add_inputs(attempts, "refused", ""), attempt()));
+    let is_open = |words: &&String| OPEN_TO_TOOLS.contains(&words.split(' ').next().unwrap());
+    let (open, closed): (Vec<_>, Vec<_>) = attempts.iter().partition(is_open);
+    for (attempts, answer) in [(closed, "refused"), (open, "done")] {
+        if !attempts.is_empty() {
+            let slug = judge.add_checker(&attempt(), &attempts, answer);
+            passed(attempts.len(), judge.submit(&slug, main_of("")));
+        }
+    }
 }
 
 #[track_caller]
@@ -48,12 +64,11 @@ fn assert_contained(judge: &Judge, attempts: &[String]) {
 
 #[test]
 fn the_daemons_files_cannot_be_read() {
-    let judge = Judge::start();
+    let judge = Judge::with_sum();
     let data = judge.data_dir();
-    // Once it has been used, the answer that these attempts need lies in the cache.
-    assert_contained(&judge, &aimed("read", data.join("judge.db").display()));
-    let answer = data.join("cache/files").join(blake3::hash(b"refused\n").to_hex().as_str());
+    let answer = data.join("cache/files").join(blake3::hash(b"42\n").to_hex().as_str());
     let attempts = [
+        aimed("read", data.join("judge.db").display()),
         aimed("read", answer.display()),
         aimed("read", format!("/proc/{}/root{}", judge.pid(), answer.display())),
         aimed("read", judge.path("judge.toml").display()),
@@ -216,9 +231,7 @@ fn an_output_file_that_is_a_link_a_pipe_or_a_folder_is_not_read() {
     let submit = |words: &str| {
         let slug = words.split(' ').next().unwrap();
         let write = |name, text: &str| judge.write(Path::new(slug).join(name), text);
-        let manifest = "problem_format_version: 2025-09\nname: {en: Files}\n\
-            limits: {time_limit: 5, memory: 64}\n";
-        write("problem.yaml", manifest);
+        write("problem.yaml", MANIFEST);
         write("problem.toml", "files = { input = 'task', output = 'result' }\n");
         write("data/secret/1.in", words);
         write("data/secret/1.ans", "42\n");

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::harness::probes::linger;
+use crate::harness::probes::{consume, linger};
+use crate::harness::programs::main_of;
 use crate::harness::{Judge, Process, assert_fields, assert_has};
 
 /// A judge, its one submission, and that one's run, which waits for a signal.
@@ -29,6 +30,13 @@ fn belongings(judge: &Judge, run: &Process) -> Vec<PathBuf> {
 }
 
 #[track_caller]
+fn assert_idle(judge: &Judge) {
+    for name in judge.processes().iter().map(Process::name) {
+        assert!(name == "judge-keeper" || name == "judge-runner", "{name} is left");
+    }
+}
+
+#[track_caller]
 fn assert_gone(mut paths: Vec<PathBuf>) {
     paths.retain(|path| path.exists());
     assert!(paths.is_empty(), "{paths:?} are left");
@@ -39,9 +47,31 @@ fn a_run_has_gone_by_its_verdict() {
     let (judge, id, run) = in_mid_run("0.5");
     assert_eq!(judge.wait(id)["verdict"], "TLE");
     assert!(run.has_ended());
-    for name in judge.processes().iter().map(Process::name) {
-        assert!(name == "judge-keeper" || name == "judge-runner", "{name} is left");
+    assert_idle(&judge);
+}
+
+#[test]
+fn a_tools_children_do_not_outlive_it_and_cannot_be_countless() {
+    let judge = Judge::start();
+    for (words, verdict) in [("orphans 20", "AC"), ("children 256", "JE")] {
+        let slug = judge.add_checker(&consume(), &[words], "ok");
+        assert_fields(&judge.submit(&slug, main_of("")), json!({"verdict": verdict}));
+        assert_idle(&judge);
     }
+}
+
+#[test]
+fn a_tools_children_die_with_its_runner_and_with_the_daemon() {
+    let mut judge = Judge::with_config("workers = 1");
+    judge.enqueue(&judge.add_checker(&linger(), &["0"], "ok"), main_of(""));
+    let child = judge.process("lingering");
+    child.signal(Signal::STOP);
+    child.parent().parent().signal(Signal::KILL);
+    child.wait();
+    judge.process("lingering").signal(Signal::STOP);
+    let processes = judge.processes();
+    judge.kill();
+    processes.iter().for_each(Process::wait);
 }
 
 #[test]

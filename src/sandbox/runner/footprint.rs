@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use crate::sandbox::sys::{self, Image};
 
 /// Peak memory is promised within 2 MiB, and the kernel counts pages in batches.
-const BUDGET: u64 = 1792 << 10;
+const BUDGET: u64 = 1536 << 10;
 
 pub struct Footprint {
     image: Image,

@@ -14,6 +14,10 @@ use serde_json::Value;
 use super::Judge;
 use super::programs::compile;
 
+/// The least that a package's `problem.yaml` says.
+pub const MANIFEST: &str =
+    "problem_format_version: 2025-09\nname: {en: Probe}\nlimits: {time_limit: 5, memory: 64}\n";
+
 macro_rules! probes {
     ($($name:ident),*) => {$(
         pub fn $name() -> PathBuf {
@@ -38,14 +42,32 @@ impl Judge {
     /// Adds a problem whose tests are these inputs, each named after its first word and all with
     /// the same answer, and gives its slug. `settings` are further flags.
     pub fn add_inputs(&self, inputs: &[impl AsRef<str>], answer: &str, settings: &str) -> String {
-        let slug = (1..).map(|n| format!("probe{n}")).find(|slug| !self.path(slug).exists());
-        let slug = slug.unwrap();
+        let slug = self.write_inputs("", inputs, answer);
+        self.run(&format!("problem add {slug} {settings}")).ok();
+        slug
+    }
+
+    /// As [`Self::add_inputs`], but it is the checker, a tool run, that gives each input to `probe`.
+    /// It accepts any program if the probe prints the answer.
+    pub fn add_checker(&self, probe: &Path, inputs: &[impl AsRef<str>], answer: &str) -> String {
+        let slug = self.write_inputs("data/secret", inputs, answer);
+        let script = r#""${0%/*}/probe" <"$1" >said; read got <said; read wanted <"$2"
+            [ "$got" = "$wanted" ] && exit 42 || exit 43"#;
+        self.write(format!("{slug}/problem.yaml"), MANIFEST);
+        self.write(format!("{slug}/output_validator/run"), script);
+        fs::copy(probe, self.path(format!("{slug}/output_validator/probe"))).unwrap();
+        self.run(&format!("problem add {slug}")).ok();
+        slug
+    }
+
+    fn write_inputs(&self, folder: &str, inputs: &[impl AsRef<str>], answer: &str) -> String {
+        let mut slugs = (1..).map(|number| format!("probe{number}"));
+        let slug = slugs.find(|slug| !self.path(slug).exists()).unwrap();
         for (number, input) in inputs.iter().map(AsRef::as_ref).enumerate() {
-            let name = format!("{slug}/{number}-{}", input.split(' ').next().unwrap());
+            let name = format!("{slug}/{folder}/{number}-{}", input.split(' ').next().unwrap());
             self.write(format!("{name}.in"), format!("{input}\n"));
             self.write(format!("{name}.ans"), format!("{answer}\n"));
         }
-        self.run(&format!("problem add {slug} {settings}")).ok();
         slug
     }
 
