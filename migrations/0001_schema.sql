@@ -47,6 +47,7 @@ CREATE TABLE submissions (
     file_hash    BLOB NOT NULL REFERENCES blobs,
     language     TEXT NOT NULL,
     trial        INTEGER NOT NULL,
+    reuse_from   INTEGER NOT NULL DEFAULT 0, -- runs before this number predate a full rejudge
     verdict      TEXT -- that of the latest judgement, copied for the indexes. NULL while queued
 ) STRICT;
 
@@ -80,3 +81,24 @@ CREATE TABLE judgements (
 ) STRICT;
 
 CREATE INDEX judgements_by_submission ON judgements (submission_id);
+
+CREATE TABLE rejudges (
+    id         INTEGER PRIMARY KEY,
+    problem_id INTEGER NOT NULL REFERENCES problems,
+    dry_run    INTEGER NOT NULL,
+    afresh     INTEGER NOT NULL,
+    state      TEXT NOT NULL CHECK (state IN ('running', 'done', 'cancelled'))
+) STRICT;
+
+CREATE TABLE rejudge_items (
+    rejudge_id    INTEGER NOT NULL REFERENCES rejudges,
+    submission_id INTEGER NOT NULL REFERENCES submissions,
+    outcome       TEXT CHECK (outcome IN ('stood', 'failed', 'graded')), -- NULL until its turn
+    runs_executed INTEGER,
+    runs_reused   INTEGER,
+    from_verdict  TEXT,
+    from_score    REAL,
+    to_verdict    TEXT,
+    to_score      REAL,
+    PRIMARY KEY (rejudge_id, submission_id)
+) STRICT, WITHOUT ROWID;

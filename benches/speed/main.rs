@@ -3,6 +3,7 @@
 //! `cargo bench` takes them all, and `cargo bench -- NAME...` only some.
 
 mod overhead;
+mod rejudge;
 mod rig;
 mod start;
 mod throughput;
@@ -13,6 +14,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("latency", throughput::submit_to_verdict),
     ("workers", throughput::two_workers),
     ("large", throughput::large_test),
+    ("rejudge", rejudge::one_new_test),
 ];
 
 fn main() {

@@ -93,8 +93,11 @@ impl Client {
         route: &[&str],
         body: &impl Serialize,
     ) -> Result<T> {
-        let request = self.request(method, route).header(header::ACCEPT, EVENT_STREAM).json(body);
-        let mut response = self.send(request).await?;
+        self.watch_request(self.request(method, route).json(body)).await
+    }
+
+    pub async fn watch_request<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        let mut response = self.send(request.header(header::ACCEPT, EVENT_STREAM)).await?;
         let (progress, mut line) = (Progress::new(), Vec::new());
         while let Some(chunk) = response.chunk().await.map_err(|error| self.lost(error))? {
             for piece in chunk.split_inclusive(|&byte| byte == b'\n') {

@@ -1,5 +1,6 @@
 //! The command line: arguments, the API client, and what is printed. Each command has a file.
 
+mod audit;
 mod client;
 mod doctor;
 mod export;
@@ -11,6 +12,7 @@ mod local;
 mod moment;
 mod output;
 mod problem;
+mod rejudge;
 mod render;
 mod serve;
 mod show;
@@ -84,6 +86,8 @@ enum Command {
     /// List, add and remove a problem's tests
     #[command(subcommand)]
     Test(test::Command),
+    /// Bring a problem's stale verdicts up to date
+    Rejudge(rejudge::Args),
     /// Grade files with no daemon, and keep nothing
     Grade(grade::Args),
     /// Check a package's inputs, answers and example solutions, with no daemon
@@ -145,6 +149,7 @@ fn run(Cli { command, global }: Cli) -> Result<Exit> {
             Command::Problem(command) => problem::run(command, &global).await,
             Command::Test(command) => test::run(command, &global).await,
             Command::Verify(args) => verify::run(args, &global).await,
+            Command::Rejudge(args) => rejudge::run(args, &global).await,
             Command::Grade(args) => grade::run(args, &global).await,
         }
     });

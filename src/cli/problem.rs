@@ -1,5 +1,6 @@
 //! `judge problem`.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,8 +11,8 @@ use reqwest::Method;
 use super::moment::{self, Clearable};
 use super::output::{BOLD, NOTABLE, paint};
 use super::table::{Cell, table};
-use super::{Client, Exit, Global, export, output, render};
-use crate::model::api::{self, AddProblem, Problem};
+use super::{Client, Exit, Global, audit, export, output, rejudge, render};
+use crate::model::api::{self, AddProblem, Preview, Problem};
 use crate::model::{Scoring, limits, refuse, text};
 
 #[derive(clap::Subcommand)]
@@ -40,7 +41,12 @@ pub enum Command {
         slug: String,
         #[command(flatten)]
         settings: Settings,
+        /// Show what would change, such as the answers of a new reference, and change nothing
+        #[arg(long)]
+        dry_run: bool,
     },
+    /// Say how strong a problem's tests and time limit are
+    Audit(audit::Args),
     /// Retire a problem, and keep its history
     Remove { slug: String },
     /// Write a problem as an ICPC package, with all its tests and answers
@@ -131,21 +137,17 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
                     summary(problem),
                     problem.slug
                 )
-            })
-        }
-        Command::Set { slug, settings } => {
-            let settings = settings.send(&client).await?;
-            if settings == api::Settings::default() {
-                refuse!(
-                    "say what to set, such as --time-limit 2; `judge problem set --help` has the rest"
-                );
+            })?;
+            match problem.revision {
+                1 => Ok(Exit::Done),
+                _ => rejudge::after_change(&client, global, &problem.slug, false).await,
             }
-            global.print(
-                &client.watch(Method::PATCH, &["problems", &slug], &settings).await?,
-                summary,
-            )
         }
         Command::Export(args) => export::run(args, &client, global).await,
+        Command::Set { slug, settings, dry_run } => {
+            set(&client, global, &slug, settings.send(&client).await?, dry_run).await
+        }
+        Command::Audit(args) => audit::run(args, &client, global).await,
         Command::Remove { slug } => {
             let problem: Problem =
                 client.call(client.request(Method::DELETE, &["problems", &slug])).await?;
@@ -154,6 +156,39 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
             })
         }
     }
+}
+
+async fn set(
+    client: &Client,
+    global: &Global,
+    slug: &str,
+    settings: api::Settings,
+    dry_run: bool,
+) -> Result<Exit> {
+    if settings == api::Settings::default() {
+        refuse!("say what to set, such as --time-limit 2; `judge problem set --help` has the rest");
+    }
+    let change = |dry_run| {
+        let request = client.request(Method::PATCH, &["problems", slug]);
+        client.watch_request::<Problem>(request.query(&Preview { dry_run }).json(&settings))
+    };
+    if dry_run {
+        return global.print(&change(true).await?, |problem| {
+            format!("Would be {}\nNothing has changed.", summary(problem))
+        });
+    }
+    let can_ask = !global.json && io::stdin().is_terminal() && io::stderr().is_terminal();
+    if can_ask && settings.reference.is_some() && !change(true).await?.changed_answers.is_empty() {
+        output::say("Replace these answers? [y/N]");
+        let mut reply = String::new();
+        io::stdin().read_line(&mut reply)?;
+        if !reply.trim_start().starts_with(['y', 'Y']) {
+            output::say("Nothing has changed.");
+            return Ok(Exit::Negative);
+        }
+    }
+    global.print(&change(false).await?, summary)?;
+    rejudge::after_change(client, global, slug, false).await
 }
 
 pub async fn add(

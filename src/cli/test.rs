@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use reqwest::Method;
 
+use super::rejudge::after_change;
 use super::table::{Cell, table};
 use super::{Client, Exit, Global};
 use crate::model::api::{AddTests, GenerateTests, RemoveTests, Test};
@@ -67,13 +68,18 @@ pub struct Add {
     /// Keep the bytes as they are: do not tidy line ends, byte-order marks and the like
     #[arg(long)]
     raw: bool,
+    /// Then bring the verdicts that are stale up to date
+    #[arg(long)]
+    rejudge: bool,
 }
 
 pub async fn run(command: Command, global: &Global) -> Result<Exit> {
     let client = global.client()?;
     match command {
         Command::Add(args) => {
-            global.print(&add(&client, args).await?, |tests| changed("Stored", tests))
+            let (slug, rejudge) = (args.slug.clone(), args.rejudge);
+            global.print(&add(&client, args).await?, |tests| changed("Stored", tests))?;
+            after_change(&client, global, &slug, rejudge).await
         }
         Command::List { slug } => {
             let tests: Vec<Test> = client.get(&["problems", &slug, "tests"]).await?;
@@ -93,19 +99,21 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
             let route = ["problems", &slug, "tests", "remove"];
             let tests: Vec<Test> =
                 client.watch(Method::POST, &route, &RemoveTests { names }).await?;
-            global.print(&tests, |tests| changed("Removed", tests))
+            global.print(&tests, |tests| changed("Removed", tests))?;
+            after_change(&client, global, &slug, false).await
         }
         Command::Generate { slug, count, seed } => {
             let route = ["problems", &slug, "tests", "generate"];
             let tests: Vec<Test> =
                 client.watch(Method::POST, &route, &GenerateTests { count, seed }).await?;
-            global.print(&tests, |tests| changed("Stored", tests))
+            global.print(&tests, |tests| changed("Stored", tests))?;
+            after_change(&client, global, &slug, false).await
         }
     }
 }
 
 async fn add(client: &Client, args: Add) -> Result<Vec<Test>> {
-    let Add { slug, inputs, answer, name, sample, replace, raw } = args;
+    let Add { slug, inputs, answer, name, sample, replace, raw, rejudge: _ } = args;
     if inputs.iter().chain(&answer).filter(|path| path.as_os_str() == "-").count() > 1 {
         refuse!("standard input can be read only once; put the others in files");
     }

@@ -39,6 +39,8 @@ impl Grader {
                 return Ok(Judgement::without_runs(Verdict::Ce, message));
             }
         };
+        // A job that is taken up again has its fresh build already.
+        job.rebuild = false;
         let referee = self.referee(&job.spec)?;
         let mut sitting =
             Sitting { grader: self, solution, referee, known: &mut job.known, report };

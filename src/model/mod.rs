@@ -6,6 +6,7 @@ mod dialect;
 mod example;
 mod hash;
 mod language;
+mod ledger;
 pub mod limits;
 pub mod names;
 mod problem;
@@ -21,6 +22,7 @@ pub use dialect::Dialect;
 pub use example::{Example, Expected, Rule};
 pub use hash::{Blob, Digest, Hash};
 pub use language::{Language, SCRIPT};
+pub use ledger::{Ledger, Posting, still_holding};
 pub use limits::Limits;
 pub use problem::{
     AnswerSource, Draft, Edits, Generator, IoFiles, Options, Protocol, Spec, Statement, Test, Tool,

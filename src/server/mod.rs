@@ -4,6 +4,7 @@ mod error;
 mod extract;
 mod listen;
 mod problems;
+mod rejudges;
 mod respond;
 mod submissions;
 mod tests;
@@ -40,6 +41,10 @@ fn router(service: Arc<Service>) -> Router {
         .route("/problems/{slug}/tests/remove", post(tests::remove))
         .route("/problems/{slug}/tests/{name}/{part}", get(tests::file))
         .route("/problems/{slug}/submissions", post(submissions::submit))
+        .route("/problems/{slug}/audits", post(problems::audit))
+        .route("/problems/{slug}/staleness", get(rejudges::staleness))
+        .route("/problems/{slug}/rejudges", post(rejudges::start).delete(rejudges::cancel))
+        .route("/rejudges/{id}", get(rejudges::show))
         .route("/verifications", post(problems::verify))
         .route("/submissions", get(submissions::history))
         .route("/submissions/{id}", get(submissions::show))

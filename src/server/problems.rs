@@ -10,7 +10,7 @@ use super::Shared;
 use super::error::Result;
 use super::extract::{self, Caller, Given, Path, Query};
 use super::respond::{self, reported};
-use crate::model::api::{AddProblem, Export, ExportQuery, Problem, Settings, Verify};
+use crate::model::api::{AddProblem, Export, ExportQuery, Preview, Problem, Settings, Verify};
 use crate::model::{Blob, Hash};
 
 pub async fn upload(State(service): Shared, _: Caller, body: Body) -> Result<Json<Blob>> {
@@ -50,11 +50,14 @@ pub async fn set(
     State(service): Shared,
     _: Caller,
     Path(slug): Path<String>,
+    Query(Preview { dry_run }): Query<Preview>,
     headers: HeaderMap,
     Given(settings): Given<Settings>,
 ) -> Response {
-    reported(&headers, async move |report| service.set_problem(&slug, settings, &report).await)
-        .await
+    reported(&headers, async move |report| {
+        service.set_problem(&slug, settings, dry_run, &report).await
+    })
+    .await
 }
 
 pub async fn remove(
@@ -81,4 +84,13 @@ pub async fn verify(
     Given(request): Given<Verify>,
 ) -> Response {
     reported(&headers, async move |report| service.verify(request, &report).await).await
+}
+
+pub async fn audit(
+    State(service): Shared,
+    _: Caller,
+    Path(slug): Path<String>,
+    headers: HeaderMap,
+) -> Response {
+    reported(&headers, async move |report| service.audit(&slug, &report).await).await
 }

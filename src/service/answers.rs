@@ -9,6 +9,8 @@ use super::{Reporter, Service};
 use crate::grading::{Built, Grader, Referee};
 use crate::model::{AnswerSource, Draft, Spec, Test, Verdict, refuse, text};
 
+const DIFFERENCES_SHOWN: usize = 50;
+
 /// How far new tests are checked.
 #[derive(Clone, Copy)]
 pub struct Scrutiny {
@@ -86,23 +88,46 @@ impl Service {
     }
 
     /// Makes again, with the present reference, every answer that a reference made.
-    pub(super) async fn remake_answers(&self, spec: &mut Spec, report: &Reporter) -> Result<()> {
+    /// Says which differ, and returns the names of their tests.
+    pub(super) async fn remake_answers(
+        &self,
+        spec: &mut Spec,
+        report: &Reporter,
+    ) -> Result<Vec<String>> {
         let is_made = |test: &&mut Test| test.answer_source != AnswerSource::Given;
         let drafts = spec.tests.iter().map(Draft::of).filter(|draft| draft.answer.is_none());
         let remade = self.settle(spec, drafts.collect(), Scrutiny::NONE, report).await?;
         let mut changed = Vec::new();
         for (test, remade) in spec.tests.iter_mut().filter(is_made).zip(remade) {
-            changed.extend((test.answer != remade.answer).then(|| test.name.clone()));
+            if test.answer != remade.answer {
+                changed.push((test.name.clone(), [test.answer, remade.answer]));
+            }
             *test = remade;
         }
-        report.note(match changed.len() {
+        let names: Vec<_> = changed.iter().map(|(name, _)| name.clone()).collect();
+        let differences = self.with_cache(move |cache| {
+            let lines = changed.iter().take(DIFFERENCES_SHOWN).map(|(name, answers)| {
+                let [old, new] = answers.map(|answer| cache.preview(answer, 40));
+                Ok(format!(
+                    "\n  {name}: was {}, now {}",
+                    text::one_line(old?.trim()),
+                    text::one_line(new?.trim())
+                ))
+            });
+            lines.collect::<Result<String>>()
+        });
+        report.note(match names.len() {
             0 => "the new reference changes no answer".into(),
             number => {
-                let answers = text::count(number, "answer");
-                format!("the new reference changes {answers}: {}", text::some_of(changed))
+                let more = if number > DIFFERENCES_SHOWN { "\n  …" } else { "" };
+                format!(
+                    "the new reference changes {}:{}{more}",
+                    text::count(number, "answer"),
+                    differences.await?
+                )
             }
         });
-        Ok(())
+        Ok(names)
     }
 
     /// Notes on which of `tests` the reference is not accepted.

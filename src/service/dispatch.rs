@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tracing::{Instrument, error, info, info_span};
 
 use super::Service;
 use super::pool::Priority;
-use super::queue::{Pending, Progress};
+use super::queue::Pending;
 use crate::grading::Job;
-use crate::model::{Judgement, Verdict};
-use crate::store::Record;
+use crate::model::{Judgement, Ledger, Verdict};
+use crate::store::{Record, SubmissionRow};
 
 const DATABASE_RETRY: Duration = Duration::from_secs(1);
 
@@ -34,8 +35,13 @@ impl Service {
         self.stopping.run_until_cancelled(claims).await;
     }
 
-    async fn see_through(&self, pending: &Arc<Pending>, slot: OwnedSemaphorePermit) {
-        let (revision, job) = persist(|| self.job_for(pending.id)).await;
+    async fn see_through(self: &Arc<Self>, pending: &Arc<Pending>, slot: OwnedSemaphorePermit) {
+        let (row, job) = persist(|| async {
+            let row = self.submission(pending.id).await?;
+            let job = self.job_for(&row).await?;
+            Ok((row, job))
+        })
+        .await;
         let judgement = match self.grade(job, pending.clone()).await {
             Ok(judgement) => judgement,
             Err(_) if self.stopping.is_cancelled() => return,
@@ -48,30 +54,29 @@ impl Service {
         };
         // The worker goes on to the next submission while this one is synced to disk.
         drop(slot);
-        let record = Record { submission: pending.id, revision, judgement, layers: self.layers() };
+        let record = Record::new(&row, judgement, &Ledger::default(), self.layers());
         persist(|| self.store.record(&record)).await;
         self.queue.finish(pending);
         info!(verdict = %record.judgement.verdict, "judged");
     }
 
-    async fn job_for(&self, id: i64) -> Result<(u32, Job)> {
-        let submission = self.store.submission(id).await?.context("the submission is gone")?;
-        let job = Job {
+    /// A job that grades `submission` on its problem's latest revision, and reuses nothing.
+    pub(super) async fn job_for(&self, submission: &SubmissionRow) -> Result<Job> {
+        Ok(Job {
             spec: self.store.spec(submission.problem_id, submission.latest_revision).await?,
             program: submission.program(),
             samples_only: submission.trial,
             rebuild: false,
             known: HashMap::new(),
-        };
-        Ok((submission.latest_revision, job))
+        })
     }
 
-    async fn grade(&self, mut job: Job, pending: Arc<Pending>) -> Result<Judgement> {
-        let stopping = self.stopping.clone();
+    async fn grade(self: &Arc<Self>, mut job: Job, pending: Arc<Pending>) -> Result<Judgement> {
+        let service = self.clone();
         let graded = self.pool.run(Priority::Submission, move |grader| {
-            *pending.progress.lock() = Some(Progress { spec: job.spec.clone(), runs: Vec::new() });
+            service.queue.begin(&pending, job.spec.clone());
             grader.grade(&mut job, |tested| {
-                ensure!(!stopping.is_cancelled(), "the judge is stopping");
+                ensure!(!service.stopping.is_cancelled(), "the judge is stopping");
                 if let Some(progress) = &mut *pending.progress.lock() {
                     progress.runs.push(tested);
                 }
@@ -80,10 +85,39 @@ impl Service {
         });
         graded.await
     }
+
+    /// Grades a job of a rejudge. Between any two tests it gives up its worker to a submission that
+    /// is waiting, and later goes on from there.
+    pub(super) async fn regrade(&self, job: Job) -> Result<Judgement> {
+        let (job, abandoned) = (Arc::new(Mutex::new(job)), self.stopping.child_token());
+        let _when_dropped = abandoned.drop_guard_ref();
+        loop {
+            let (job, abandoned, mut waiting) =
+                (job.clone(), abandoned.clone(), self.queue.waiting());
+            waiting.wait_for(|&count| count == 0).await?;
+            let go_on = move || match *waiting.borrow() > 0 || abandoned.is_cancelled() {
+                true => Err(Yielded.into()),
+                false => Ok(()),
+            };
+            let graded = self.pool.run(Priority::Rejudge, move |grader| {
+                match go_on().and_then(|()| grader.grade(&mut job.lock(), |_| go_on())) {
+                    Err(error) if error.is::<Yielded>() => Ok(None),
+                    graded => graded.map(Some),
+                }
+            });
+            if let Some(judgement) = graded.await? {
+                return Ok(judgement);
+            }
+        }
+    }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the worker is needed for something more urgent")]
+struct Yielded;
+
 /// Repeats a step until the database allows it. A full disk then delays a verdict, and loses none.
-async fn persist<T, F: Future<Output = Result<T>>>(step: impl Fn() -> F) -> T {
+pub(super) async fn persist<T, F: Future<Output = Result<T>>>(step: impl Fn() -> F) -> T {
     loop {
         match step().await {
             Ok(value) => return value,

@@ -1,6 +1,7 @@
 //! The use cases, and who may do them. Nothing here knows of HTTP or terminals.
 
 mod answers;
+mod audit;
 mod data_folder;
 mod dispatch;
 mod doctor;
@@ -12,6 +13,7 @@ mod pool;
 mod problems;
 mod programs;
 mod queue;
+mod rejudge;
 mod report;
 mod staleness;
 mod submissions;
@@ -22,6 +24,7 @@ mod views;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use anyhow::Result;
 pub use data_folder::DataFolder;
@@ -30,6 +33,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
 use pool::{Pool, Priority};
 use queue::Queue;
+use rejudge::Rejudges;
 pub use report::Reporter;
 use tokio_util::sync::CancellationToken;
 
@@ -40,6 +44,8 @@ use crate::sandbox::Host;
 use crate::store::Store;
 pub use crate::store::User;
 
+const MAX_WAIT: Duration = Duration::from_secs(30);
+
 pub struct Service {
     config: Config,
     store: Store,
@@ -48,6 +54,7 @@ pub struct Service {
     languages: Arc<Languages>,
     pool: Pool,
     queue: Queue,
+    rejudges: Rejudges,
     /// The user that the daemon runs as.
     owner: User,
     /// One change at a time is made to each problem.
@@ -71,6 +78,7 @@ impl Service {
         let service = Arc::new(Self {
             pool: Pool::new(graders)?,
             queue: Queue::default(),
+            rejudges: Rejudges::default(),
             owner: store.ensure_user(&login_name(uzers::get_effective_uid())).await?,
             editors: Mutex::default(),
             url: OnceLock::new(),
@@ -86,6 +94,9 @@ impl Service {
             service.queue.push(submission, user);
         }
         tokio::spawn(service.clone().dispatch());
+        for rejudge in service.store.running_rejudges().await? {
+            service.begin_rejudge(rejudge);
+        }
         Ok(service)
     }
 
@@ -155,6 +166,14 @@ impl Service {
             report.progress(stage, done.len(), total);
         }
         Ok(done)
+    }
+
+    /// Holds back an answer until `event`, for at most as long as the caller is willing to `wait`.
+    async fn wait_for(&self, event: &CancellationToken, wait: Duration) {
+        if !wait.is_zero() {
+            let event = tokio::time::timeout(wait.min(MAX_WAIT), event.cancelled());
+            self.stopping.run_until_cancelled(event).await;
+        }
     }
 
     /// Works with the cache on a thread that may block.

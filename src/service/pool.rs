@@ -23,6 +23,7 @@ const GRACE: Duration = Duration::from_secs(10);
 pub enum Priority {
     Submission,
     Authoring,
+    Rejudge,
 }
 
 type Task = Box<dyn FnOnce(&mut Grader) + Send>;

@@ -36,6 +36,7 @@ impl Service {
         &self,
         slug: &str,
         settings: Settings,
+        dry_run: bool,
         report: &Reporter,
     ) -> Result<api::Problem> {
         let _editing = self.edit(slug).await;
@@ -43,8 +44,9 @@ impl Service {
         let availability = edits::reschedule(problem.availability, &settings)?;
         let mut spec = Spec::clone(&old);
         self.apply(settings, &mut spec).await?;
+        let mut changed_answers = Vec::new();
         if spec.reference != old.reference {
-            self.remake_answers(&mut spec, report).await?;
+            changed_answers = self.remake_answers(&mut spec, report).await?;
             let given = spec.tests.iter().filter(|test| test.answer_source == AnswerSource::Given);
             self.try_reference(&spec, given.cloned().collect(), report).await?;
         } else if spec.limits.time_ms < old.limits.time_ms
@@ -52,8 +54,15 @@ impl Service {
         {
             self.try_reference(&spec, spec.tests.clone(), report).await?;
         }
-        let changed = (spec != *old).then_some(&spec);
-        Ok(view(self.store.save_problem(&self.cache, slug, changed, availability).await?, &spec))
+        let saved = match dry_run {
+            true => ProblemRow { availability, ..problem },
+            false => {
+                self.store
+                    .save_problem(&self.cache, slug, (spec != *old).then_some(&spec), availability)
+                    .await?
+            }
+        };
+        Ok(api::Problem { changed_answers, ..view(saved, &spec) })
     }
 
     /// Takes a problem out of use. Its submissions and revisions stay.
@@ -134,6 +143,7 @@ pub(super) fn view(problem: ProblemRow, spec: &Spec) -> api::Problem {
         due_at: problem.availability.due_at,
         input_file: spec.io_files.as_ref().map(|files| files.input.clone()),
         output_file: spec.io_files.as_ref().map(|files| files.output.clone()),
+        changed_answers: Vec::new(),
         content: None,
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::model::{Spec, Tested};
@@ -16,6 +16,8 @@ use crate::model::{Spec, Tested};
 pub struct Queue {
     state: Mutex<State>,
     arrival: Notify,
+    /// How many no worker has begun.
+    waiting: watch::Sender<usize>,
 }
 
 #[derive(Default)]
@@ -49,6 +51,7 @@ impl Queue {
         let mut state = self.state.lock();
         state.pending.insert(id, pending.clone());
         state.lines.entry(user).or_default().push_back(pending);
+        self.waiting.send_modify(|count| *count += 1);
         self.arrival.notify_one();
     }
 
@@ -61,6 +64,17 @@ impl Queue {
             }
             self.arrival.notified().await;
         }
+    }
+
+    /// Notes that a worker has begun on a submission, perhaps not for the first time.
+    pub fn begin(&self, claimed: &Pending, spec: Arc<Spec>) {
+        if claimed.progress.lock().replace(Progress { spec, runs: Vec::new() }).is_none() {
+            self.waiting.send_modify(|count| *count -= 1);
+        }
+    }
+
+    pub fn waiting(&self) -> watch::Receiver<usize> {
+        self.waiting.subscribe()
     }
 
     pub fn finish(&self, claimed: &Pending) {

@@ -1,56 +1,80 @@
 //! Whether a verdict still stands under a problem's latest revision.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use anyhow::Result;
 
 use super::Service;
 use crate::grading::assess_known;
-use crate::model::{Hash, Limits, Run, Verdict};
+use crate::model::{Ledger, Verdict, api, still_holding};
 use crate::store::{JudgementRow, SubmissionRow};
 
+/// How many submissions are read at once, which bounds the runs held in memory.
+pub const BATCH: usize = 100;
+
 impl Service {
+    /// How many of a problem's verdicts a rejudge would look at again.
+    pub async fn staleness(&self, slug: &str) -> Result<api::Staleness> {
+        let problem = self.find_problem(slug).await?;
+        let mut stale_count = 0;
+        for ids in self.store.behind(problem.id).await?.chunks(BATCH) {
+            let (rows, judgements) =
+                (self.store.submissions(ids).await?, self.store.judgements(ids).await?);
+            let judged: Vec<_> = rows
+                .iter()
+                .filter_map(|row| Some((row, judgements.get(&row.id)?.first()?)))
+                .collect();
+            stale_count += self.stale_among(judged).await?.len();
+        }
+        Ok(api::Staleness { stale_count })
+    }
+
     /// The ids of those submissions whose current judgement could now come out differently.
-    pub(super) async fn stale_among<'a>(
+    pub(super) async fn stale_among(
         &self,
-        judged: impl IntoIterator<Item = (&'a SubmissionRow, &'a JudgementRow)>,
+        mut judged: Vec<(&SubmissionRow, &JudgementRow)>,
     ) -> Result<HashSet<i64>> {
-        let is_old = |(row, judgement): &(&SubmissionRow, &JudgementRow)| {
-            judgement.revision != row.latest_revision
-        };
-        let old: Vec<_> = judged.into_iter().filter(is_old).collect();
+        judged.retain(|(row, judgement)| judgement.revision != row.latest_revision);
         let mut stale = HashSet::new();
-        // In batches, which bounds the runs held in memory.
-        for batch in old.chunks(100) {
+        for batch in judged.chunks(BATCH) {
             let ids: Vec<_> = batch.iter().map(|(row, _)| row.id).collect();
-            let mut runs = self.store.runs(&ids).await?;
+            let mut ledgers = self.store.ledgers(&ids).await?;
             for (row, judgement) in batch {
-                let spec = self.store.spec(row.problem_id, row.latest_revision).await?;
-                if judgement.verdict == Verdict::Ce {
-                    // Of all that a problem has, only its includes reach the compiler.
-                    let then = self.store.spec(row.problem_id, judgement.revision).await?;
-                    if then.solution(&row.program()) != spec.solution(&row.program()) {
-                        stale.insert(row.id);
-                    }
-                    continue;
-                }
-                let known = still_holding(
-                    runs.remove(&row.id).unwrap_or_default(),
-                    self.limits_for(&spec, &row.language),
-                );
-                let again = assess_known(&spec, row.trial, &known);
-                if !again.is_some_and(|again| {
-                    (again.verdict, again.score) == (judgement.verdict, judgement.score)
-                }) {
+                if self
+                    .is_stale(row, judgement, &ledgers.remove(&row.id).unwrap_or_default())
+                    .await?
+                {
                     stale.insert(row.id);
                 }
             }
         }
         Ok(stale)
     }
-}
 
-/// The latest of `runs` on each case that would come out the same under `limits`.
-pub fn still_holding(runs: impl IntoIterator<Item = Run>, limits: Limits) -> HashMap<Hash, Run> {
-    runs.into_iter().filter(|run| run.holds(limits)).map(|run| (run.case, run)).collect()
+    /// A judgement stands if those of its own runs that still hold come to the same result.
+    pub(super) async fn is_stale(
+        &self,
+        row: &SubmissionRow,
+        judgement: &JudgementRow,
+        ledger: &Ledger,
+    ) -> Result<bool> {
+        if judgement.revision == row.latest_revision {
+            return Ok(false);
+        }
+        let spec = self.store.spec(row.problem_id, row.latest_revision).await?;
+        if judgement.verdict == Verdict::Ce {
+            // Of all that a problem has, only its includes reach the compiler.
+            let then = self.store.spec(row.problem_id, judgement.revision).await?;
+            return Ok(then.solution(&row.program()) != spec.solution(&row.program()));
+        }
+        let own = judgement.runs.iter().filter_map(|&(_, position)| ledger.runs.get(position));
+        let again = assess_known(
+            &spec,
+            row.trial,
+            &still_holding(own, self.limits_for(&spec, &row.language)),
+        );
+        Ok(again.is_none_or(|again| {
+            (again.verdict, again.score) != (judgement.verdict, judgement.score)
+        }))
+    }
 }

@@ -12,7 +12,6 @@ use super::{Service, User};
 use crate::model::{Program, Test, api, names, refuse, text};
 use crate::store::{Filter, NewSubmission, SubmissionRow};
 
-const MAX_WAIT: Duration = Duration::from_secs(30);
 const MAX_FILE_NAME: usize = 255;
 
 impl Service {
@@ -63,9 +62,8 @@ impl Service {
 
     /// One submission in full, as soon as it is done or `wait` is over.
     pub async fn show(&self, id: i64, wait: Duration) -> Result<api::Submission> {
-        if let Some(pending) = self.queue.find(id).filter(|_| !wait.is_zero()) {
-            let done = tokio::time::timeout(wait.min(MAX_WAIT), pending.done.cancelled());
-            self.stopping.run_until_cancelled(done).await;
+        if let Some(pending) = self.queue.find(id) {
+            self.wait_for(&pending.done, wait).await;
         }
         self.view_in_full(self.submission(id).await?).await
     }
@@ -100,7 +98,7 @@ impl Service {
         self.views(self.store.history(&filter, limit).await?).await
     }
 
-    async fn submission(&self, id: i64) -> Result<SubmissionRow> {
+    pub(super) async fn submission(&self, id: i64) -> Result<SubmissionRow> {
         match self.store.submission(id).await? {
             Some(submission) => Ok(submission),
             None => refuse!(NotFound: "there is no submission {id}; `judge history` lists them"),

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::staleness::still_holding;
 use super::trials::Trial;
 use super::{Reporter, Service};
 use crate::model::api::{Verification, Verified, Verify};
-use crate::model::{Example, Refusal, Spec, names};
+use crate::model::{Example, Refusal, Spec, names, still_holding};
 use crate::package::Package;
 
 impl Service {
@@ -37,7 +36,7 @@ impl Service {
         report: &Reporter,
     ) -> Result<()> {
         found.errors = self.try_validators(&package, report).await?;
-        let (spec, mut earlier) = self.complete(package, false, report).await?;
+        let (spec, earlier) = self.complete(package, false, report).await?;
         found.tests = spec.tests.iter().map(|test| test.name.clone()).collect();
         found.time_limit_ms = Some(spec.limits.time_ms);
         let obstacles: Vec<_> =
@@ -45,9 +44,8 @@ impl Service {
         let runnable =
             spec.examples.iter().zip(&obstacles).filter(|(_, obstacle)| obstacle.is_none());
         let trials = runnable.map(|(example, _)| {
-            let made = earlier.iter_mut().find(|trial| trial.program == example.program);
-            let runs =
-                made.into_iter().flat_map(|trial| std::mem::take(&mut trial.runs).into_values());
+            let made = earlier.iter().find(|trial| trial.program == example.program);
+            let runs = made.into_iter().flat_map(|trial| trial.runs.values());
             Trial {
                 runs: still_holding(runs, self.limits_for(&spec, &example.program.language)),
                 ..Trial::new(example.program.clone(), example.expected.needs_every_test())

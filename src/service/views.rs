@@ -24,7 +24,7 @@ impl Service {
         let (mut view, judgement) = self.summaries(vec![row]).await?.remove(0);
         let progress = match judgement {
             Some(judgement) => {
-                let stored = self.store.runs(&[id]).await?.remove(&id).unwrap_or_default();
+                let stored = self.store.ledgers(&[id]).await?.remove(&id).unwrap_or_default().runs;
                 let tested = |&(test, number): &(usize, usize)| {
                     Ok(Tested {
                         test,

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
-use super::{Store, list, time};
-use crate::model::{GroupResult, Judgement, Run, Score, Verdict};
+use super::{Store, SubmissionRow, Transaction, list, time};
+use crate::model::{GroupResult, Judgement, Ledger, Posting, Score, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct JudgementRow {
@@ -21,7 +21,7 @@ pub struct JudgementRow {
     pub message: String,
     pub groups: Vec<GroupResult>,
     pub layers: Vec<String>,
-    /// For each test that ran: its position in the revision, and that of its run in [`Store::runs`].
+    /// For each test that ran: its position in the revision, and that of its run in the ledger.
     pub runs: Vec<(usize, usize)>,
 }
 
@@ -30,45 +30,35 @@ pub struct Record {
     pub submission: i64,
     pub revision: u32,
     pub judgement: Judgement,
+    pub posting: Posting,
     pub layers: Vec<String>,
+}
+
+impl Record {
+    /// `ledger` has the runs that `submission` had before.
+    pub fn new(
+        submission: &SubmissionRow,
+        judgement: Judgement,
+        ledger: &Ledger,
+        layers: Vec<String>,
+    ) -> Self {
+        let posting = ledger.post(&judgement.runs);
+        Self {
+            submission: submission.id,
+            revision: submission.latest_revision,
+            judgement,
+            posting,
+            layers,
+        }
+    }
 }
 
 impl Store {
     /// Stores a judgement with its runs, and makes it the submission's current one.
     pub async fn record(&self, record: &Record) -> Result<()> {
-        let Record { submission, revision, judgement, layers } = record;
-        let runs: Vec<&Run> = judgement.runs.iter().map(|tested| &tested.run).collect();
-        let uses: Vec<_> = judgement.runs.iter().map(|tested| tested.test).zip(0..).collect();
         let mut transaction = self.begin().await?;
-        sqlx::query(
-            "INSERT INTO runs (submission_id, number, run) SELECT ?, key, value FROM json_each(?)",
-        )
-        .bind(submission)
-        .bind(list(&runs)?)
-        .execute(&mut *transaction)
-        .await?;
-        sqlx::query(
-            "INSERT INTO judgements (submission_id, revision, judged_at, verdict, score, cpu_us,
-                 memory_kib, message, groups, layers, runs)
-             VALUES (?, ?, unixepoch(), ?, ?, ?, ?, ?, ?, ?, ?)",
-        )
-        .bind(submission)
-        .bind(revision)
-        .bind(judgement.verdict.code())
-        .bind(judgement.score.0)
-        .bind(runs.iter().map(|run| run.cpu_us as i64).max())
-        .bind(runs.iter().map(|run| run.memory_kib as i64).max())
-        .bind(&judgement.message)
-        .bind(list(&judgement.groups)?)
-        .bind(layers.join(" "))
-        .bind(list::<(usize, usize)>(&uses)?)
-        .execute(&mut *transaction)
-        .await?;
-        sqlx::query("UPDATE submissions SET verdict = ? WHERE id = ?")
-            .bind(judgement.verdict.code())
-            .bind(submission)
-            .execute(&mut *transaction)
-            .await?;
+        add_runs(&mut transaction, &[record]).await?;
+        add_judgements(&mut transaction, &[record]).await?;
         Ok(transaction.commit().await?)
     }
 
@@ -85,17 +75,67 @@ impl Store {
         Ok(found)
     }
 
-    /// Every run of each of `submissions`, oldest first.
-    pub async fn runs(&self, submissions: &[i64]) -> Result<HashMap<i64, Vec<Run>>> {
+    /// The runs of each of `submissions` that has any.
+    pub async fn ledgers(&self, submissions: &[i64]) -> Result<HashMap<i64, Ledger>> {
         // A row for each submission is several times cheaper to fetch than a row for each run.
         let query = sqlx::query_as(
-            "SELECT submission_id, '[' || group_concat(run ORDER BY number) || ']' FROM runs
-             WHERE submission_id IN (SELECT value FROM json_each(?)) GROUP BY submission_id",
+            "SELECT s.id, s.reuse_from, '[' || group_concat(r.run ORDER BY r.number) || ']'
+             FROM submissions s JOIN runs r ON r.submission_id = s.id
+             WHERE s.id IN (SELECT value FROM json_each(?)) GROUP BY s.id",
         );
-        let rows: Vec<(i64, String)> =
+        let rows: Vec<(i64, u32, String)> =
             query.bind(list(submissions)?).fetch_all(&self.readers).await?;
-        rows.into_iter().map(|(id, runs)| Ok((id, serde_json::from_str(&runs)?))).collect()
+        let ledgers = rows.into_iter().map(|(id, reuse_from, runs)| {
+            Ok((id, Ledger { runs: serde_json::from_str(&runs)?, reuse_from: reuse_from as usize }))
+        });
+        ledgers.collect()
     }
+}
+
+// Each of these writes all its rows with one statement, since a statement costs far more than a row.
+
+pub(super) async fn add_runs(transaction: &mut Transaction, records: &[&Record]) -> Result<()> {
+    let rows = records.iter().flat_map(|Record { submission, posting, .. }| {
+        (posting.first_new..)
+            .zip(&posting.new_runs)
+            .map(move |(number, run)| (submission, number, run))
+    });
+    let query = sqlx::query(
+        "INSERT INTO runs (submission_id, number, run)
+         SELECT value ->> 0, value ->> 1, value -> 2 FROM json_each(?)",
+    );
+    query.bind(list(&rows.collect::<Vec<_>>())?).execute(&mut **transaction).await?;
+    Ok(())
+}
+
+pub(super) async fn add_judgements(
+    transaction: &mut Transaction,
+    records: &[&Record],
+) -> Result<()> {
+    let rows = records.iter().map(|Record { submission, revision, judgement, posting, layers }| {
+        let Judgement { verdict, score, message, runs, groups } = judgement;
+        let cpu_us = runs.iter().map(|tested| tested.run.cpu_us).max();
+        let memory_kib = runs.iter().map(|tested| tested.run.memory_kib).max();
+        let figures = (verdict, score, cpu_us, memory_kib);
+        (submission, revision, figures, message, groups, layers.join(" "), &posting.uses)
+    });
+    let query = sqlx::query(
+        "INSERT INTO judgements (submission_id, revision, judged_at, verdict, score, cpu_us,
+             memory_kib, message, groups, layers, runs)
+         SELECT value ->> 0, value ->> 1, unixepoch(), value ->> '$[2][0]', value ->> '$[2][1]',
+             value ->> '$[2][2]', value ->> '$[2][3]', value ->> 3, value -> 4, value ->> 5, value -> 6
+         FROM jsonb_each(?)",
+    );
+    query.bind(list(&rows.collect::<Vec<_>>())?).execute(&mut **transaction).await?;
+    let rows = records
+        .iter()
+        .map(|record| (record.submission, record.judgement.verdict, record.posting.reuse_from));
+    let query = sqlx::query(
+        "UPDATE submissions SET verdict = new.value ->> 1, reuse_from = new.value ->> 2
+         FROM json_each(?) AS new WHERE submissions.id = new.value ->> 0",
+    );
+    query.bind(list(&rows.collect::<Vec<_>>())?).execute(&mut **transaction).await?;
+    Ok(())
 }
 
 fn judgement(row: &SqliteRow) -> Result<JudgementRow> {

@@ -6,6 +6,7 @@
 mod blobs;
 mod judgements;
 mod problems;
+mod rejudges;
 mod submissions;
 mod users;
 
@@ -18,6 +19,7 @@ use jiff::Timestamp;
 pub use judgements::{JudgementRow, Record};
 use parking_lot::Mutex;
 pub use problems::{Availability, ProblemRow};
+pub use rejudges::{RejudgeOutcome, RejudgeRow, Rejudged};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Sqlite, SqlitePool};
 pub use submissions::{Filter, NewSubmission, SubmissionRow};

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{QueryBuilder, Row, Sqlite};
 
-use super::{Store, time};
+use super::{Store, list, time};
 use crate::grading::Cache;
 use crate::model::{Blob, Program, Verdict};
 
@@ -37,6 +37,7 @@ pub struct SubmissionRow {
     pub file: Blob,
     pub language: String,
     pub trial: bool,
+    pub verdict: Option<Verdict>,
 }
 
 impl SubmissionRow {
@@ -79,9 +80,28 @@ impl Store {
     }
 
     pub async fn submission(&self, id: i64) -> Result<Option<SubmissionRow>> {
+        Ok(self.submissions(&[id]).await?.pop())
+    }
+
+    pub async fn submissions(&self, ids: &[i64]) -> Result<Vec<SubmissionRow>> {
         let mut query = select("");
-        query.push(" AND s.id = ").push_bind(id);
-        query.build().fetch_optional(&self.readers).await?.as_ref().map(submission).transpose()
+        query.push(" AND s.id IN (SELECT value FROM json_each(").push_bind(list(ids)?).push("))");
+        query.build().fetch_all(&self.readers).await?.iter().map(submission).collect()
+    }
+
+    pub async fn submissions_to(&self, problem: i64) -> Result<Vec<i64>> {
+        let query = sqlx::query_scalar("SELECT id FROM submissions WHERE problem_id = ?");
+        Ok(query.bind(problem).fetch_all(&self.readers).await?)
+    }
+
+    /// A problem's submissions that have no sound verdict on its latest revision.
+    pub async fn behind(&self, problem: i64) -> Result<Vec<i64>> {
+        let query = sqlx::query_scalar(
+            "SELECT s.id FROM submissions s JOIN problems p ON p.id = s.problem_id
+             WHERE p.id = ? AND (s.verdict = 'JE' OR p.revision IS NOT
+                 (SELECT revision FROM judgements WHERE submission_id = s.id ORDER BY id DESC LIMIT 1))",
+        );
+        Ok(query.bind(problem).fetch_all(&self.readers).await?)
     }
 
     /// The submissions with no verdict yet, oldest first, each with its user's id.
@@ -148,5 +168,6 @@ fn submission(row: &SqliteRow) -> Result<SubmissionRow> {
         },
         language: row.try_get("language")?,
         trial: row.try_get("trial")?,
+        verdict: row.try_get::<Option<&str>, _>("verdict")?.map(str::parse).transpose()?,
     })
 }

@@ -13,6 +13,7 @@ mod history;
 mod hosts;
 mod languages;
 mod problems;
+mod rejudge;
 mod settings;
 mod solvers;
 mod survival;

@@ -120,7 +120,7 @@ fn a_new_reference_remakes_its_answers_and_leaves_given_ones() {
 }
 
 #[test]
-fn adding_a_folder_again_keeps_its_settings_and_says_which_tests_went() {
+fn adding_a_folder_again_keeps_what_an_instructor_set_and_added() {
     let judge = Judge::start();
     judge.copy("right", sum());
     judge.add_sum("--time-limit 3 --memory-limit 64 --reference right --visible false");
@@ -128,7 +128,7 @@ fn adding_a_folder_again_keeps_its_settings_and_says_which_tests_went() {
     judge.write("sum/4.in", "4 4\n");
     let again = judge.run("problem add sum --memory-limit 128 --json").ok();
     let expected = json!({
-        "revision": 3, "test_count": 4, "time_limit_ms": 3000, "memory_limit_mib": 128,
+        "revision": 3, "test_count": 5, "time_limit_ms": 3000, "memory_limit_mib": 128,
         "visible": false,
     });
     assert_fields(&again.notes(&["secret/extra"]).json(), expected);

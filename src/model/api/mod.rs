@@ -1,9 +1,13 @@
 //! The JSON that the API takes and gives, and that `--json` prints. Released names are kept for good.
 
+mod audits;
 mod problems;
+mod rejudges;
 mod submissions;
 
+pub use audits::*;
 pub use problems::*;
+pub use rejudges::*;
 use serde::{Deserialize, Serialize};
 pub use submissions::*;
 

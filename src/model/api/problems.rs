@@ -19,6 +19,9 @@ pub struct Problem {
     pub due_at: Option<Timestamp>,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
+    /// Present when a new reference makes other answers than the old one did.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed_answers: Vec<String>,
     /// Present when one problem is asked for.
     #[serde(flatten)]
     pub content: Option<ProblemContent>,
@@ -130,6 +133,13 @@ pub struct Settings {
     pub opens_at: Option<Option<Timestamp>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub due_at: Option<Option<Timestamp>>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Preview {
+    /// Answer as if the change were made, and do not make it.
+    pub dry_run: bool,
 }
 
 /// Tells a field that is `null`, and so clears a value, from one that is absent.

@@ -1,0 +1,96 @@
+//! `judge problem audit`.
+
+use anyhow::Result;
+use reqwest::Method;
+
+use super::output::{BAD, BOLD, DIM, NOTABLE, paint};
+use super::table::{Cell, table};
+use super::{Client, Exit, Global, grid, render};
+use crate::model::api::{Audit, Timed, Timing};
+use crate::model::text;
+
+#[derive(clap::Args)]
+pub struct Args {
+    slug: String,
+}
+
+pub async fn run(Args { slug }: Args, client: &Client, global: &Global) -> Result<Exit> {
+    let audit: Audit =
+        client.watch(Method::POST, &["problems", &slug, "audits"], &serde_json::json!({})).await?;
+    global.print(&audit, |audit| format!("{}\n{}", strength(audit), timing(&audit.timing, &slug)))
+}
+
+fn strength(audit: &Audit) -> String {
+    if audit.solutions.is_empty() {
+        return "There are no wrong solutions to try the tests on yet, in the package or among submissions.\n".into();
+    }
+    let tests: Vec<_> = audit.tests.iter().map(|test| test.name.clone()).collect();
+    let rows = audit.solutions.iter().map(|solution| -> [Cell; 3] {
+        let count = solution.rejected_by.len();
+        let style = [BAD, NOTABLE].get(count).copied().unwrap_or_default();
+        [
+            (&solution.name).into(),
+            Cell::styled(style, count),
+            grid::row(&tests, &solution.tests).into(),
+        ]
+    });
+    let mut words = table(&["WRONG SOLUTION", ">CAUGHT BY", "TESTS"], rows);
+    words += &format!("{}\n", paint(DIM, grid::legend(&tests)));
+    let once =
+        audit.solutions.iter().filter_map(|solution| match solution.rejected_by.as_slice() {
+            [test] => Some(format!("{}: only {test}", solution.name)),
+            _ => None,
+        });
+    for (title, lines) in [
+        ("Caught by no test", audit.uncaught.clone()),
+        ("Caught by a single test", once.collect()),
+        ("Tests that reject nothing", audit.idle_tests.clone()),
+    ] {
+        if !lines.is_empty() {
+            words += &format!("\n{}", render::block(title, &lines.join("\n")));
+        }
+    }
+    words
+}
+
+fn timing(timing: &Timing, slug: &str) -> String {
+    let limit = f64::from(timing.time_limit_ms);
+    let row = |what: &str, timed: &Timed| -> [Cell; 4] {
+        let over = if timed.was_stopped { "over " } else { "" };
+        let share = format!("{over}{:.0}%", 100.0 * timed.cpu_ms / limit);
+        [
+            what.into(),
+            format!("{over}{}", render::time(timed.cpu_ms)).into(),
+            share.into(),
+            (&timed.solution).into(),
+        ]
+    };
+    let known = [
+        ("slowest right", &timing.slowest_right),
+        ("slowest accepted submission", &timing.slowest_accepted_submission),
+        ("fastest too slow", &timing.fastest_too_slow),
+    ];
+    let rows = known.iter().filter_map(|(what, timed)| Some(row(what, timed.as_ref()?)));
+    let Some(suggested) = timing.suggested_time_limit_ms.map(f64::from) else {
+        return "There is no right solution to time; give the problem one with --reference.".into();
+    };
+    let mut words = table(&["ON THIS HOST", ">TIME", ">OF THE LIMIT", "SOLUTION"], rows);
+    let lets_slow_pass =
+        timing.fastest_too_slow.as_ref().filter(|slow| slow.cpu_ms < 1.5 * suggested);
+    if let Some(slow) = lets_slow_pass {
+        words += &text::printable(&format!(
+            "No limit safely tells right solutions from {}; add larger tests.\n",
+            slow.solution
+        ));
+    }
+    let advice = match suggested == limit {
+        true => format!("Suggested time limit: {}, as it is.", render::time(limit)),
+        false => format!(
+            "Suggested time limit: {}, not {}. Set it with `judge problem set {slug} --time-limit {}`.",
+            render::time(suggested),
+            render::time(limit),
+            suggested / 1000.0
+        ),
+    };
+    words + &paint(BOLD, advice)
+}

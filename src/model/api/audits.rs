@@ -1,0 +1,73 @@
+//! How strong a problem's tests and time limit are.
+
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::Verdict;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Audit {
+    pub tests: Vec<AuditedTest>,
+    /// The wrong ones: from the package, and from submissions.
+    pub solutions: Vec<AuditedSolution>,
+    /// Tests that reject none of them.
+    pub idle_tests: Vec<String>,
+    /// Solutions that only one test rejects.
+    pub caught_once: Vec<String>,
+    /// Solutions that should fail, and pass every test.
+    pub uncaught: Vec<String>,
+    pub timing: Timing,
+}
+
+impl Audit {
+    pub fn new(tests: Vec<AuditedTest>, solutions: Vec<AuditedSolution>, timing: Timing) -> Self {
+        let idle = tests.iter().filter(|test| test.rejects.is_empty());
+        let caught = |times: usize| {
+            let caught = solutions.iter().filter(|solution| solution.rejected_by.len() == times);
+            caught.map(|solution| solution.name.clone()).collect()
+        };
+        let idle_tests = idle.map(|test| test.name.clone()).collect();
+        Self { idle_tests, caught_once: caught(1), uncaught: caught(0), tests, solutions, timing }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct AuditedTest {
+    pub name: String,
+    pub rejects: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct AuditedSolution {
+    pub name: String,
+    pub submission: Option<i64>,
+    pub rejected_by: Vec<String>,
+    /// Its verdict on each test.
+    pub tests: Vec<Option<Verdict>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Timing {
+    pub time_limit_ms: u32,
+    /// Of the reference and the package's accepted solutions.
+    pub slowest_right: Option<Timed>,
+    pub slowest_accepted_submission: Option<Timed>,
+    pub fastest_too_slow: Option<Timed>,
+    pub suggested_time_limit_ms: Option<u32>,
+}
+
+/// A solution's time on its slowest test.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Timed {
+    pub solution: String,
+    pub cpu_ms: f64,
+    /// Whether it would have gone on for longer.
+    pub was_stopped: bool,
+}
+
+impl Timed {
+    pub fn order(&self, other: &Self) -> Ordering {
+        self.cpu_ms.total_cmp(&other.cpu_ms)
+    }
+}

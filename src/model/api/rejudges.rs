@@ -1,0 +1,57 @@
+//! Rejudges.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Score, Verdict};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Staleness {
+    pub stale_count: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct StartRejudge {
+    /// Make the runs, and change no verdict.
+    pub dry_run: bool,
+    /// Run every submission afresh, stale or not.
+    pub full: bool,
+    pub submission: Option<i64>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Rejudge {
+    pub id: i64,
+    pub problem: String,
+    pub state: RejudgeState,
+    pub dry_run: bool,
+    pub full: bool,
+    /// How many of the `total` submissions that might be stale have been looked at.
+    pub done: usize,
+    pub total: usize,
+    /// How many were graded again.
+    pub submission_count: usize,
+    /// How many the judge failed on, and left as they were.
+    pub failed_count: usize,
+    pub runs_executed: usize,
+    pub runs_reused: usize,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RejudgeState {
+    Running,
+    Done,
+    Cancelled,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Change {
+    pub id: i64,
+    pub user: String,
+    pub from: Verdict,
+    pub to: Verdict,
+    pub from_score: Score,
+    pub to_score: Score,
+}

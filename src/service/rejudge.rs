@@ -1,0 +1,182 @@
+//! Brings stale verdicts up to date, running only what has no usable result.
+//!
+//! A rejudge is stored with the submissions that it must look at, and each result is committed with
+//! its tick on that list. It belongs to the daemon and not to whoever asked, so it outlasts both
+//! their connection and a restart.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use futures_util::{StreamExt, stream};
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+use tracing::{Instrument, error, info, info_span};
+
+use super::Service;
+use super::dispatch::persist;
+use super::staleness::BATCH;
+use crate::model::api::{self, StartRejudge};
+use crate::model::{Ledger, Verdict, refuse};
+use crate::store::{JudgementRow, Record, RejudgeOutcome, RejudgeRow, Rejudged, SubmissionRow};
+
+/// The rejudges that are running or waiting for their turn.
+#[derive(Default)]
+pub struct Rejudges(Mutex<HashMap<i64, Active>>);
+
+#[derive(Clone)]
+struct Active {
+    slug: String,
+    /// Fires when it is over, and is fired to end it.
+    over: CancellationToken,
+}
+
+/// A submission that is to be graded again.
+struct Candidate {
+    row: SubmissionRow,
+    current: JudgementRow,
+    ledger: Ledger,
+}
+
+impl Service {
+    pub async fn start_rejudge(
+        self: &Arc<Self>,
+        slug: &str,
+        request: StartRejudge,
+    ) -> Result<api::Rejudge> {
+        let (problem, spec) = self.current(slug).await?;
+        if spec.tests.is_empty() {
+            refuse!(Conflict: "{slug} has no tests to judge on; add some with `judge test add`");
+        }
+        let submissions = match request.submission {
+            Some(id) => match self.submission(id).await? {
+                row if row.problem_id == problem.id => vec![id],
+                row => refuse!("submission {id} is for {}, not {slug}", row.slug),
+            },
+            None if request.full => self.store.submissions_to(problem.id).await?,
+            None => self.store.behind(problem.id).await?,
+        };
+        // In a task of its own, so that a caller who hangs up cannot leave it stored but not begun.
+        let (service, slug) = (self.clone(), problem.slug);
+        let begin = tokio::spawn(async move {
+            let id = service.store.add_rejudge(problem.id, &request, &submissions).await?;
+            service.begin_rejudge(RejudgeRow {
+                id,
+                slug,
+                dry_run: request.dry_run,
+                full: request.full,
+            });
+            anyhow::Ok(id)
+        });
+        self.rejudge(begin.await??, Duration::ZERO).await
+    }
+
+    /// How a rejudge stands, as soon as it is over or `wait` is.
+    pub async fn rejudge(&self, id: i64, wait: Duration) -> Result<api::Rejudge> {
+        let active = self.rejudges.0.lock().get(&id).cloned();
+        if let Some(Active { over, .. }) = active {
+            self.wait_for(&over, wait).await;
+        }
+        match self.store.rejudge(id).await? {
+            Some(rejudge) => Ok(rejudge),
+            None => refuse!(NotFound: "there is no rejudge {id}"),
+        }
+    }
+
+    /// Stops a problem's rejudges at once. The verdicts that they have already changed stay so.
+    pub async fn cancel_rejudges(&self, slug: &str) -> Result<Vec<api::Rejudge>> {
+        self.find_problem(slug).await?;
+        let mut doomed = Vec::from_iter(self.rejudges.0.lock().clone());
+        doomed.retain(|(_, active)| active.slug == slug);
+        doomed.sort_by_key(|&(id, _)| id);
+        let mut cancelled = Vec::new();
+        for (id, active) in doomed {
+            self.store.end_rejudge(id, true).await?;
+            active.over.cancel();
+            cancelled.extend(self.store.rejudge(id).await?);
+        }
+        Ok(cancelled)
+    }
+
+    pub(super) fn begin_rejudge(self: &Arc<Self>, rejudge: RejudgeRow) {
+        let (service, over) = (self.clone(), self.stopping.child_token());
+        let mut active = self.rejudges.0.lock();
+        // A problem's rejudges run in turn, so that no two add to one submission's runs.
+        let earlier: Vec<_> =
+            active.values().filter(|other| other.slug == rejudge.slug).cloned().collect();
+        active.insert(rejudge.id, Active { slug: rejudge.slug.clone(), over: over.clone() });
+        let span = info_span!("rejudge", id = rejudge.id);
+        let work = async move {
+            let see_through = async {
+                for other in earlier {
+                    other.over.cancelled().await;
+                }
+                persist(|| service.work_off(&rejudge)).await;
+                info!("finished");
+            };
+            over.run_until_cancelled(see_through).await;
+            service.rejudges.0.lock().remove(&rejudge.id);
+            over.cancel();
+        };
+        tokio::spawn(work.instrument(span));
+    }
+
+    async fn work_off(&self, rejudge: &RejudgeRow) -> Result<()> {
+        let backlog = self.store.rejudge_backlog(rejudge.id).await?;
+        let batches: Vec<Vec<i64>> = backlog.chunks(BATCH).map(Vec::from).collect();
+        let mut results = stream::iter(batches)
+            .map(|ids| persist(move || self.candidates(ids.clone())))
+            .buffered(2)
+            .flat_map(stream::iter)
+            .map(|candidate| self.reconsider(candidate, rejudge.full))
+            .buffer_unordered(BATCH.max(2 * self.config.workers))
+            // Whatever finishes during one commit goes into the next.
+            .ready_chunks(BATCH)
+            .boxed();
+        while let Some(results) = results.next().await {
+            let results: Vec<_> = results.into_iter().collect::<Result<_>>()?;
+            self.store.record_rejudged(rejudge, &results).await?;
+        }
+        self.store.end_rejudge(rejudge.id, false).await
+    }
+
+    async fn candidates(&self, ids: Vec<i64>) -> Result<Vec<Candidate>> {
+        // One that is being graded now may have begun on an older revision.
+        for pending in ids.iter().filter_map(|&id| self.queue.find(id)) {
+            pending.done.cancelled().await;
+        }
+        let (mut judgements, mut ledgers) =
+            (self.store.judgements(&ids).await?, self.store.ledgers(&ids).await?);
+        let candidates = self.store.submissions(&ids).await?.into_iter().filter_map(|row| {
+            let current = judgements.remove(&row.id)?.into_iter().next()?;
+            Some(Candidate { ledger: ledgers.remove(&row.id).unwrap_or_default(), row, current })
+        });
+        Ok(candidates.collect())
+    }
+
+    async fn reconsider(&self, candidate: Candidate, full: bool) -> Result<Rejudged> {
+        let Candidate { row, current, mut ledger } = candidate;
+        let ended = |outcome| Ok(Rejudged { submission: row.id, outcome });
+        if full {
+            ledger.start_afresh();
+        } else if current.verdict != Verdict::Je && !self.is_stale(&row, &current, &ledger).await? {
+            return ended(RejudgeOutcome::Stood);
+        }
+        let mut job = self.job_for(&row).await?;
+        job.known = ledger.reusable(self.limits_for(&job.spec, &row.language));
+        job.rebuild = full;
+        match self.regrade(job).await {
+            Ok(judgement) => {
+                let record = Box::new(Record::new(&row, judgement, &ledger, self.layers()));
+                ended(RejudgeOutcome::Graded { was: (current.verdict, current.score), record })
+            }
+            Err(fault) if self.stopping.is_cancelled() => Err(fault),
+            // A fault of the judge's must not cost anyone the verdict that they have.
+            Err(fault) => {
+                error!(submission = row.id, "leaving its verdict as it is: {fault:#}");
+                ended(RejudgeOutcome::Failed)
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Rejudges, and how far each has got, so that a restart takes them up where they stopped.
+
+use anyhow::Result;
+use sqlx::Row;
+
+use super::judgements::{self, Record};
+use super::{Store, list};
+use crate::model::api::{self, Change, RejudgeState};
+use crate::model::{Score, Verdict};
+
+#[derive(Clone, Debug)]
+pub struct RejudgeRow {
+    pub id: i64,
+    pub slug: String,
+    pub dry_run: bool,
+    pub full: bool,
+}
+
+/// What became of one submission in a rejudge.
+pub struct Rejudged {
+    pub submission: i64,
+    pub outcome: RejudgeOutcome,
+}
+
+pub enum RejudgeOutcome {
+    /// Its verdict was not stale.
+    Stood,
+    /// The judge failed, and its verdict was left as it was.
+    Failed,
+    Graded {
+        was: (Verdict, Score),
+        record: Box<Record>,
+    },
+}
+
+impl Store {
+    pub async fn add_rejudge(
+        &self,
+        problem: i64,
+        request: &api::StartRejudge,
+        submissions: &[i64],
+    ) -> Result<i64> {
+        let mut transaction = self.begin().await?;
+        let added = sqlx::query(
+            "INSERT INTO rejudges (problem_id, dry_run, afresh, state) VALUES (?, ?, ?, 'running')",
+        );
+        let added =
+            added.bind(problem).bind(request.dry_run).bind(request.full).execute(&mut *transaction);
+        let id = added.await?.last_insert_rowid();
+        sqlx::query("INSERT INTO rejudge_items (rejudge_id, submission_id) SELECT ?, value FROM json_each(?)")
+            .bind(id)
+            .bind(list(submissions)?)
+            .execute(&mut *transaction)
+            .await?;
+        transaction.commit().await?;
+        Ok(id)
+    }
+
+    /// Oldest first.
+    pub async fn running_rejudges(&self) -> Result<Vec<RejudgeRow>> {
+        let query = sqlx::query_as(
+            "SELECT r.id, p.slug, r.dry_run, r.afresh FROM rejudges r
+             JOIN problems p ON p.id = r.problem_id WHERE r.state = 'running' ORDER BY r.id",
+        );
+        let rows = query.fetch_all(&self.readers).await?.into_iter();
+        Ok(rows.map(|(id, slug, dry_run, full)| RejudgeRow { id, slug, dry_run, full }).collect())
+    }
+
+    /// The submissions that a rejudge has yet to look at.
+    pub async fn rejudge_backlog(&self, id: i64) -> Result<Vec<i64>> {
+        let query = "SELECT submission_id FROM rejudge_items WHERE rejudge_id = ? AND outcome IS NULL ORDER BY 1";
+        Ok(sqlx::query_scalar(query).bind(id).fetch_all(&self.readers).await?)
+    }
+
+    /// Stores results and their runs together, unless the rejudge was cancelled. Those of a dry run
+    /// change no verdict.
+    pub async fn record_rejudged(&self, rejudge: &RejudgeRow, results: &[Rejudged]) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let state = sqlx::query_scalar("SELECT state = 'running' FROM rejudges WHERE id = ?")
+            .bind(rejudge.id);
+        if !state.fetch_one(&mut *transaction).await? {
+            return Ok(());
+        }
+        let mut records = Vec::new();
+        let items = results.iter().map(|Rejudged { submission, outcome }| match outcome {
+            RejudgeOutcome::Stood => serde_json::json!([submission, "stood"]),
+            RejudgeOutcome::Failed => serde_json::json!([submission, "failed"]),
+            RejudgeOutcome::Graded { was, record } => {
+                records.push(&**record);
+                let (posting, now) = (&record.posting, &record.judgement);
+                let reused = posting.uses.len() - posting.new_runs.len();
+                serde_json::json!([
+                    submission,
+                    "graded",
+                    posting.new_runs.len(),
+                    reused,
+                    was.0,
+                    was.1,
+                    now.verdict,
+                    now.score
+                ])
+            }
+        });
+        sqlx::query(
+            "REPLACE INTO rejudge_items (rejudge_id, submission_id, outcome, runs_executed, runs_reused,
+                 from_verdict, from_score, to_verdict, to_score)
+             SELECT ?, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5,
+                 value ->> 6, value ->> 7
+             FROM json_each(?)",
+        )
+        .bind(rejudge.id)
+        .bind(list(&items.collect::<Vec<_>>())?)
+        .execute(&mut *transaction)
+        .await?;
+        judgements::add_runs(&mut transaction, &records).await?;
+        if !rejudge.dry_run {
+            judgements::add_judgements(&mut transaction, &records).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    /// Ends a rejudge, if it is still running.
+    pub async fn end_rejudge(&self, id: i64, was_cancelled: bool) -> Result<()> {
+        sqlx::query("UPDATE rejudges SET state = ? WHERE id = ? AND state = 'running'")
+            .bind(if was_cancelled { "cancelled" } else { "done" })
+            .bind(id)
+            .execute(&self.writer)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn rejudge(&self, id: i64) -> Result<Option<api::Rejudge>> {
+        let query = sqlx::query(
+            "SELECT r.*, p.slug, count(i.submission_id) AS total, count(i.outcome) AS done,
+                 count(i.to_verdict) AS graded, count(*) FILTER (WHERE i.outcome = 'failed') AS failed,
+                 coalesce(sum(i.runs_executed), 0) AS executed, coalesce(sum(i.runs_reused), 0) AS reused
+             FROM rejudges r JOIN problems p ON p.id = r.problem_id
+             LEFT JOIN rejudge_items i ON i.rejudge_id = r.id WHERE r.id = ? GROUP BY r.id",
+        );
+        let Some(row) = query.bind(id).fetch_optional(&self.readers).await? else {
+            return Ok(None);
+        };
+        let count = |column| row.try_get::<u64, _>(column).map(|count| count as usize);
+        Ok(Some(api::Rejudge {
+            id,
+            problem: row.try_get("slug")?,
+            state: match row.try_get("state")? {
+                "running" => RejudgeState::Running,
+                "cancelled" => RejudgeState::Cancelled,
+                _ => RejudgeState::Done,
+            },
+            dry_run: row.try_get("dry_run")?,
+            full: row.try_get("afresh")?,
+            done: count("done")?,
+            total: count("total")?,
+            submission_count: count("graded")?,
+            failed_count: count("failed")?,
+            runs_executed: count("executed")?,
+            runs_reused: count("reused")?,
+            changes: self.changes(id).await?,
+        }))
+    }
+
+    async fn changes(&self, rejudge: i64) -> Result<Vec<Change>> {
+        let query = sqlx::query_as(
+            "SELECT s.id, u.name, i.from_verdict, i.to_verdict, i.from_score, i.to_score
+             FROM rejudge_items i JOIN submissions s ON s.id = i.submission_id
+             JOIN users u ON u.id = s.user_id
+             WHERE i.rejudge_id = ? AND (i.from_verdict, i.from_score) <> (i.to_verdict, i.to_score)
+             ORDER BY s.id",
+        );
+        let rows: Vec<(i64, String, String, String, f64, f64)> =
+            query.bind(rejudge).fetch_all(&self.readers).await?;
+        let changes = rows.into_iter().map(|(id, user, from, to, from_score, to_score)| {
+            let (from_score, to_score) = (Score(from_score), Score(to_score));
+            Ok(Change { id, user, from: from.parse()?, to: to.parse()?, from_score, to_score })
+        });
+        changes.collect()
+    }
+}
