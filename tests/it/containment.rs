@@ -27,6 +27,7 @@ fn succeeds_outside(judge: &Judge, words: &str) -> bool {
 /// Leaves out what this host or its file system already denies to everyone.
 fn possible_here(judge: &Judge, mut attempts: Vec<String>) -> Vec<String> {
     for words in attempts.extract_if(.., |words| !succeeds_outside(judge, words)) {
+        let words = words.trim_end();
         let _ = writeln!(io::stderr(), "not tried: `{words}` fails here with no sandbox");
     }
     attempts

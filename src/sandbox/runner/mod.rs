@@ -52,6 +52,10 @@ pub fn now() -> Duration {
 fn become_runner(channel: &mut Channel) -> Result<Runner, Error> {
     // Out of reach of the terminal's Ctrl-C, and of the terminal itself.
     this::setsid().step("start a session")?;
+    // Where the kernel schedules each session as a group, a new one forgets the daemon's niceness.
+    if let Ok(nice @ 1..) = this::getpriority_process(None) {
+        let _ = fs::write("/proc/self/autogroup", nice.to_string());
+    }
     sys::forget_inheritance().step("reset signals and descriptors")?;
     let (setup, _) = channel.receive::<Setup>().step("read the runner's set-up")?;
     this::umask(Mode::from_raw_mode(0o022));
