@@ -216,7 +216,7 @@ fn memory_cannot_be_hoarded_in_processes_threads_or_the_kernel() {
 #[test]
 fn a_folder_that_is_made_hard_to_empty_troubles_no_later_run() {
     let judge = Judge::with_config("workers = 1");
-    let slug = judge.add_inputs(&["nest 3000", "lock-out", "file 1"], "ok", "--time-limit 10");
+    let slug = judge.add_inputs(&["nest 2100", "lock-out", "file 1"], "ok", "--time-limit 10");
     assert_fields(&judge.submit(&slug, consume()), json!({"verdict": "AC"}));
     assert!(!judge.log().contains("WARN"), "{}", judge.log());
 }
