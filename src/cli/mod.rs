@@ -17,6 +17,7 @@ mod render;
 mod serve;
 mod show;
 mod status;
+mod stress;
 mod submit;
 mod table;
 mod test;
@@ -88,6 +89,8 @@ enum Command {
     Test(test::Command),
     /// Bring a problem's stale verdicts up to date
     Rejudge(rejudge::Args),
+    /// Find a small input that a program fails
+    Stress(stress::Args),
     /// Grade files with no daemon, and keep nothing
     Grade(grade::Args),
     /// Check a package's inputs, answers and example solutions, with no daemon
@@ -148,6 +151,7 @@ fn run(Cli { command, global }: Cli) -> Result<Exit> {
             Command::History(args) => history::run(args, &global).await,
             Command::Problem(command) => problem::run(command, &global).await,
             Command::Test(command) => test::run(command, &global).await,
+            Command::Stress(args) => stress::run(args, &global).await,
             Command::Verify(args) => verify::run(args, &global).await,
             Command::Rejudge(args) => rejudge::run(args, &global).await,
             Command::Grade(args) => grade::run(args, &global).await,

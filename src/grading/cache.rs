@@ -5,6 +5,7 @@
 //! also why nothing here is synced to disk.
 
 mod folders;
+mod loan;
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File, Metadata, Permissions};
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 pub(super) use folders::files_in;
+pub(super) use loan::Loan;
 use parking_lot::Mutex;
 use tempfile::{NamedTempFile, SpooledTempFile, TempPath};
 

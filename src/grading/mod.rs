@@ -13,6 +13,7 @@ mod execute;
 mod explain;
 mod job;
 mod languages;
+mod probe;
 mod run;
 mod script;
 mod tool;
@@ -26,6 +27,7 @@ pub use check::Referee;
 pub use diagnostics::CompileError;
 pub use job::Job;
 pub use languages::Languages;
+pub use probe::{Attempt, MAX_PROBE_BYTES, Panel, Posed};
 pub use tool::Validator;
 
 use crate::sandbox::{Cell, Host, Kind};

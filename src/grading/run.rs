@@ -82,7 +82,7 @@ impl Grader {
         self.cache.store(io::empty(), 0)
     }
 
-    fn best_of_tries(
+    pub(super) fn best_of_tries(
         &mut self,
         setup: Setup,
         attempt: impl Fn(&mut Self) -> Result<Execution>,
@@ -105,7 +105,12 @@ impl Grader {
 
     /// Runs and checks a solution, and again for as long as a multi-pass checker asks.
     /// The result has a ruling, and the greatest time and memory of any pass.
-    fn all_passes(&mut self, setup: Setup, referee: &Referee, test: &Test) -> Result<Execution> {
+    pub(super) fn all_passes(
+        &mut self,
+        setup: Setup,
+        referee: &Referee,
+        test: &Test,
+    ) -> Result<Execution> {
         let mut question =
             Question { input: test.input, answer: test.answer, args: &setup.options.checker_args };
         if !referee.checkers.is_empty() {

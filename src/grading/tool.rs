@@ -115,7 +115,7 @@ impl Grader {
     }
 }
 
-fn account(tool: &Built, outcome: &Outcome) -> String {
+pub(super) fn account(tool: &Built, outcome: &Outcome) -> String {
     format!("{} {}{}", tool.name, explain::ending(outcome), said(outcome))
 }
 

@@ -14,6 +14,7 @@ mod program;
 mod refusal;
 mod run;
 pub mod scoring;
+pub mod shrink;
 pub mod text;
 mod verdict;
 

@@ -6,6 +6,7 @@ mod listen;
 mod problems;
 mod rejudges;
 mod respond;
+mod stress;
 mod submissions;
 mod tests;
 
@@ -45,6 +46,7 @@ fn router(service: Arc<Service>) -> Router {
         .route("/problems/{slug}/staleness", get(rejudges::staleness))
         .route("/problems/{slug}/rejudges", post(rejudges::start).delete(rejudges::cancel))
         .route("/rejudges/{id}", get(rejudges::show))
+        .route("/problems/{slug}/stress", post(stress::search))
         .route("/verifications", post(problems::verify))
         .route("/submissions", get(submissions::history))
         .route("/submissions/{id}", get(submissions::show))

@@ -16,6 +16,7 @@ mod queue;
 mod rejudge;
 mod report;
 mod staleness;
+mod stress;
 mod submissions;
 mod tests;
 mod trials;

@@ -24,6 +24,7 @@ pub enum Priority {
     Submission,
     Authoring,
     Rejudge,
+    Stress,
 }
 
 type Task = Box<dyn FnOnce(&mut Grader) + Send>;

@@ -14,7 +14,7 @@ use crate::model::{Blob, Limits, Options, Program, Refusal, Spec, refuse};
 /// A problem's input validators, which look at each input once however many tests share it.
 #[derive(Default)]
 pub struct Validators {
-    all: Vec<Validator>,
+    pub all: Vec<Validator>,
     passed: Mutex<HashSet<(Blob, Options)>>,
 }
 

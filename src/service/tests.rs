@@ -112,6 +112,26 @@ impl Service {
         self.add_drafts(&problem, &spec, drafts, Placing::default(), report).await
     }
 
+    /// Adds inputs that a search found, each with the folder that it belongs in, as hidden tests.
+    pub(super) async fn add_found(
+        &self,
+        slug: &str,
+        found: Vec<(String, Vec<u8>)>,
+        report: &Reporter,
+    ) -> Result<Vec<api::Test>> {
+        let _editing = self.edit(slug).await;
+        let (problem, spec) = self.current(slug).await?;
+        let mut taken: HashSet<_> = spec.tests.iter().map(|test| test.name.clone()).collect();
+        let mut drafts = Vec::new();
+        for (folder, input) in found {
+            let input = self.with_cache(move |cache| cache.store(&*input, input.len() as u64));
+            let mut names = (1..).map(|n| format!("{folder}/stress-{n:03}"));
+            let name = names.find(|name| taken.insert(name.clone())).unwrap_or_default();
+            drafts.push(Draft::new(name, "the counterexample".into(), input.await?, None));
+        }
+        self.add_drafts(&problem, &spec, drafts, Placing::default(), report).await
+    }
+
     pub async fn remove_tests(&self, slug: &str, names: &[String]) -> Result<Vec<api::Test>> {
         let _editing = self.edit(slug).await;
         let (problem, old) = self.current(slug).await?;

@@ -16,5 +16,6 @@ mod problems;
 mod rejudge;
 mod settings;
 mod solvers;
+mod stress;
 mod survival;
 mod verdicts;

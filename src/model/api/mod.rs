@@ -3,12 +3,14 @@
 mod audits;
 mod problems;
 mod rejudges;
+mod stress;
 mod submissions;
 
 pub use audits::*;
 pub use problems::*;
 pub use rejudges::*;
 use serde::{Deserialize, Serialize};
+pub use stress::*;
 pub use submissions::*;
 
 /// The media type of a long request's answer, when the caller asks to see its progress.

@@ -1,0 +1,48 @@
+//! Files that are wanted for a moment, such as the thousands of inputs that a search tries.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::{Cache, Lease, Stamp};
+use crate::model::Blob;
+
+/// A file that can be opened like any other in the cache until this is dropped. It pushes nothing out.
+pub struct Loan {
+    /// Its name is unique, and not the hash of its content, so nothing else can come to rely on it.
+    pub blob: Blob,
+    path: PathBuf,
+    lease: Lease,
+}
+
+impl Cache {
+    pub fn lend(self: &Arc<Self>, mut content: impl Read) -> Result<Loan> {
+        let lease = self.lease();
+        let written = self.loose_copy(&mut content)?;
+        let blob = Blob {
+            hash: blake3::Hash::from(blake3::derive_key("loan", &lease.began.to_le_bytes())).into(),
+            size: fs::metadata(&written)?.len(),
+        };
+        let loan = Loan { blob, path: self.path_of(blob), lease };
+        let name = || -> io::Result<_> {
+            fs::set_permissions(&written, std::os::unix::fs::PermissionsExt::from_mode(0o555))?;
+            fs::create_dir_all(&self.files)?;
+            written.persist(&loan.path)?;
+            fs::metadata(&loan.path)
+        };
+        let metadata = name().with_context(|| format!("creating {}", loan.path.display()))?;
+        self.note_use(&loan.path, Stamp::of(&metadata));
+        Ok(loan)
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        self.lease.cache.index.lock().checked.remove(&self.path);
+        // One that stays behind is the first to be evicted.
+        let _ = fs::remove_file(&self.path);
+    }
+}

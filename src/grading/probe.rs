@@ -1,0 +1,174 @@
+//! Tries solutions on inputs that are not tests, and leaves nothing of them behind.
+
+use std::io::Read;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::cache::Loan;
+use super::check::Ruling;
+use super::execute::{Execution, Setup};
+use super::{Built, CompileError, Grader, Referee, Validator, explain, tool};
+use crate::model::limits::MIB;
+use crate::model::{AnswerSource, Blob, Options, Program, Spec, Test, Verdict, refuse, text};
+use crate::sandbox::{self, Ending};
+
+/// The largest input that is tried. It is held in memory.
+pub const MAX_PROBE_BYTES: u64 = 64 * MIB;
+/// How much of an answer or an output is kept to be shown.
+const SHOWN: u64 = MIB;
+
+/// What decides whether an input counts, and whether an output for it is right.
+pub struct Panel {
+    referee: Referee,
+    /// The revision without its bulk, as it is copied for each change of the time limit.
+    rules: Spec,
+    options: Options,
+    validators: Vec<Validator>,
+    /// Solutions that must all pass an input. The first makes its answer.
+    pub solvers: Vec<Built>,
+}
+
+/// An input that counts, with its answer.
+pub struct Posed {
+    input: Blob,
+    answer: Blob,
+    /// The longest that any of the panel's solvers took.
+    pub cpu: Duration,
+    _loans: Vec<Loan>,
+}
+
+/// How a solution did on an input.
+pub struct Attempt {
+    pub verdict: Verdict,
+    pub cpu: Duration,
+    /// These are empty if it passed.
+    pub message: String,
+    pub answer: String,
+    pub output: String,
+    pub stderr: String,
+}
+
+impl Panel {
+    pub fn new(
+        referee: Referee,
+        options: Options,
+        validators: Vec<Validator>,
+        solvers: Vec<Built>,
+    ) -> Self {
+        let (tests, examples, generators, other_files, edits) = Default::default();
+        let whole = Spec::clone(&referee.spec);
+        let rules = Spec { tests, examples, generators, other_files, edits, ..whole };
+        Self { referee, rules, options, validators, solvers }
+    }
+
+    pub fn validates(&self) -> bool {
+        !self.validators.is_empty()
+    }
+
+    /// The rules, with the time limit lowered to `patience`.
+    fn rules(&self, patience: Duration) -> Spec {
+        let mut rules = self.rules.clone();
+        rules.limits.time_ms = patience.min(rules.limits.cpu()).as_millis() as u32;
+        rules
+    }
+}
+
+impl Posed {
+    pub fn stored(test: &Test) -> Self {
+        Self { input: test.input, answer: test.answer, cpu: Duration::ZERO, _loans: Vec::new() }
+    }
+}
+
+impl Grader {
+    /// Builds a solution to `spec`. A compile error is refused in words that its author may read.
+    pub fn build_solution(&mut self, spec: &Spec, program: &Program) -> Result<Built> {
+        let whole = spec.solution(program);
+        self.build(&whole).or_else(|error| {
+            let error: CompileError = error.downcast()?;
+            refuse!("{error}:\n{}", error.hiding(&whole.files, &program.files, &self.cache)?)
+        })
+    }
+
+    /// What `generator` prints when given `args`.
+    pub fn draw(&mut self, generator: &Built, args: &[String]) -> Result<Vec<u8>> {
+        let limits = sandbox::Limits { output: MAX_PROBE_BYTES, ..tool::LIMITS };
+        let mut input = Vec::new();
+        self.tool.reset()?;
+        let outcome = self.tool.run(&generator.command(args, limits), None, &mut input)?;
+        if outcome.ending != Ending::Exited(0) {
+            refuse!("the generator {}", tool::account(generator, &outcome));
+        }
+        Ok(input)
+    }
+
+    /// Refuses an input that a validator rejects, or that a solver does not pass within `patience`.
+    pub fn pose(&mut self, panel: &Panel, input: &[u8], patience: Duration) -> Result<Posed> {
+        let input = self.cache.lend(input)?;
+        self.validate(&panel.validators, input.blob, &panel.options)?;
+        let (answer, cpu, unheard) = match panel.solvers.split_first() {
+            None => refuse!("the problem has no reference"),
+            Some(_) if panel.rules.is_dialogue() => {
+                (self.cache.lend(&[][..])?, Duration::ZERO, &panel.solvers[..])
+            }
+            Some((solution, others)) => {
+                let setup =
+                    Setup { solution, spec: &panel.rules(patience), options: &panel.options };
+                let mut made = self.execute(setup, input.blob, None)?;
+                if let Some(Ruling { verdict, message, .. }) = made.ruling {
+                    refuse!("the reference {} gets {verdict}: {message}", solution.name);
+                }
+                (self.cache.lend(made.output.replay()?)?, made.outcome.cpu, others)
+            }
+        };
+        let mut posed =
+            Posed { input: input.blob, answer: answer.blob, cpu, _loans: vec![input, answer] };
+        for solver in unheard {
+            let Attempt { verdict, cpu, message, .. } =
+                self.attempt(panel, &posed, solver, patience)?;
+            if verdict != Verdict::Ac {
+                refuse!("the accepted solution {} gets {verdict}: {message}", solver.name);
+            }
+            posed.cpu = posed.cpu.max(cpu);
+        }
+        Ok(posed)
+    }
+
+    /// A solution that outlasts `patience` gets `TLE`, though it may be within the time limit.
+    pub fn attempt(
+        &mut self,
+        panel: &Panel,
+        posed: &Posed,
+        solution: &Built,
+        patience: Duration,
+    ) -> Result<Attempt> {
+        let setup = Setup { solution, spec: &panel.rules(patience), options: &panel.options };
+        let test = Test {
+            name: String::new(),
+            input: posed.input,
+            answer: posed.answer,
+            answer_source: AnswerSource::Given,
+            options: None,
+        };
+        let (Execution { mut outcome, mut output, ruling }, _) =
+            self.best_of_tries(setup, |grader| grader.all_passes(setup, &panel.referee, &test))?;
+        let Ruling { verdict, message, .. } = ruling.context("no ruling")?;
+        let (mut answer, mut printed, mut stderr) = Default::default();
+        if verdict != Verdict::Ac {
+            self.confirm(solution)?;
+            outcome.stderr = solution.without_place(&outcome.stderr);
+            stderr = explain::last_words(&outcome);
+            answer = start_of(self.cache.open(posed.answer)?)?;
+            printed = start_of(output.replay()?)?;
+        }
+        Ok(Attempt { verdict, cpu: outcome.cpu, message, answer, output: printed, stderr })
+    }
+}
+
+fn start_of(file: impl Read) -> Result<String> {
+    let mut bytes = Vec::new();
+    file.take(SHOWN + 1).read_to_end(&mut bytes)?;
+    let mark = if bytes.len() as u64 > SHOWN { "…" } else { "" };
+    bytes.truncate(SHOWN as usize);
+    Ok(text::from_bytes(&bytes) + mark)
+}

@@ -1,0 +1,45 @@
+//! Searches for counterexamples, and what they find.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Test, Upload};
+use crate::model::Verdict;
+
+/// Names either a file or a submission.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Stress {
+    pub file: Option<Upload>,
+    /// The file's. When absent, it is told from the file.
+    pub language: Option<String>,
+    pub submission: Option<i64>,
+    /// In seconds.
+    pub budget: Option<f64>,
+    pub seed: Option<u64>,
+    /// When absent, any failure will do.
+    pub verdict: Option<Verdict>,
+    pub add: bool,
+}
+
+/// All that describes the counterexample is `null` unless one was found.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Stressed {
+    pub found: bool,
+    /// How many valid inputs the program was given, before any shrinking.
+    pub tried: usize,
+    pub verdict: Option<Verdict>,
+    pub input: Option<String>,
+    pub answer: Option<String>,
+    pub output: Option<String>,
+    pub stderr: Option<String>,
+    pub message: Option<String>,
+    /// The generator's call or the stored test that the input was shrunk from.
+    pub origin: Option<String>,
+    pub original_bytes: Option<u64>,
+    /// Absent if the stored tests were searched.
+    pub seed: Option<u64>,
+    pub search_ms: u64,
+    pub shrink_ms: u64,
+    /// The test that the input became.
+    pub added: Option<Test>,
+}

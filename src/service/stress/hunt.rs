@@ -1,0 +1,163 @@
+//! What a search works with: the problem's programs, and the series of inputs that a seed stands for.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use futures_util::{Stream, StreamExt, stream};
+
+use crate::grading::{Attempt, Built, Grader, Panel, Posed, Referee, Validator};
+use crate::model::{Generator, Options, Refusal, Spec, Test, Verdict, refuse};
+use crate::service::pool::Priority;
+use crate::service::{Reporter, Service};
+
+/// Sizes rise from the least to the greatest over this many draws, and then start again. It is
+/// prime, so that each generator meets every size in time.
+pub const LAP: usize = 251;
+/// No run is cut short sooner.
+const LEAST_PATIENCE: Duration = Duration::from_millis(40);
+
+pub struct Hunt {
+    pub spec: Arc<Spec>,
+    pub generators: Vec<Built>,
+    pub seed: u64,
+    /// The verdict that is looked for, if not just any failure.
+    pub wanted: Option<Verdict>,
+    /// Where generated inputs belong, and the panel that has that folder's options.
+    pub folder: String,
+    pub panel: Arc<Panel>,
+    referee: Referee,
+    validators: Vec<Validator>,
+}
+
+/// An input that a solution fails.
+pub struct Find {
+    pub input: Vec<u8>,
+    pub failure: Attempt,
+    /// The time that the reference takes on it.
+    pub reference_cpu: Duration,
+    pub origin: String,
+    pub folder: String,
+    pub panel: Arc<Panel>,
+}
+
+/// A generated input that counts.
+pub struct Drawn {
+    pub input: Vec<u8>,
+    pub posed: Posed,
+    pub origin: String,
+}
+
+impl Service {
+    pub(super) async fn hunt(
+        &self,
+        slug: &str,
+        spec: Arc<Spec>,
+        seed: Option<u64>,
+        report: &Reporter,
+    ) -> Result<Hunt> {
+        let validators = self.validators(&spec, report).await?.all;
+        let mut solvers = Vec::from_iter(self.build_reference(&spec, report).await?);
+        if solvers.is_empty() && !spec.generators.is_empty() {
+            refuse!(
+                "{slug} has no reference to say what is right; give it one with \
+                 `judge problem set {slug} --reference FILE`"
+            );
+        }
+        // Right solutions are apt to disagree on a malformed input, which nothing else would notice.
+        if validators.is_empty() && !solvers.is_empty() {
+            let others = spec.second_opinions().take(2).map(|other| spec.solution(other));
+            solvers
+                .extend(self.try_building(others.collect(), report).await?.into_iter().flatten());
+        }
+        let generators = spec.generators.iter().map(|generator| generator.program.clone());
+        let referee = self.referee(spec.clone()).await?;
+        // Of scored groups, the last is the one whose inputs are least restricted.
+        let hidden = spec.tests.iter().rfind(|test| !test.is_sample());
+        let needs_group = spec.check_group("secret/new").is_err();
+        let folder = hidden.filter(|_| needs_group).map_or("secret", Test::group).to_owned();
+        let options = spec.options_for(&format!("{folder}/new"), None).clone();
+        Ok(Hunt {
+            generators: self.build_all(generators.collect(), report).await?,
+            // Few enough bits to be read exactly by any parser of JSON.
+            seed: seed.map_or_else(|| getrandom::u64().map(|random| random >> 16), Ok)?,
+            wanted: None,
+            panel: Arc::new(Panel::new(referee.clone(), options, validators.clone(), solvers)),
+            folder,
+            spec,
+            referee,
+            validators,
+        })
+    }
+
+    /// Has idle workers do `work` for each number, up to `ahead` each before the results are taken,
+    /// and gives the results in order. Dropping the stream withdraws the rest.
+    pub(super) fn in_order<T: Send + 'static>(
+        &self,
+        numbers: impl Iterator<Item = usize> + Send + 'static,
+        ahead: usize,
+        work: impl Fn(&mut Grader, usize) -> Result<T> + Send + Sync + 'static,
+    ) -> impl Stream<Item = Result<T>> + Send + Unpin {
+        let work = Arc::new(work);
+        let tasks = stream::iter(numbers).map(move |number| {
+            let work = work.clone();
+            self.pool.run(Priority::Stress, move |grader| work(grader, number))
+        });
+        tasks.buffered(ahead * self.config.workers).boxed()
+    }
+}
+
+impl Hunt {
+    /// The input of draw `number`. One that does not count is refused.
+    pub fn draw(&self, grader: &mut Grader, number: usize) -> Result<Drawn> {
+        let which = number % self.generators.len();
+        let seed = Generator::seed_for("stress", self.seed, number);
+        let args = self.spec.generators[which].args_for(seed, size_of_draw(number));
+        let input = grader.draw(&self.generators[which], &args)?;
+        let posed = grader.pose(&self.panel, &input, Duration::MAX)?;
+        let origin = format!("`{} {}`", self.generators[which].name, args.join(" "));
+        Ok(Drawn { input, posed, origin })
+    }
+
+    /// The panel for a stored test, and for inputs that are made from it.
+    pub fn panel_for(&self, test: &Test) -> Arc<Panel> {
+        let options: Options = self.spec.options_for(&test.name, test.options.as_deref()).clone();
+        let (validators, solvers) = (self.validators.clone(), self.panel.solvers.clone());
+        Arc::new(Panel::new(self.referee.clone(), options, validators, solvers))
+    }
+
+    /// Whether a run with this verdict is what the search is for. A fault of the judge never is.
+    pub fn wants(&self, verdict: Verdict) -> bool {
+        !matches!(verdict, Verdict::Ac | Verdict::Je) && self.wanted.is_none_or(|v| v == verdict)
+    }
+
+    pub fn find(&self, drawn: &Drawn, failure: Attempt) -> Find {
+        Find {
+            input: drawn.input.clone(),
+            failure,
+            reference_cpu: drawn.posed.cpu,
+            origin: drawn.origin.clone(),
+            folder: self.folder.clone(),
+            panel: self.panel.clone(),
+        }
+    }
+}
+
+/// Half of the draws are in the lowest quarter of the sizes, and a twentieth are as large as can be.
+fn size_of_draw(number: usize) -> u32 {
+    let step = number % LAP;
+    (1 + step * step * 110 / (LAP * LAP)).min(Generator::MAX_SIZE as usize) as u32
+}
+
+/// How long to wait for a run that should take about `usual`, when a timeout is of no interest.
+pub fn patience(usual: Duration) -> Duration {
+    LEAST_PATIENCE + 3 * usual
+}
+
+/// Sets a refusal, which only means that an input does not count, apart from a fault.
+pub fn unless_refused<T>(result: Result<T>) -> Result<Result<T, String>> {
+    match result {
+        Err(refusal) if refusal.is::<Refusal>() => Ok(Err(format!("{refusal:#}"))),
+        other => other.map(Ok),
+    }
+}

@@ -1,0 +1,114 @@
+//! Finds a small input that a program fails.
+//!
+//! Each input is a short task of the lowest priority, and results are taken in the order that the
+//! tasks were issued. So the outcome does not depend on which worker was quicker.
+
+mod hunt;
+mod search;
+mod shrinking;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::time::Instant;
+
+use super::pool::Priority;
+use super::{Reporter, Service};
+use crate::model::api::{Stress, Stressed};
+use crate::model::{Program, Spec, Verdict, names, refuse, text};
+
+const DEFAULT_BUDGET: Duration = Duration::from_secs(30);
+const MAX_BUDGET: Duration = Duration::from_secs(3600);
+/// Shrinking gets half the budget, or else this.
+const MIN_SHRINKING: Duration = Duration::from_secs(2);
+
+impl Service {
+    pub async fn stress(&self, slug: &str, request: Stress, report: &Reporter) -> Result<Stressed> {
+        let _lease = self.cache.lease();
+        let (problem, spec) = self.current(slug).await?;
+        let budget = budget(request.budget)?;
+        if let Some(verdict @ (Verdict::Ac | Verdict::Ce | Verdict::Je)) = request.verdict {
+            refuse!("{verdict} is no way to fail an input; look for WA, TLE, MLE, OLE or RTE");
+        }
+        let program = self.program_to_stress(problem.id, &spec, &request).await?;
+        let mut hunt = self.hunt(slug, spec.clone(), request.seed, report).await?;
+        hunt.wanted = request.verdict;
+        let build =
+            self.pool.run(Priority::Stress, move |grader| grader.build_solution(&spec, &program));
+        let (solution, hunt) = (build.await?, Arc::new(hunt));
+
+        let began = Instant::now();
+        let (tried, find) = match hunt.generators.is_empty() {
+            true => self.search_stored(&hunt, &solution, began + budget, report).await?,
+            false => self.search_generated(&hunt, &solution, began + budget, report).await?,
+        };
+        let result = Stressed {
+            tried,
+            seed: (!hunt.generators.is_empty()).then_some(hunt.seed),
+            search_ms: began.elapsed().as_millis() as u64,
+            ..Stressed::default()
+        };
+        let Some(mut find) = find else { return Ok(result) };
+
+        let (began, original_bytes) = (Instant::now(), find.input.len() as u64);
+        let deadline = began + (budget / 2).max(MIN_SHRINKING);
+        if !self.shrink(&hunt, &solution, &mut find, deadline, report).await? {
+            report.note("time ran out while shrinking; a larger --budget may give a smaller input");
+        }
+        let shrink_ms = began.elapsed().as_millis() as u64;
+        if !find.panel.validates() && (find.input.len() as u64) < original_bytes {
+            report.note(shrinking::UNVALIDATED);
+        }
+        let added = match request.add {
+            true => self.add_found(slug, vec![(find.folder, find.input.clone())], report).await?,
+            false => Vec::new(),
+        };
+        Ok(Stressed {
+            found: true,
+            verdict: Some(find.failure.verdict),
+            input: Some(text::from_bytes(&find.input)),
+            answer: Some(find.failure.answer),
+            output: Some(find.failure.output),
+            stderr: Some(find.failure.stderr),
+            message: Some(find.failure.message),
+            origin: Some(find.origin),
+            original_bytes: Some(original_bytes),
+            shrink_ms,
+            added: added.into_iter().next(),
+            ..result
+        })
+    }
+
+    async fn program_to_stress(
+        &self,
+        problem_id: i64,
+        spec: &Arc<Spec>,
+        request: &Stress,
+    ) -> Result<Program> {
+        match (&request.file, request.submission) {
+            (Some(upload), None) => {
+                self.check_sent(vec![upload.clone()]).await?;
+                let language = request.language.as_deref().unwrap_or_default();
+                let name = names::file_name(&upload.path);
+                self.admit(Program::single(name, language, upload.file.blob), spec.clone()).await
+            }
+            (None, Some(id)) => {
+                let submission = self.submission(id).await?;
+                if submission.problem_id != problem_id {
+                    refuse!("submission {id} is for another problem; `judge show {id}` says which");
+                }
+                Ok(submission.program())
+            }
+            _ => refuse!("name either a file or a submission"),
+        }
+    }
+}
+
+fn budget(seconds: Option<f64>) -> Result<Duration> {
+    let Some(seconds) = seconds else { return Ok(DEFAULT_BUDGET) };
+    if !(0.1..=MAX_BUDGET.as_secs_f64()).contains(&seconds) {
+        refuse!("--budget is from 0.1 to {} seconds, not {seconds}", MAX_BUDGET.as_secs());
+    }
+    Ok(Duration::from_secs_f64(seconds))
+}
