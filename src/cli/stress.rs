@@ -7,7 +7,7 @@ use anyhow::Result;
 use reqwest::Method;
 
 use super::output::{DIM, GOOD, paint, style_of};
-use super::{Exit, Global, render};
+use super::{Exit, Global, rejudge, render};
 use crate::model::api::{Stress, Stressed};
 use crate::model::{Verdict, text};
 
@@ -60,6 +60,9 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
     let result: Stressed =
         client.watch(Method::POST, &["problems", &slug, "stress"], &request).await?;
     global.print(&result, in_words)?;
+    if result.added.is_some() {
+        rejudge::after_change(&client, global, &slug, false).await?;
+    }
     Ok(if result.found { Exit::Negative } else { Exit::Done })
 }
 

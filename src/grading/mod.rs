@@ -40,6 +40,10 @@ pub struct Grader {
     exact: Cell,
     /// For a problem's own programs, which only need bounds.
     tool: Cell,
+    /// A search runs the same few programs in turn, and showing a cell another program costs more
+    /// than running a quick one. So its generators and its reference have cells of their own.
+    spare_exact: Cell,
+    spare_tool: Cell,
 }
 
 impl Grader {
@@ -54,6 +58,8 @@ impl Grader {
             languages,
             exact: Cell::new(host.clone(), Kind::Exact, slot),
             tool: Cell::new(host.clone(), Kind::Tool, slot),
+            spare_exact: Cell::new(host.clone(), Kind::Exact, slot),
+            spare_tool: Cell::new(host.clone(), Kind::Tool, slot),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Tries solutions on inputs that are not tests, and leaves nothing of them behind.
 
 use std::io::Read;
+use std::mem;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -94,8 +95,8 @@ impl Grader {
     pub fn draw(&mut self, generator: &Built, args: &[String]) -> Result<Vec<u8>> {
         let limits = sandbox::Limits { output: MAX_PROBE_BYTES, ..tool::LIMITS };
         let mut input = Vec::new();
-        self.tool.reset()?;
-        let outcome = self.tool.run(&generator.command(args, limits), None, &mut input)?;
+        self.spare_tool.reset()?;
+        let outcome = self.spare_tool.run(&generator.command(args, limits), None, &mut input)?;
         if outcome.ending != Ending::Exited(0) {
             refuse!("the generator {}", tool::account(generator, &outcome));
         }
@@ -106,6 +107,13 @@ impl Grader {
     pub fn pose(&mut self, panel: &Panel, input: &[u8], patience: Duration) -> Result<Posed> {
         let input = self.cache.lend(input)?;
         self.validate(&panel.validators, input.blob, &panel.options)?;
+        mem::swap(&mut self.exact, &mut self.spare_exact);
+        let posed = self.solve(panel, input, patience);
+        mem::swap(&mut self.exact, &mut self.spare_exact);
+        posed
+    }
+
+    fn solve(&mut self, panel: &Panel, input: Loan, patience: Duration) -> Result<Posed> {
         let (answer, cpu, unheard) = match panel.solvers.split_first() {
             None => refuse!("the problem has no reference"),
             Some(_) if panel.rules.is_dialogue() => {
