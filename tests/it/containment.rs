@@ -209,7 +209,8 @@ fn memory_cannot_be_hoarded_in_processes_threads_or_the_kernel() {
         ("hoard-shared 64", "RTE"),
         ("hoard-sockets 64", "RTE"),
     ]);
-    let submission = Judge::start().consume("touch-without-main 64", "--memory-limit 32");
+    let submission =
+        Judge::start().consume("touch-without-main 64", "--memory-limit 32 --time-limit 5");
     assert_eq!(submission["verdict"], "MLE");
 }
 
