@@ -15,8 +15,14 @@ CREATE TABLE chunks (
 ) STRICT;
 
 CREATE TABLE users (
-    id   INTEGER PRIMARY KEY,
-    name TEXT NOT NULL UNIQUE
+    id         INTEGER PRIMARY KEY,
+    name       TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    role       TEXT NOT NULL,
+    enabled    INTEGER NOT NULL,
+    full_name  TEXT,
+    email      TEXT,
+    student_id TEXT,
+    token_hash BLOB UNIQUE
 ) STRICT;
 
 CREATE TABLE problems (
@@ -26,6 +32,8 @@ CREATE TABLE problems (
     visible  INTEGER NOT NULL,
     opens_at INTEGER,
     due_at   INTEGER,
+    feedback TEXT NOT NULL,
+    reveal   INTEGER NOT NULL,
     retired  INTEGER NOT NULL DEFAULT FALSE
 ) STRICT;
 
@@ -47,6 +55,7 @@ CREATE TABLE submissions (
     file_hash    BLOB NOT NULL REFERENCES blobs,
     language     TEXT NOT NULL,
     trial        INTEGER NOT NULL,
+    request_id   TEXT, -- chosen by the sender, so that a retried upload is known
     reuse_from   INTEGER NOT NULL DEFAULT 0, -- runs before this number predate a full rejudge
     verdict      TEXT -- that of the latest judgement, copied for the indexes. NULL while queued
 ) STRICT;
@@ -57,6 +66,9 @@ CREATE INDEX submissions_by_user ON submissions (user_id, submitted_at);
 CREATE INDEX submissions_by_problem ON submissions (problem_id, submitted_at);
 CREATE INDEX submissions_by_verdict ON submissions (verdict, submitted_at);
 CREATE INDEX submissions_by_problem_verdict ON submissions (problem_id, verdict, submitted_at);
+
+CREATE UNIQUE INDEX submissions_by_request ON submissions (submitted_by, request_id)
+    WHERE request_id IS NOT NULL;
 
 CREATE TABLE runs (
     submission_id INTEGER NOT NULL REFERENCES submissions,
@@ -75,6 +87,7 @@ CREATE TABLE judgements (
     cpu_us        INTEGER,
     memory_kib    INTEGER,
     message       TEXT NOT NULL,
+    for_student   TEXT NOT NULL, -- the message, without what a student may not know
     groups        TEXT NOT NULL, -- [model::GroupResult, ...]
     layers        TEXT NOT NULL, -- of the sandbox, separated by spaces
     runs          TEXT NOT NULL  -- [[position of a test in the revision, number of its run], ...]
@@ -102,3 +115,27 @@ CREATE TABLE rejudge_items (
     to_score      REAL,
     PRIMARY KEY (rejudge_id, submission_id)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE extensions (
+    problem_id INTEGER NOT NULL REFERENCES problems,
+    user_id    INTEGER NOT NULL REFERENCES users,
+    due_at     INTEGER NOT NULL,
+    PRIMARY KEY (problem_id, user_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE overrides (
+    problem_id INTEGER NOT NULL REFERENCES problems,
+    user_id    INTEGER NOT NULL REFERENCES users,
+    score      REAL NOT NULL,
+    reason     TEXT NOT NULL,
+    PRIMARY KEY (problem_id, user_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE log (
+    id      INTEGER PRIMARY KEY,
+    at      INTEGER NOT NULL,
+    user_id INTEGER NOT NULL REFERENCES users,
+    action  TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    detail  TEXT NOT NULL
+) STRICT;

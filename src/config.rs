@@ -29,6 +29,8 @@ pub struct Raw {
     pub log_level: Option<String>,
     pub cache_mib: Option<u32>,
     pub max_submission_mib: Option<u32>,
+    pub max_queued_per_student: Option<NonZero<usize>>,
+    pub max_submissions_per_minute: Option<NonZero<usize>>,
     pub languages: BTreeMap<String, toml::Table>,
 }
 
@@ -45,6 +47,8 @@ pub struct Config {
     pub log_level: LevelFilter,
     pub cache_bytes: u64,
     pub max_submission_bytes: u64,
+    pub max_queued_per_student: usize,
+    pub max_submissions_per_minute: usize,
     /// By code.
     pub languages: BTreeMap<String, Language>,
 }
@@ -89,6 +93,8 @@ impl Config {
             listen: raw.listen.as_deref().map(listen_address).transpose()?,
             workers,
             log_level,
+            max_queued_per_student: raw.max_queued_per_student.map_or(200, NonZero::get),
+            max_submissions_per_minute: raw.max_submissions_per_minute.map_or(300, NonZero::get),
             cache_bytes: bytes("cache_mib", raw.cache_mib.unwrap_or(4096), 1 << 24)?,
             max_submission_bytes: bytes(
                 "max_submission_mib",
@@ -122,9 +128,12 @@ fn user_folder(variable: &str, under_home: &str) -> Option<PathBuf> {
     named.or_else(|| Some(env::home_dir()?.join(under_home)))
 }
 
+pub fn user_config_folder() -> Option<PathBuf> {
+    Some(user_folder("XDG_CONFIG_HOME", ".config")?.join("judge"))
+}
+
 fn find_file() -> Option<PathBuf> {
-    let own = user_folder("XDG_CONFIG_HOME", ".config").map(|folder| folder.join("judge"));
-    let folders = [Some(".".into()), own, Some("/etc/judge".into())];
+    let folders = [Some(".".into()), user_config_folder(), Some("/etc/judge".into())];
     folders
         .into_iter()
         .flatten()

@@ -1,15 +1,17 @@
 //! Finds a judge and calls its API.
 
 use std::io::{self, Write};
+use std::net::IpAddr;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
-use reqwest::{Method, RequestBuilder, Response, Url, header};
+use reqwest::header::{self, HeaderValue};
+use reqwest::{Method, RequestBuilder, Response, Url, redirect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::output::Progress;
+use super::output::{self, Progress};
 use crate::config::Config;
 use crate::model::api::{EVENT_STREAM, Event, Failure};
 use crate::model::{Refusal, refuse};
@@ -18,10 +20,12 @@ use crate::server::ShortPath;
 /// Where a judge that serves the whole machine listens.
 const SYSTEM_SOCKET: &str = "/run/judge/judge.sock";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Client {
     http: reqwest::Client,
     base: Url,
+    authorization: Option<HeaderValue>,
     /// The URL or socket, for messages.
     pub place: String,
     _socket: Option<ShortPath>,
@@ -39,11 +43,18 @@ impl Client {
             return Self::on_socket(Path::new(server));
         }
         let base = match Url::parse(server) {
-            Ok(url) if url.scheme() == "http" => url,
-            _ => refuse!("`{server}` is not a judge's address; give one like http://host:7420"),
+            Ok(url) if ["http", "https"].contains(&url.scheme()) => url,
+            _ => refuse!(
+                "`{server}` is not a judge's address; give one like https://judge.example.edu"
+            ),
         };
-        let http = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).build()?;
-        Ok(Self { http, base, place: server.into(), _socket: None })
+        let builder = match base.scheme() {
+            "https" => builder(),
+            _ => builder().tls_certs_only([]),
+        };
+        let builder = if is_loopback(&base) { builder.no_proxy() } else { builder };
+        let http = builder.connect_timeout(CONNECT_TIMEOUT).build()?;
+        Ok(Self { http, base, authorization: None, place: server.into(), _socket: None })
     }
 
     /// The judge on this machine.
@@ -59,8 +70,52 @@ impl Client {
     pub fn on_socket(socket: &Path) -> Result<Self> {
         let place = socket.display().to_string();
         let short = ShortPath::to(socket).map_err(|error| unreachable(&place, &error))?;
-        let http = reqwest::Client::builder().unix_socket(short.path.clone()).build()?;
-        Ok(Self { http, base: Url::parse("http://judge")?, place, _socket: Some(short) })
+        let http = builder().tls_certs_only([]).unix_socket(short.path.clone()).build()?;
+        Ok(Self {
+            http,
+            base: Url::parse("http://localhost")?,
+            authorization: None,
+            place,
+            _socket: Some(short),
+        })
+    }
+
+    pub fn with_token(self, token: &str) -> Result<Self> {
+        let Ok(mut value) = HeaderValue::from_str(&format!("Bearer {token}")) else {
+            refuse!("that is not a token; copy it again, whole and on one line")
+        };
+        value.set_sensitive(true);
+        Ok(Self { authorization: Some(value), ..self })
+    }
+
+    pub fn warn_if_in_clear(&self) {
+        if self.base.scheme() == "http" && !is_loopback(&self.base) {
+            output::note(&format!(
+                "warning: {} is not HTTPS, so the token is sent in clear and anyone on the way can read it",
+                self.place
+            ));
+        }
+    }
+
+    /// Repeats `attempt` for a while if the connection is lost, as it is when the judge restarts.
+    pub async fn patiently<T>(&self, attempt: impl AsyncFn() -> Result<T>) -> Result<T> {
+        let (mut first_lost, mut pause) = (None, Duration::from_millis(50));
+        loop {
+            match attempt().await {
+                Err(error) if error.is::<Lost>() => {
+                    let since = first_lost.get_or_insert_with(|| {
+                        output::note(&format!("lost the judge at {}; reconnecting", self.place));
+                        Instant::now()
+                    });
+                    if since.elapsed() > PATIENCE {
+                        return Err(error);
+                    }
+                    tokio::time::sleep(pause).await;
+                    pause = (pause * 2).min(Duration::from_secs(1));
+                }
+                ended => return ended,
+            }
+        }
     }
 
     /// A request for the route with these segments, which are escaped.
@@ -73,7 +128,8 @@ impl Client {
                 .map(|&name| if name.trim_matches('.').is_empty() { "-" } else { name });
             segments.pop_if_empty().extend(["api", "v1"]).extend(route);
         }
-        self.http.request(method, url)
+        let authorization = self.authorization.clone().map(|value| (header::AUTHORIZATION, value));
+        self.http.request(method, url).headers(authorization.into_iter().collect())
     }
 
     pub async fn get<T: DeserializeOwned>(&self, route: &[&str]) -> Result<T> {
@@ -145,7 +201,14 @@ impl Client {
         }
         match response.json().await {
             Ok(failure) => Err(error_of(failure)),
-            Err(_) => bail!("{} answered {status}, and not as a judge does", self.place),
+            // A proxy says so while the judge behind it is away.
+            Err(_) if (502..=504).contains(&status.as_u16()) => {
+                bail!(Lost(format!("{} answered {status}", self.place)))
+            }
+            Err(_) => bail!(
+                "{} answered {status}, and not as a judge does; check the address",
+                self.place
+            ),
         }
     }
 
@@ -154,17 +217,35 @@ impl Client {
         let error = anyhow::Error::from(error);
         match never_reached {
             true => unreachable(&self.place, error.root_cause()),
-            false => anyhow!("lost the judge at {} ({})", self.place, error.root_cause()),
+            false => {
+                Lost(format!("lost the judge at {} ({})", self.place, error.root_cause())).into()
+            }
         }
     }
 }
 
+/// The judge could not be reached, or went away. The same request may yet succeed.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Lost(String);
+
+/// Without `tls_certs_only`, building a client reads all the system's certificates.
+fn builder() -> reqwest::ClientBuilder {
+    // This fails only if it is installed already.
+    #[expect(deprecated, reason = "the provider with post-quantum ciphers is a far heavier build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().redirect(redirect::Policy::none())
+}
+
+fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+}
+
 fn unreachable(place: &str, cause: &dyn std::error::Error) -> anyhow::Error {
-    anyhow!(
-        "no judge answers at {place} ({cause})\n  \
-         To reach your course's judge, give its address with --server or JUDGE_SERVER.\n  \
-         To start your own, run `judge serve`."
-    )
+    let advice = "To reach your course's judge, run `judge login URL`, or give its address with --server.\n  \
+                  To start your own, run `judge serve`.";
+    Lost(format!("no judge answers at {place} ({cause})\n  {advice}")).into()
 }
 
 fn error_of(failure: Failure) -> anyhow::Error {

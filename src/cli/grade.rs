@@ -60,7 +60,7 @@ async fn grade(
 ) -> Result<Exit> {
     let (mut exit, mut sent) = (Exit::Done, Vec::new());
     for file in files {
-        match submit::send(client, slug, file, &submit::request_for(file, language.clone())).await {
+        match submit::send(client, slug, file, submit::request_for(file, language.clone())).await {
             Ok(submission) => sent.push((file.as_path(), submission.id)),
             Err(error) => exit = exit.max(Exit::report(&error)),
         }

@@ -9,8 +9,8 @@ use reqwest::Method;
 use super::output::{self, DIM, NOTABLE};
 use super::table::{self, Cell};
 use super::{Exit, Global, moment, render};
-use crate::model::Verdict;
 use crate::model::api::{History, State, Submission};
+use crate::model::{Verdict, spreadsheet};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,7 +62,7 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
     let has_more = found.len() > limit;
     found.truncate(limit);
     if csv {
-        output::print(&spreadsheet(&found)?)?;
+        output::print(&as_csv(&found)?)?;
     } else {
         global.print(&found, |found| listing(found))?;
     }
@@ -109,7 +109,7 @@ fn listing(submissions: &[Submission]) -> String {
 }
 
 /// The columns are fields of the JSON, under the same names.
-fn spreadsheet(submissions: &[Submission]) -> Result<String> {
+fn as_csv(submissions: &[Submission]) -> Result<String> {
     const COLUMNS: [&str; 19] = [
         "id",
         "problem",
@@ -131,15 +131,7 @@ fn spreadsheet(submissions: &[Submission]) -> Result<String> {
         "memory_kib",
         "message",
     ];
-    let rows = submissions.iter().map(|submission| {
-        let fields = serde_json::json!(submission);
-        COLUMNS.map(|column| match &fields[column] {
-            serde_json::Value::Null => String::new(),
-            serde_json::Value::String(text) => text.clone(),
-            other => other.to_string(),
-        })
-    });
-    table::csv(&COLUMNS, rows)
+    Ok(spreadsheet::of_fields(&COLUMNS, submissions)?)
 }
 
 fn or_blank(value: Option<impl ToString>) -> String {

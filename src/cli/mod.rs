@@ -6,9 +6,12 @@ mod doctor;
 mod export;
 mod follow;
 mod grade;
+mod gradebook;
 mod grid;
 mod history;
 mod local;
+mod log;
+mod login;
 mod moment;
 mod output;
 mod problem;
@@ -22,6 +25,7 @@ mod submit;
 mod table;
 mod test;
 mod upload;
+mod user;
 mod verify;
 
 use std::io;
@@ -31,6 +35,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 use client::Client;
+use login::Login;
 
 use crate::config::{self, Config};
 use crate::model::{Refusal, Verdict};
@@ -95,6 +100,19 @@ enum Command {
     Grade(grade::Args),
     /// Check a package's inputs, answers and example solutions, with no daemon
     Verify(verify::Args),
+    /// Save your token for a course's judge
+    Login(login::Args),
+    /// Add, import, list and change users
+    #[command(subcommand)]
+    User(user::Command),
+    /// Show each student's score on each problem
+    Gradebook(gradebook::Args),
+    /// Give one student a later deadline
+    Extend(gradebook::ExtendArgs),
+    /// Set one student's score in the gradebook
+    Override(gradebook::OverrideArgs),
+    /// Show who changed what, and when
+    Log(log::Args),
 }
 
 /// How a command ended. The order is that of severity.
@@ -154,6 +172,12 @@ fn run(Cli { command, global }: Cli) -> Result<Exit> {
             Command::Stress(args) => stress::run(args, &global).await,
             Command::Verify(args) => verify::run(args, &global).await,
             Command::Rejudge(args) => rejudge::run(args, &global).await,
+            Command::Login(args) => login::run(args, &global).await,
+            Command::User(command) => user::run(command, &global).await,
+            Command::Gradebook(args) => gradebook::run(args, &global).await,
+            Command::Extend(args) => gradebook::extend(args, &global).await,
+            Command::Override(args) => gradebook::override_score(args, &global).await,
+            Command::Log(args) => log::run(args, &global).await,
             Command::Grade(args) => grade::run(args, &global).await,
         }
     });
@@ -169,11 +193,26 @@ impl Global {
         )
     }
 
+    /// A saved token is only ever sent to the judge that it was saved for.
     fn client(&self) -> Result<Client> {
-        match self.server.as_ref().filter(|server| !server.is_empty()) {
-            Some(server) => Client::at(server),
-            None => Client::nearby(&self.config(config::Raw::default())?),
-        }
+        let (client, saved) = match self.server.as_deref().filter(|server| !server.is_empty()) {
+            Some(server) => {
+                let is_for_it = |saved: &Login| saved.server == server.trim_end_matches('/');
+                (Client::at(server)?, Login::saved()?.filter(is_for_it))
+            }
+            None => {
+                let config = self.config(config::Raw::default())?;
+                match if config.socket_is_named { None } else { Login::saved()? } {
+                    Some(saved) => (Client::at(&saved.server)?, Some(saved)),
+                    None => (Client::nearby(&config)?, None),
+                }
+            }
+        };
+        let Some(token) = login::token_from_environment().or(saved.map(|saved| saved.token)) else {
+            return Ok(client);
+        };
+        client.warn_if_in_clear();
+        client.with_token(&token)
     }
 
     /// Prints a command's result: as JSON if that was asked for, and otherwise in `words`.

@@ -91,6 +91,12 @@ pub struct Settings {
     /// When work becomes late, or `none`; a date means the end of that day
     #[arg(long, value_name = "TIME", value_parser = moment::due)]
     due: Option<Clearable>,
+    /// What students learn of hidden tests: `tests` for each one's result, or only the `verdict`
+    #[arg(long, value_name = "HOW MUCH")]
+    feedback: Option<api::Feedback>,
+    /// Whether students see the hidden tests once the deadline and every extension have passed
+    #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    reveal: Option<bool>,
 }
 
 impl Rules {
@@ -112,6 +118,8 @@ impl Settings {
     async fn send(&self, client: &Client) -> Result<api::Settings> {
         Ok(api::Settings {
             visible: self.visible,
+            feedback: self.feedback,
+            reveal: self.reveal,
             opens_at: self.opens.map(|opens| opens.0),
             due_at: self.due.map(|due| due.0),
             ..self.rules.send(client).await?
@@ -211,6 +219,10 @@ fn summary(problem: &Problem) -> String {
         format!("{} and {} MiB each", time_limit(problem), problem.memory_limit_mib),
         format!("{} scoring", problem.scoring.name()),
     ];
+    facts.extend(
+        (problem.feedback == api::Feedback::Verdict).then(|| "only the verdict is shown".into()),
+    );
+    facts.extend(problem.reveal.then(|| "tests are revealed after the deadline".into()));
     facts.extend((!problem.visible).then(|| "hidden".into()));
     facts.extend(problem.opens_at.map(|at| format!("opens {}", moment::long(at))));
     facts.extend(problem.due_at.map(|at| format!("due {}", moment::long(at))));

@@ -102,11 +102,12 @@ async fn see_through(client: &Client, slug: &str, request: StartRejudge) -> Resu
     while rejudge.state == RejudgeState::Running {
         progress.set("rejudging", rejudge.done, rejudge.total);
         let wait_ms = 200.max(rejudge.total as u64 / 20);
-        let news = client
-            .request(Method::GET, &["rejudges", &rejudge.id.to_string()])
-            .query(&Show { wait_ms });
+        let route = ["rejudges", &rejudge.id.to_string()];
+        let news = async || {
+            client.call(client.request(Method::GET, &route).query(&Show { wait_ms })).await
+        };
         tokio::select! {
-            news = client.call(news) => rejudge = news?,
+            news = client.patiently(news) => rejudge = news?,
             _ = interrupt.recv() => drop(cancel(client, slug).await?),
         }
     }

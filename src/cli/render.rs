@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::moment;
 use super::output::{BAD, BOLD, DIM, NOTABLE, paint, style_of};
 use super::table::{Cell, table};
-use crate::model::api::{Run, State, Submission};
+use crate::model::api::{Run, Submission};
 use crate::model::{Score, Verdict, text};
 
 /// How many lines of a failed sample's input are shown.
@@ -33,10 +33,8 @@ pub fn run_line(run: &Run) -> String {
 /// What a submission came to: why a sample failed, if one did, then the verdict.
 pub fn outcome(submission: &Submission) -> String {
     let Some(verdict) = submission.verdict else {
-        return format!(
-            "It is {}.",
-            if submission.state == State::Queued { "queued" } else { "running" }
-        );
+        let queued = |place| format!("It is queued: number {place} in the queue.");
+        return submission.queue_position.map_or("It is running.".into(), queued);
     };
     let runs = submission.runs.as_deref().unwrap_or_default();
     let mut words =
@@ -49,7 +47,8 @@ pub fn outcome(submission: &Submission) -> String {
         words += &format!("{}\n", table(&["GROUP", "VERDICT", ">SCORE"], rows));
     }
     words += &paint(style_of(verdict), format!("{verdict} {}", verdict.in_words()));
-    words += &format!(": {}\n", text::printable(submission.message.trim_end()));
+    let message = text::printable(submission.message.trim_end());
+    words += &format!("{}{message}\n", if message.is_empty() { "" } else { ": " });
     let mut facts = Vec::new();
     let plain_score = if verdict == Verdict::Ac { Score::FULL } else { Score::ZERO };
     facts.extend(

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use anyhow::Result;
 
 use super::{Exit, Global, follow, render};
+use crate::model::api::Submission;
 use crate::model::refuse;
 
 #[derive(clap::Args)]
@@ -30,10 +31,10 @@ pub async fn run(Args { id, wait, file }: Args, global: &Global) -> Result<Exit>
         client.dump(&["submissions", &id.to_string(), "file"]).await?;
         return Ok(Exit::Done);
     }
-    let submission = match wait {
-        true => follow::until_done(&client, id, false).await?,
-        false => client.get(&["submissions", &id.to_string()]).await?,
-    };
+    let mut submission: Submission = client.get(&["submissions", &id.to_string()]).await?;
+    if wait && submission.verdict.is_none() {
+        submission = follow::until_done(&client, id, false).await?;
+    }
     global.print(&submission, render::in_full)?;
     Ok(Exit::of(submission.verdict.filter(|_| wait)))
 }

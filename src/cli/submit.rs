@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use jiff::Timestamp;
 use reqwest::Method;
 
-use super::{Client, Exit, Global, follow, output, render, upload};
+use super::{Client, Exit, Global, follow, moment, output, render, upload};
 use crate::model::api::{Status, Submission, Submit};
-use crate::model::text;
+use crate::model::{Refusal, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,12 +25,23 @@ pub struct Args {
     /// A trial on the public tests, which does not count
     #[arg(long)]
     samples: bool,
+    /// For instructors: submit a file that was collected elsewhere as this user's
+    #[arg(long = "as", value_name = "USER")]
+    user: Option<String>,
+    /// When that user handed it in, which decides whether it is late
+    #[arg(long, value_name = "TIME", requires = "user", value_parser = moment::since)]
+    at: Option<Timestamp>,
 }
 
 pub async fn run(args: Args, global: &Global) -> Result<Exit> {
     let client = global.client()?;
-    let request = Submit { samples: args.samples, ..request_for(&args.file, args.language) };
-    let sent = send(&client, &args.slug, &args.file, &request).await?;
+    let request = Submit {
+        samples: args.samples,
+        user: args.user,
+        at: args.at,
+        ..request_for(&args.file, args.language)
+    };
+    let sent = send(&client, &args.slug, &args.file, request).await?;
     let Submission { id, file_name, problem, user, .. } = &sent;
     output::say(&text::one_line(&format!(
         "Submission {id}: {file_name} for {problem}, as {user}, to the judge at {}",
@@ -45,21 +57,28 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
 
 pub fn request_for(file: &Path, language: Option<String>) -> Submit {
     let name = file.file_name().unwrap_or_default();
-    Submit { file_name: text::file_name(name.as_encoded_bytes()), language, samples: false }
+    Submit { file_name: text::file_name(name.as_encoded_bytes()), language, ..Submit::default() }
 }
 
 pub async fn send(
     client: &Client,
     slug: &str,
     file: &Path,
-    request: &Submit,
+    mut request: Submit,
 ) -> Result<Submission> {
     let status: Status = client.get(&["status"]).await?;
     let advice = "submit its source, rebuild it without `-g`, or shrink it with `strip`";
-    let body = upload::body_of(file, status.max_submission_bytes, advice)?;
-    let post = client.request(Method::POST, &["problems", slug, "submissions"]);
-    client
-        .call(post.query(request).body(body))
-        .await
-        .with_context(|| format!("{} was not submitted", file.display()))
+    request.request_id = Some(format!("{:016x}", getrandom::u64()?));
+    let sent = client.patiently(async || {
+        let body = upload::body_of(file, status.max_submission_bytes, advice)?;
+        let post = client.request(Method::POST, &["problems", slug, "submissions"]);
+        client.call(post.query(&request).body(body)).await
+    });
+    sent.await.map_err(|error| match error.is::<Refusal>() {
+        true => error.context(format!("{} was not submitted", file.display())),
+        false => error.context(format!(
+            "{} may not have been submitted; `judge history` will tell",
+            file.display()
+        )),
+    })
 }

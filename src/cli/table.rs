@@ -1,7 +1,6 @@
-//! Rows and columns, for a terminal or a spreadsheet.
+//! Rows and columns, lined up for a terminal.
 
 use anstyle::Style;
-use anyhow::Result;
 use unicode_width::UnicodeWidthStr;
 
 use super::output::{self, BOLD, paint};
@@ -54,24 +53,4 @@ pub fn table<R: AsRef<[Cell]>>(headings: &[&str], rows: impl IntoIterator<Item =
         lines.push('\n');
     }
     lines
-}
-
-/// CSV that a spreadsheet opens as it is meant: in UTF-8, and with no cell taken for a formula.
-pub fn csv<R: IntoIterator<Item = String>>(
-    headings: &[&str],
-    rows: impl IntoIterator<Item = R>,
-) -> Result<String> {
-    let harmless = |cell: String| {
-        let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@'])
-            && !cell.parse().is_ok_and(f64::is_finite);
-        format!("{}{}", if is_formula { "'" } else { "" }, text::one_line(&cell))
-    };
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(headings.iter().map(|&heading| harmless(heading.into())))?;
-    for row in rows {
-        writer.write_record(row.into_iter().map(harmless))?;
-    }
-    let csv = String::from_utf8(writer.into_inner()?)?;
-    // Excel needs the mark to read UTF-8. Scripts are spared it where it makes no difference.
-    Ok(if csv.is_ascii() { csv } else { format!("\u{feff}{csv}") })
 }

@@ -31,13 +31,20 @@ pub struct Referee {
 pub(super) struct Ruling {
     pub verdict: Verdict,
     pub message: String,
+    pub student_message: Option<String>,
     pub credit: Option<Credit>,
     pub wrong_line: Option<u64>,
 }
 
 impl Ruling {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into(), credit: None, wrong_line: None }
+        Self {
+            verdict,
+            message: message.into(),
+            student_message: None,
+            credit: None,
+            wrong_line: None,
+        }
     }
 
     fn fault(how: impl AsRef<str>) -> Self {
@@ -136,15 +143,15 @@ impl Grader {
                 )));
             }
         };
-        let messages = [self.feedback("teammessage.txt")?, self.feedback("judgemessage.txt")?];
-        let messages: Vec<_> =
-            messages.into_iter().flatten().filter(|said| !said.is_empty()).collect();
-        let message = match messages.join("; ") {
-            silence if silence.is_empty() && verdict == Verdict::Wa => {
-                "rejected by the checker".into()
-            }
-            message => message,
-        };
+        let mut said = |file| anyhow::Ok(self.feedback(file)?.filter(|said| !said.is_empty()));
+        let (to_team, to_staff) = (said("teammessage.txt")?, said("judgemessage.txt")?);
+        let silence = if verdict == Verdict::Wa { "rejected by the checker" } else { "" };
+        let student_message = to_staff.as_ref().map(|_| to_team.clone().unwrap_or(silence.into()));
+        let message = [to_team, to_staff]
+            .into_iter()
+            .flatten()
+            .reduce(|team, staff| format!("{team}; {staff}"));
+        let message = message.unwrap_or(silence.into());
         let number = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
         let credit = match (self.feedback("score.txt")?, self.feedback("score_multiplier.txt")?) {
             (None, None) => None,
@@ -166,7 +173,7 @@ impl Grader {
                 }
             },
         };
-        Ok(Ruling { credit, ..Ruling::new(verdict, message) })
+        Ok(Ruling { student_message, credit, ..Ruling::new(verdict, message) })
     }
 
     /// The input for another pass, if the checker asked for one.

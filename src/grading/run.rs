@@ -24,7 +24,7 @@ impl Grader {
         };
         let (mut execution, tries) =
             self.best_of_tries(setup, |grader| grader.all_passes(setup, referee, test))?;
-        let Ruling { verdict, mut message, credit, wrong_line } =
+        let Ruling { verdict, mut message, student_message, credit, wrong_line } =
             execution.ruling.take().context("no ruling")?;
         if tries > 1 {
             let joint = if message.is_empty() { "" } else { "; " };
@@ -38,6 +38,7 @@ impl Grader {
             wall_us: outcome.wall.as_micros() as u64,
             memory_kib: outcome.peak_memory >> 10,
             message,
+            student_message,
             credit,
             sized_heap: solution.sizes_its_heap(),
             ..Run::new(spec.case(test), setup.limits(), verdict)

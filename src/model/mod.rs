@@ -1,6 +1,7 @@
 //! Plain types that every layer shares. Nothing here does I/O.
 
 pub mod api;
+pub mod class_list;
 mod comparison;
 mod dialect;
 mod example;
@@ -15,7 +16,9 @@ mod refusal;
 mod run;
 pub mod scoring;
 pub mod shrink;
+pub mod spreadsheet;
 pub mod text;
+mod user;
 mod verdict;
 
 pub use comparison::Comparison;
@@ -33,6 +36,7 @@ pub(crate) use refusal::refuse;
 pub use refusal::{Refusal, RefusalKind};
 pub use run::{Credit, Evidence, GroupResult, Judgement, Run, Tested};
 pub use scoring::Scoring;
+pub use user::{Profile, Role};
 pub use verdict::{Score, Verdict};
 
 /// Settings for a property test that tries the same `cases` every time.

@@ -265,6 +265,11 @@ impl Spec {
         }
     }
 
+    pub fn lower_is_better(&self) -> bool {
+        let minimises = matches!(&self.groups, Some(Groups::Legacy(groups)) if groups.minimise);
+        minimises && self.scoring_in_effect() == Scoring::Groups
+    }
+
     /// The best score there is, if that is known.
     pub fn best_score(&self) -> Option<f64> {
         match self.groups.as_ref().filter(|_| self.scoring == Scoring::Groups) {

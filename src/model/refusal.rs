@@ -18,7 +18,10 @@ pub enum RefusalKind {
     NotFound,
     Conflict,
     TooLarge,
+    Unauthenticated,
     Forbidden,
+    /// The same request may succeed later.
+    Busy,
 }
 
 /// Returns a [`Refusal`], of kind `Invalid` unless one is named: `refuse!(NotFound: "no {thing}")`.

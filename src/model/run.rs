@@ -22,6 +22,9 @@ pub struct Run {
     pub memory_kib: u64,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub message: String,
+    /// In place of `message`, if that has words that a checker meant only for staff.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub student_message: Option<String>,
     /// What the checker awarded, if it said.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub credit: Option<Credit>,
@@ -63,8 +66,21 @@ impl Run {
             wall_us: 0,
             memory_kib: 0,
             message: String::new(),
+            student_message: None,
             credit: None,
             evidence: None,
+        }
+    }
+
+    /// Of a hidden test a student is told nothing that their program could have chosen to say: an
+    /// exit code, a signal or an exception's name could each spell out the input.
+    pub fn message_for_student(&self, test_is_public: bool) -> &str {
+        match self.verdict {
+            Verdict::Je => Judgement::FAULT,
+            _ if test_is_public => self.student_message.as_ref().unwrap_or(&self.message),
+            Verdict::Tle => &self.message,
+            Verdict::Ac => "",
+            _ => "the test is hidden",
         }
     }
 
@@ -116,6 +132,8 @@ pub struct Judgement {
     pub verdict: Verdict,
     pub score: Score,
     pub message: String,
+    /// `message`, without what a student may not know.
+    pub student_message: String,
     pub runs: Vec<Tested>,
     pub groups: Vec<GroupResult>,
 }
@@ -129,8 +147,18 @@ pub struct GroupResult {
 }
 
 impl Judgement {
+    pub const FAULT: &str = "the judge failed, through no fault of the program";
+
     /// A judgement that came about before any test ran.
     pub fn without_runs(verdict: Verdict, message: String) -> Self {
-        Self { verdict, score: Score::ZERO, message, runs: Vec::new(), groups: Vec::new() }
+        let student_message = if verdict == Verdict::Je { Self::FAULT } else { &message }.into();
+        Self {
+            verdict,
+            score: Score::ZERO,
+            message,
+            student_message,
+            runs: Vec::new(),
+            groups: Vec::new(),
+        }
     }
 }

@@ -1,9 +1,10 @@
 //! The parts of a request. Unlike axum's own, these fail in the API's form of error.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::{FromRequest, FromRequestParts, Request};
-use axum::http::StatusCode;
+use axum::http::header;
 use axum::http::request::Parts;
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
@@ -12,23 +13,48 @@ use serde::de::DeserializeOwned;
 use super::error::{Error, Result};
 use super::listen::Peer;
 use crate::model::Refusal;
-use crate::service::{Service, User};
+use crate::service::{Account, Caller, Credentials, Instructor, Service, Staff};
 
-pub struct Caller(pub User);
-
-impl FromRequestParts<Arc<Service>> for Caller {
+impl FromRequestParts<Arc<Service>> for Account {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self> {
-        match parts.extensions.get() {
-            Some(&Peer::Local { uid }) => Ok(Self(service.identify(uid)?)),
-            _ => Err(Error::new(
-                StatusCode::UNAUTHORIZED,
-                "the API is served only on the Unix socket",
-            )),
-        }
+        // What a proxy passes on over the socket is not from the user that the proxy runs as.
+        let is_proxied = ["forwarded", "x-forwarded-for", "x-real-ip", "via"]
+            .iter()
+            .any(|name| parts.headers.contains_key(*name));
+        let credentials = match (parts.headers.get(header::AUTHORIZATION), parts.extensions.get()) {
+            (Some(value), _) => {
+                let (scheme, token) =
+                    value.to_str().unwrap_or_default().split_once(' ').unwrap_or_default();
+                if scheme.eq_ignore_ascii_case("bearer") {
+                    Credentials::Token(token.trim())
+                } else {
+                    Credentials::Nothing
+                }
+            }
+            (None, Some(&Peer::Local { uid })) if !is_proxied => Credentials::Peer(uid),
+            _ => Credentials::Nothing,
+        };
+        Ok(service.identify(credentials).await?)
     }
 }
+
+/// A handler that takes one of these is refused to everyone else before its body is read.
+macro_rules! extract_role {
+    ($($proof:ty),*) => {$(
+        impl FromRequestParts<Arc<Service>> for $proof {
+            type Rejection = Error;
+
+            async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self> {
+                let account = Account::from_request_parts(parts, service).await?;
+                Ok(Self::try_from(account).map_err(anyhow::Error::from)?)
+            }
+        }
+    )*};
+}
+
+extract_role!(Caller, Staff, Instructor);
 
 pub struct Path<T>(pub T);
 
@@ -70,4 +96,11 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Given<T> {
 pub fn file(body: axum::body::Body) -> impl Stream<Item = anyhow::Result<Bytes>> + Unpin {
     let broken = |error| Refusal::invalid(format!("the upload broke off ({error}); send it again"));
     body.into_data_stream().map_err(move |error| broken(error).into())
+}
+
+/// Reads, for a moment, what is left of a body that was not needed. A client that is cut off while
+/// it is still sending may never see the answer.
+pub async fn discard(mut file: impl Stream<Item = anyhow::Result<Bytes>> + Unpin) {
+    let rest = async { while let Ok(Some(_)) = file.try_next().await {} };
+    let _ = tokio::time::timeout(Duration::from_secs(2), rest).await;
 }

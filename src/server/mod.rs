@@ -1,5 +1,6 @@
 //! HTTP: who is calling, and the JSON routes. What they may do is for the service to say.
 
+mod course;
 mod error;
 mod extract;
 mod listen;
@@ -13,13 +14,12 @@ mod tests;
 use std::sync::Arc;
 
 use axum::extract::{DefaultBodyLimit, State};
-use axum::routing::{get, post};
+use axum::routing::{get, patch, post, put};
 use axum::{Json, Router};
-use extract::Caller;
 pub use listen::{Listeners, ShortPath};
 
 use crate::model::api;
-use crate::service::Service;
+use crate::service::{Caller, Service};
 
 /// Room for the list of an upload's files. Files themselves stream, under limits of their own.
 const MAX_JSON_BYTES: usize = 32 << 20;
@@ -47,6 +47,14 @@ fn router(service: Arc<Service>) -> Router {
         .route("/problems/{slug}/rejudges", post(rejudges::start).delete(rejudges::cancel))
         .route("/rejudges/{id}", get(rejudges::show))
         .route("/problems/{slug}/stress", post(stress::search))
+        .route("/problems/{slug}/extensions/{user}", put(course::extend))
+        .route("/problems/{slug}/overrides/{user}", put(course::override_score))
+        .route("/users", get(course::users).post(course::add_user))
+        .route("/users/{name}", patch(course::set_user))
+        .route("/users/{name}/token", post(course::replace_token))
+        .route("/class-lists", post(course::import_users))
+        .route("/gradebook", get(course::gradebook))
+        .route("/log", get(course::log))
         .route("/verifications", post(problems::verify))
         .route("/submissions", get(submissions::history))
         .route("/submissions/{id}", get(submissions::show))
@@ -60,6 +68,6 @@ fn router(service: Arc<Service>) -> Router {
         .with_state(service)
 }
 
-async fn status(State(service): Shared, Caller(caller): Caller) -> Json<api::Status> {
+async fn status(State(service): Shared, caller: Caller) -> Json<api::Status> {
     Json(service.status(&caller))
 }

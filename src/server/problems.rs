@@ -8,89 +8,90 @@ use axum::response::Response;
 
 use super::Shared;
 use super::error::Result;
-use super::extract::{self, Caller, Given, Path, Query};
+use super::extract::{self, Given, Path, Query};
 use super::respond::{self, reported};
 use crate::model::api::{AddProblem, Export, ExportQuery, Preview, Problem, Settings, Verify};
 use crate::model::{Blob, Hash};
+use crate::service::{Caller, Instructor, Staff};
 
-pub async fn upload(State(service): Shared, _: Caller, body: Body) -> Result<Json<Blob>> {
-    Ok(Json(service.upload(extract::file(body)).await?))
+pub async fn upload(State(service): Shared, by: Staff, body: Body) -> Result<Json<Blob>> {
+    Ok(Json(service.upload(&by, extract::file(body)).await?))
 }
 
 pub async fn download(
     State(service): Shared,
-    _: Caller,
+    by: Staff,
     Path(hash): Path<Hash>,
 ) -> Result<Response> {
-    Ok(respond::file(service.file(hash).await?))
+    Ok(respond::file(service.file(&by, hash).await?))
 }
 
-pub async fn list(State(service): Shared, _: Caller) -> Result<Json<Vec<Problem>>> {
-    Ok(Json(service.problems().await?))
+pub async fn list(State(service): Shared, by: Caller) -> Result<Json<Vec<Problem>>> {
+    Ok(Json(service.problems(&by).await?))
 }
 
 pub async fn show(
     State(service): Shared,
-    _: Caller,
+    by: Caller,
     Path(slug): Path<String>,
 ) -> Result<Json<Problem>> {
-    Ok(Json(service.problem(&slug).await?))
+    Ok(Json(service.problem(&by, &slug).await?))
 }
 
 pub async fn add(
     State(service): Shared,
-    _: Caller,
+    by: Instructor,
     headers: HeaderMap,
     Given(request): Given<AddProblem>,
 ) -> Response {
-    reported(&headers, async move |report| service.add_problem(request, &report).await).await
+    reported(&headers, async move |report| service.add_problem(&by, request, &report).await).await
 }
 
 pub async fn set(
     State(service): Shared,
-    _: Caller,
+    by: Instructor,
     Path(slug): Path<String>,
     Query(Preview { dry_run }): Query<Preview>,
     headers: HeaderMap,
     Given(settings): Given<Settings>,
 ) -> Response {
     reported(&headers, async move |report| {
-        service.set_problem(&slug, settings, dry_run, &report).await
+        service.set_problem(&by, &slug, settings, dry_run, &report).await
     })
     .await
 }
 
 pub async fn remove(
     State(service): Shared,
-    _: Caller,
+    by: Instructor,
     Path(slug): Path<String>,
 ) -> Result<Json<Problem>> {
-    Ok(Json(service.retire_problem(&slug).await?))
+    Ok(Json(service.retire_problem(&by, &slug).await?))
 }
 
 pub async fn export(
     State(service): Shared,
-    _: Caller,
+    by: Staff,
     Path(slug): Path<String>,
     Query(query): Query<ExportQuery>,
 ) -> Result<Json<Export>> {
-    Ok(Json(service.export(&slug, query.dialect).await?))
+    Ok(Json(service.export(&by, &slug, query.dialect).await?))
 }
 
 pub async fn verify(
     State(service): Shared,
-    _: Caller,
+    by: Instructor,
     headers: HeaderMap,
     Given(request): Given<Verify>,
 ) -> Response {
-    reported(&headers, async move |report| service.verify(request, &report).await).await
+    reported(&headers, async move |report| service.verify(&by, request, &report).await).await
 }
 
 pub async fn audit(
     State(service): Shared,
-    _: Caller,
+    by: Staff,
     Path(slug): Path<String>,
     headers: HeaderMap,
 ) -> Response {
-    reported(&headers, async move |report| service.audit(&slug, &report).await).await
+    reported(&headers, async move |report| service.audit(&by, &slug, &report).await).await
 }

@@ -8,39 +8,40 @@ use axum::http::StatusCode;
 
 use super::Shared;
 use super::error::Result;
-use super::extract::{Caller, Given, Path, Query};
+use super::extract::{Given, Path, Query};
 use crate::model::api::{Rejudge, Show, Staleness, StartRejudge};
+use crate::service::{Instructor, Staff};
 
 pub async fn staleness(
     State(service): Shared,
-    _: Caller,
+    by: Staff,
     Path(slug): Path<String>,
 ) -> Result<Json<Staleness>> {
-    Ok(Json(service.staleness(&slug).await?))
+    Ok(Json(service.staleness(&by, &slug).await?))
 }
 
 pub async fn start(
     State(service): Shared,
-    _: Caller,
+    by: Instructor,
     Path(slug): Path<String>,
     Given(request): Given<StartRejudge>,
 ) -> Result<(StatusCode, Json<Rejudge>)> {
-    Ok((StatusCode::CREATED, Json(service.start_rejudge(&slug, request).await?)))
+    Ok((StatusCode::CREATED, Json(service.start_rejudge(&by, &slug, request).await?)))
 }
 
 pub async fn cancel(
     State(service): Shared,
-    _: Caller,
+    by: Instructor,
     Path(slug): Path<String>,
 ) -> Result<Json<Vec<Rejudge>>> {
-    Ok(Json(service.cancel_rejudges(&slug).await?))
+    Ok(Json(service.cancel_rejudges(&by, &slug).await?))
 }
 
 pub async fn show(
     State(service): Shared,
-    _: Caller,
+    by: Staff,
     Path(id): Path<i64>,
     Query(query): Query<Show>,
 ) -> Result<Json<Rejudge>> {
-    Ok(Json(service.rejudge(id, Duration::from_millis(query.wait_ms)).await?))
+    Ok(Json(service.rejudge(&by, id, Duration::from_millis(query.wait_ms)).await?))
 }

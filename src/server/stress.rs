@@ -5,16 +5,17 @@ use axum::http::HeaderMap;
 use axum::response::Response;
 
 use super::Shared;
-use super::extract::{Caller, Given, Path};
+use super::extract::{Given, Path};
 use super::respond::reported;
 use crate::model::api::Stress;
+use crate::service::Instructor;
 
 pub async fn search(
     State(service): Shared,
-    _: Caller,
+    by: Instructor,
     Path(slug): Path<String>,
     headers: HeaderMap,
     Given(request): Given<Stress>,
 ) -> Response {
-    reported(&headers, async move |report| service.stress(&slug, request, &report).await).await
+    reported(&headers, async move |report| service.stress(&by, &slug, request, &report).await).await
 }

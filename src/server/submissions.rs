@@ -9,38 +9,42 @@ use axum::http::StatusCode;
 use axum::response::Response;
 
 use super::error::Result;
-use super::extract::{self, Caller, Path, Query};
+use super::extract::{self, Path, Query};
 use super::{Shared, respond};
 use crate::model::api::{History, Show, Submission, Submit};
+use crate::service::Caller;
 
 pub async fn submit(
     State(service): Shared,
-    Caller(caller): Caller,
+    by: Caller,
     Path(slug): Path<String>,
     Query(request): Query<Submit>,
     body: Body,
 ) -> Result<(StatusCode, Json<Submission>)> {
-    let submission = service.submit(&caller, &slug, request, extract::file(body)).await?;
+    let mut file = extract::file(body);
+    let submission = service.submit(&by, &slug, request, &mut file).await;
+    extract::discard(file).await;
+    let submission = submission?;
     Ok((StatusCode::CREATED, Json(submission)))
 }
 
 pub async fn history(
     State(service): Shared,
-    _: Caller,
+    by: Caller,
     Query(query): Query<History>,
 ) -> Result<Json<Vec<Submission>>> {
-    Ok(Json(service.history(query).await?))
+    Ok(Json(service.history(&by, query).await?))
 }
 
 pub async fn show(
     State(service): Shared,
-    _: Caller,
+    by: Caller,
     Path(id): Path<i64>,
     Query(query): Query<Show>,
 ) -> Result<Json<Submission>> {
-    Ok(Json(service.show(id, Duration::from_millis(query.wait_ms)).await?))
+    Ok(Json(service.show(&by, id, Duration::from_millis(query.wait_ms)).await?))
 }
 
-pub async fn file(State(service): Shared, _: Caller, Path(id): Path<i64>) -> Result<Response> {
-    Ok(respond::file(service.submitted_file(id).await?))
+pub async fn file(State(service): Shared, by: Caller, Path(id): Path<i64>) -> Result<Response> {
+    Ok(respond::file(service.submitted_file(&by, id).await?))
 }

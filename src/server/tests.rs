@@ -7,53 +7,57 @@ use axum::response::Response;
 
 use super::Shared;
 use super::error::Result;
-use super::extract::{Caller, Given, Path};
+use super::extract::{Given, Path};
 use super::respond::{self, reported};
 use crate::model::api::{AddTests, GenerateTests, RemoveTests, Test, TestPart};
+use crate::service::{Caller, Instructor};
 
 pub async fn list(
     State(service): Shared,
-    _: Caller,
+    by: Caller,
     Path(slug): Path<String>,
 ) -> Result<Json<Vec<Test>>> {
-    Ok(Json(service.tests(&slug).await?))
+    Ok(Json(service.tests(&by, &slug).await?))
 }
 
 pub async fn file(
     State(service): Shared,
-    _: Caller,
+    by: Caller,
     Path((slug, name, part)): Path<(String, String, TestPart)>,
 ) -> Result<Response> {
-    Ok(respond::file(service.test_file(&slug, &name, part).await?))
+    Ok(respond::file(service.test_file(&by, &slug, &name, part).await?))
 }
 
 pub async fn add(
     State(service): Shared,
-    _: Caller,
+    by: Instructor,
     Path(slug): Path<String>,
     headers: HeaderMap,
     Given(request): Given<AddTests>,
 ) -> Response {
-    reported(&headers, async move |report| service.add_tests(&slug, request, &report).await).await
+    reported(&headers, async move |report| service.add_tests(&by, &slug, request, &report).await)
+        .await
 }
 
 pub async fn generate(
     State(service): Shared,
-    _: Caller,
+    by: Instructor,
     Path(slug): Path<String>,
     headers: HeaderMap,
     Given(request): Given<GenerateTests>,
 ) -> Response {
-    reported(&headers, async move |report| service.generate_tests(&slug, request, &report).await)
-        .await
+    reported(&headers, async move |report| {
+        service.generate_tests(&by, &slug, request, &report).await
+    })
+    .await
 }
 
 pub async fn remove(
     State(service): Shared,
-    _: Caller,
+    by: Instructor,
     Path(slug): Path<String>,
     headers: HeaderMap,
     Given(request): Given<RemoveTests>,
 ) -> Response {
-    reported(&headers, async move |_| service.remove_tests(&slug, &request.names).await).await
+    reported(&headers, async move |_| service.remove_tests(&by, &slug, &request.names).await).await
 }

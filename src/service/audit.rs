@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::staleness::BATCH;
 use super::trials::Trial;
 use super::views::milliseconds;
-use super::{Reporter, Service};
+use super::{Reporter, Service, Staff};
 use crate::grading::Referee;
 use crate::model::api::{Audit, AuditedSolution, AuditedTest, Timed, Timing};
 use crate::model::{Limits, Program, Run, Spec, Verdict, refuse, still_holding};
@@ -31,7 +31,7 @@ struct Origin {
 }
 
 impl Service {
-    pub async fn audit(&self, slug: &str, report: &Reporter) -> Result<Audit> {
+    pub async fn audit(&self, _: &Staff, slug: &str, report: &Reporter) -> Result<Audit> {
         let _lease = self.cache.lease();
         let (problem, spec) = self.current(slug).await?;
         if spec.tests.is_empty() {

@@ -47,8 +47,7 @@ impl Service {
             Err(_) if self.stopping.is_cancelled() => return,
             Err(fault) => {
                 error!("giving up: {fault:#}");
-                let message =
-                    format!("the judge failed, through no fault of the program: {fault:#}");
+                let message = format!("{}: {fault:#}", Judgement::FAULT);
                 Judgement::without_runs(Verdict::Je, message)
             }
         };

@@ -43,6 +43,8 @@ pub fn reschedule(old: Availability, settings: &Settings) -> Result<Availability
         visible: settings.visible.unwrap_or(old.visible),
         opens_at: settings.opens_at.unwrap_or(old.opens_at),
         due_at: settings.due_at.unwrap_or(old.due_at),
+        feedback: settings.feedback.unwrap_or(old.feedback),
+        reveal: settings.reveal.unwrap_or(old.reveal),
     };
     if let Some((opens, due)) = new.opens_at.zip(new.due_at).filter(|(opens, due)| due <= opens) {
         refuse!("it would be due ({due}) before it opens ({opens}); move one of them");

@@ -4,14 +4,14 @@ use std::fs::File;
 
 use anyhow::Result;
 
-use super::Service;
+use super::{Service, Staff};
 use crate::model::api::{Export, Upload};
 use crate::model::{Dialect, Hash, refuse};
 use crate::package;
 
 impl Service {
     /// Lists the files of the current revision's package. [`Self::file`] gives each.
-    pub async fn export(&self, slug: &str, dialect: Option<Dialect>) -> Result<Export> {
+    pub async fn export(&self, _: &Staff, slug: &str, dialect: Option<Dialect>) -> Result<Export> {
         let (problem, spec) = self.current(slug).await?;
         self.with_cache(move |cache| {
             let mut notes = Vec::new();
@@ -23,7 +23,7 @@ impl Service {
     }
 
     /// Any file that the judge has, hidden tests among them.
-    pub async fn file(&self, hash: Hash) -> Result<File> {
+    pub async fn file(&self, _: &Staff, hash: Hash) -> Result<File> {
         let cached = self.with_cache(move |cache| Ok(cache.find(hash))).await?;
         match cached.or(self.store.blob(hash).await?) {
             Some(blob) => self.download(blob).await,

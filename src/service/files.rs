@@ -9,19 +9,19 @@ use std::io::Write;
 use anyhow::Result;
 use futures_util::{Stream, TryStreamExt};
 
-use super::Service;
+use super::{Service, Staff};
 use crate::model::api::Upload;
 use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::{Blob, refuse, text};
 
 /// The body of a request.
-pub trait Body: Stream<Item = Result<bytes::Bytes>> + Send + Unpin + 'static {}
+pub trait Body: Stream<Item = Result<bytes::Bytes>> + Send + Unpin {}
 
-impl<S: Stream<Item = Result<bytes::Bytes>> + Send + Unpin + 'static> Body for S {}
+impl<S: Stream<Item = Result<bytes::Bytes>> + Send + Unpin> Body for S {}
 
 impl Service {
     /// Takes a file that a later request will name.
-    pub async fn upload(&self, body: impl Body) -> Result<Blob> {
+    pub async fn upload(&self, _: &Staff, body: impl Body) -> Result<Blob> {
         self.receive(body, MAX_FILE_BYTES).await
     }
 

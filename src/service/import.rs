@@ -8,7 +8,7 @@ use tracing::info;
 use super::answers::Scrutiny;
 use super::problems::{check_test_count, view};
 use super::trials::Trial;
-use super::{Reporter, Service, edits};
+use super::{Instructor, Reporter, Service, edits};
 use crate::model::api::{self, Settings, Source};
 use crate::model::{Limits, Refusal, Spec, Tree, Verdict, limits, names, refuse, text};
 use crate::package::{self, Inference, Package, bundled};
@@ -23,8 +23,9 @@ impl Service {
             if self.store.problem(slug).await?.is_none() {
                 let _editing = self.edit(slug).await;
                 let tree = self.with_cache(|cache| bundled::tree(slug, cache)).await?;
-                let loaded =
-                    self.import(slug, tree, Settings::default(), &Reporter::default()).await;
+                let loaded = self
+                    .import(&self.as_owner(), slug, tree, Settings::default(), &Reporter::default())
+                    .await;
                 let tests = loaded.with_context(|| format!("loading {slug}"))?.test_count;
                 info!(slug, tests, "loaded a bundled problem");
             }
@@ -34,6 +35,7 @@ impl Service {
 
     pub async fn add_problem(
         &self,
+        by: &Instructor,
         request: api::AddProblem,
         report: &Reporter,
     ) -> Result<api::Problem> {
@@ -41,11 +43,12 @@ impl Service {
         names::check_slug(&slug)?;
         let _editing = self.edit(&slug).await;
         let tree = self.unpack_problem(request.source, report).await?;
-        self.import(&slug, tree, request.settings, report).await
+        self.import(by, &slug, tree, request.settings, report).await
     }
 
     async fn import(
         &self,
+        by: &Instructor,
         slug: &str,
         tree: Tree,
         settings: Settings,
@@ -72,7 +75,9 @@ impl Service {
             spec.put_test(test);
         }
         report.notes(Vec::from_iter(edits::dropped_tests(&old, &spec)));
-        let saved = self.store.save_problem(&self.cache, slug, Some(&spec), availability).await?;
+        let deed = by.did("problem add", slug, text::count(spec.tests.len(), "test"));
+        let saved =
+            self.store.save_problem(&self.cache, slug, Some(&spec), availability, &deed).await?;
         Ok(view(saved, &spec))
     }
 

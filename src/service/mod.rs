@@ -1,5 +1,6 @@
 //! The use cases, and who may do them. Nothing here knows of HTTP or terminals.
 
+mod access;
 mod answers;
 mod audit;
 mod data_folder;
@@ -8,6 +9,7 @@ mod doctor;
 mod edits;
 mod export;
 mod files;
+mod gradebook;
 mod import;
 mod pool;
 mod problems;
@@ -19,7 +21,9 @@ mod staleness;
 mod stress;
 mod submissions;
 mod tests;
+mod throttle;
 mod trials;
+mod users;
 mod verify;
 mod views;
 
@@ -27,6 +31,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+pub use access::{Account, Caller, Credentials, Instructor, Staff};
 use anyhow::Result;
 pub use data_folder::DataFolder;
 pub use doctor::diagnose;
@@ -36,14 +41,15 @@ use pool::{Pool, Priority};
 use queue::Queue;
 use rejudge::Rejudges;
 pub use report::Reporter;
+use serde::Serialize;
+use throttle::Throttle;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Config;
 use crate::grading::{Cache, Grader, Languages};
 use crate::model::{Program, Refusal, Spec, api, refuse};
 use crate::sandbox::Host;
-use crate::store::Store;
-pub use crate::store::User;
+use crate::store::{Store, User};
 
 const MAX_WAIT: Duration = Duration::from_secs(30);
 
@@ -60,6 +66,9 @@ pub struct Service {
     owner: User,
     /// One change at a time is made to each problem.
     editors: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
+    /// And one at a time to the users.
+    user_editor: tokio::sync::Mutex<()>,
+    throttle: Throttle,
     url: OnceLock<String>,
     stopping: CancellationToken,
     _folder: DataFolder,
@@ -80,8 +89,10 @@ impl Service {
             pool: Pool::new(graders)?,
             queue: Queue::default(),
             rejudges: Rejudges::default(),
-            owner: store.ensure_user(&login_name(uzers::get_effective_uid())).await?,
+            owner: store.ensure_instructor(&access::login_name(uzers::get_effective_uid())).await?,
             editors: Mutex::default(),
+            user_editor: Default::default(),
+            throttle: Throttle::default(),
             url: OnceLock::new(),
             stopping: CancellationToken::new(),
             _folder: folder,
@@ -117,15 +128,7 @@ impl Service {
         self.host.layers().into_iter().map(Into::into).collect()
     }
 
-    /// Who a caller on the Unix socket is.
-    pub fn identify(&self, uid: u32) -> Result<User> {
-        if uid != uzers::get_effective_uid() {
-            refuse!(Forbidden: "this judge serves only {}, who started it", self.owner.name);
-        }
-        Ok(self.owner.clone())
-    }
-
-    pub fn status(&self, caller: &User) -> api::Status {
+    pub fn status(&self, caller: &Caller) -> api::Status {
         let (queued, running) = self.queue.counts();
         api::Status {
             ready: !self.stopping.is_cancelled(),
@@ -133,7 +136,8 @@ impl Service {
             workers: self.config.workers,
             queued,
             running,
-            user: caller.name.clone(),
+            user: caller.profile.name.clone(),
+            role: caller.profile.role,
             version: env!("CARGO_PKG_VERSION").into(),
             max_submission_bytes: self.config.max_submission_bytes,
         }
@@ -187,10 +191,19 @@ impl Service {
     }
 }
 
-/// Containers often run as a user id that has no name.
-fn login_name(uid: u32) -> String {
-    match uzers::get_user_by_uid(uid) {
-        Some(user) => user.name().to_string_lossy().into_owned(),
-        None => format!("uid{uid}"),
+fn page_size(asked: Option<usize>) -> Result<usize> {
+    match asked.unwrap_or(api::History::DEFAULT_LIMIT) {
+        size @ 1..=api::History::MAX_LIMIT => Ok(size),
+        _ => refuse!("limit is from 1 to {}; use `before` to read on", api::History::MAX_LIMIT),
     }
+}
+
+/// For the log: the JSON fields in which `new` differs from `old`.
+fn changes(old: &impl Serialize, new: &impl Serialize) -> Result<String> {
+    let (old, new) = (serde_json::to_value(old)?, serde_json::to_value(new)?);
+    let changed =
+        new.as_object().into_iter().flatten().filter(|&(field, value)| old[field] != *value);
+    let changed: Vec<_> =
+        changed.map(|(field, value)| format!("{field} {} to {value}", old[field])).collect();
+    Ok(changed.join(", "))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Reporter, Service, edits};
+use super::{Caller, Instructor, Reporter, Service, edits};
 use crate::grading::Cache;
 use crate::model::api::{self, Settings};
 use crate::model::limits::{MAX_TESTS, MIB};
@@ -15,25 +15,42 @@ use crate::store::ProblemRow;
 const SAMPLE_SHOWN: usize = 4000;
 
 impl Service {
-    pub async fn problems(&self) -> Result<Vec<api::Problem>> {
+    pub async fn problems(&self, caller: &Caller) -> Result<Vec<api::Problem>> {
         let mut views = Vec::new();
-        for problem in self.store.problems().await?.into_iter().filter(|problem| !problem.retired) {
+        for problem in
+            self.store.problems().await?.into_iter().filter(|problem| caller.can_see(problem))
+        {
             let spec = self.store.spec(problem.id, problem.revision).await?;
-            views.push(view(problem, &spec));
+            views.push(self.view_for(caller, problem, &spec).await?);
         }
         Ok(views)
     }
 
     /// A problem with its statements and samples.
-    pub async fn problem(&self, slug: &str) -> Result<api::Problem> {
-        let (problem, spec) = self.current(slug).await?;
-        let view = view(problem, &spec);
+    pub async fn problem(&self, caller: &Caller, slug: &str) -> Result<api::Problem> {
+        let (problem, spec) = self.open_problem(caller, slug).await?;
+        let view = self.view_for(caller, problem, &spec).await?;
         let content = self.with_cache(move |cache| content(&spec, cache)).await?;
         Ok(api::Problem { content: Some(content), ..view })
     }
 
+    /// A student is shown their own deadline.
+    async fn view_for(
+        &self,
+        caller: &Caller,
+        mut problem: ProblemRow,
+        spec: &Spec,
+    ) -> Result<api::Problem> {
+        if !caller.is_staff() && problem.availability.due_at.is_some() {
+            let extension = self.store.extensions(problem.id).await?.remove(&caller.id);
+            problem.availability.due_at = problem.availability.due_with(extension);
+        }
+        Ok(view(problem, spec))
+    }
+
     pub async fn set_problem(
         &self,
+        by: &Instructor,
         slug: &str,
         settings: Settings,
         dry_run: bool,
@@ -54,22 +71,32 @@ impl Service {
         {
             self.try_reference(&spec, spec.tests.clone(), report).await?;
         }
-        let saved = match dry_run {
-            true => ProblemRow { availability, ..problem },
-            false => {
-                self.store
-                    .save_problem(&self.cache, slug, (spec != *old).then_some(&spec), availability)
-                    .await?
+        let before = view(problem.clone(), &old);
+        let mut after = ProblemRow { availability, ..problem };
+        if !dry_run && (spec != *old || availability != problem.availability) {
+            let mut changes = super::changes(&before, &view(after.clone(), &spec))?;
+            if let Some(reference) =
+                spec.reference.as_ref().filter(|_| spec.reference != old.reference)
+            {
+                changes += &format!(
+                    "{}reference to {}",
+                    if changes.is_empty() { "" } else { ", " },
+                    reference.name
+                );
             }
-        };
-        Ok(api::Problem { changed_answers, ..view(saved, &spec) })
+            let (revised, deed) =
+                ((spec != *old).then_some(&spec), by.did("problem set", slug, changes));
+            after =
+                self.store.save_problem(&self.cache, slug, revised, availability, &deed).await?;
+        }
+        Ok(api::Problem { changed_answers, ..view(after, &spec) })
     }
 
     /// Takes a problem out of use. Its submissions and revisions stay.
-    pub async fn retire_problem(&self, slug: &str) -> Result<api::Problem> {
+    pub async fn retire_problem(&self, by: &Instructor, slug: &str) -> Result<api::Problem> {
         let _editing = self.edit(slug).await;
         let (problem, spec) = self.current(slug).await?;
-        self.store.retire_problem(problem.id).await?;
+        self.store.retire_problem(problem.id, &by.did("problem remove", slug, "")).await?;
         Ok(view(problem, &spec))
     }
 
@@ -141,6 +168,8 @@ pub(super) fn view(problem: ProblemRow, spec: &Spec) -> api::Problem {
         visible: problem.availability.visible,
         opens_at: problem.availability.opens_at,
         due_at: problem.availability.due_at,
+        feedback: problem.availability.feedback,
+        reveal: problem.availability.reveal,
         input_file: spec.io_files.as_ref().map(|files| files.input.clone()),
         output_file: spec.io_files.as_ref().map(|files| files.output.clone()),
         changed_answers: Vec::new(),

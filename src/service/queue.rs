@@ -32,6 +32,7 @@ struct State {
 
 pub struct Pending {
     pub id: i64,
+    user: i64,
     /// Absent until a worker begins.
     pub progress: Mutex<Option<Progress>>,
     /// Fires once the verdict is stored.
@@ -47,7 +48,7 @@ pub struct Progress {
 impl Queue {
     pub fn push(&self, id: i64, user: i64) {
         let pending =
-            Arc::new(Pending { id, progress: Mutex::default(), done: Default::default() });
+            Arc::new(Pending { id, user, progress: Mutex::default(), done: Default::default() });
         let mut state = self.state.lock();
         state.pending.insert(id, pending.clone());
         state.lines.entry(user).or_default().push_back(pending);
@@ -86,6 +87,27 @@ impl Queue {
         self.state.lock().pending.get(&id).cloned()
     }
 
+    pub fn waiting_of(&self, user: i64) -> usize {
+        self.state.lock().lines.get(&user).map_or(0, VecDeque::len)
+    }
+
+    /// A waiting submission's place, from 1, if no more arrive.
+    pub fn position(&self, id: i64) -> usize {
+        let state = self.state.lock();
+        let own = state.pending.get(&id).and_then(|pending| {
+            let line = state.lines.get(&pending.user)?;
+            Some((
+                line.iter().position(|waiting| waiting.id == id)?,
+                state.seniority(pending.user, line),
+            ))
+        });
+        let Some((rounds, seniority)) = own else { return 1 };
+        let ahead = state.lines.iter().map(|(&user, line)| {
+            line.len().min(rounds + usize::from(state.seniority(user, line) < seniority))
+        });
+        ahead.sum::<usize>() + 1
+    }
+
     /// How many are waiting, and how many are being graded.
     pub fn counts(&self) -> (usize, usize) {
         let state = self.state.lock();
@@ -95,10 +117,14 @@ impl Queue {
 }
 
 impl State {
+    /// The least goes first.
+    fn seniority(&self, user: i64, line: &VecDeque<Arc<Pending>>) -> (Option<u64>, i64) {
+        (self.last_turn.get(&user).copied(), line[0].id)
+    }
+
     fn pop(&mut self) -> Option<Arc<Pending>> {
-        let seniority =
-            |user, line: &VecDeque<Arc<Pending>>| (self.last_turn.get(user), line[0].id);
-        let (&user, _) = self.lines.iter().min_by_key(|(user, line)| seniority(*user, line))?;
+        let (&user, _) =
+            self.lines.iter().min_by_key(|&(&user, line)| self.seniority(user, line))?;
         self.turns += 1;
         self.last_turn.insert(user, self.turns);
         let line = self.lines.get_mut(&user)?;

@@ -14,9 +14,9 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, error, info, info_span};
 
-use super::Service;
 use super::dispatch::persist;
 use super::staleness::BATCH;
+use super::{Instructor, Service, Staff};
 use crate::model::api::{self, StartRejudge};
 use crate::model::{Ledger, Verdict, refuse};
 use crate::store::{JudgementRow, Record, RejudgeOutcome, RejudgeRow, Rejudged, SubmissionRow};
@@ -42,6 +42,7 @@ struct Candidate {
 impl Service {
     pub async fn start_rejudge(
         self: &Arc<Self>,
+        by: &Instructor,
         slug: &str,
         request: StartRejudge,
     ) -> Result<api::Rejudge> {
@@ -57,10 +58,14 @@ impl Service {
             None if request.full => self.store.submissions_to(problem.id).await?,
             None => self.store.behind(problem.id).await?,
         };
+        let how = if request.full { "in full" } else { "where stale" };
+        let what =
+            request.submission.map_or("all submissions".into(), |id| format!("submission {id}"));
+        let deed = (!request.dry_run).then(|| by.did("rejudge", slug, format!("{what}, {how}")));
         // In a task of its own, so that a caller who hangs up cannot leave it stored but not begun.
         let (service, slug) = (self.clone(), problem.slug);
         let begin = tokio::spawn(async move {
-            let id = service.store.add_rejudge(problem.id, &request, &submissions).await?;
+            let id = service.store.add_rejudge(problem.id, &request, &submissions, deed).await?;
             service.begin_rejudge(RejudgeRow {
                 id,
                 slug,
@@ -69,11 +74,11 @@ impl Service {
             });
             anyhow::Ok(id)
         });
-        self.rejudge(begin.await??, Duration::ZERO).await
+        self.rejudge(by, begin.await??, Duration::ZERO).await
     }
 
     /// How a rejudge stands, as soon as it is over or `wait` is.
-    pub async fn rejudge(&self, id: i64, wait: Duration) -> Result<api::Rejudge> {
+    pub async fn rejudge(&self, _: &Staff, id: i64, wait: Duration) -> Result<api::Rejudge> {
         let active = self.rejudges.0.lock().get(&id).cloned();
         if let Some(Active { over, .. }) = active {
             self.wait_for(&over, wait).await;
@@ -85,7 +90,7 @@ impl Service {
     }
 
     /// Stops a problem's rejudges at once. The verdicts that they have already changed stay so.
-    pub async fn cancel_rejudges(&self, slug: &str) -> Result<Vec<api::Rejudge>> {
+    pub async fn cancel_rejudges(&self, _: &Instructor, slug: &str) -> Result<Vec<api::Rejudge>> {
         self.find_problem(slug).await?;
         let mut doomed = Vec::from_iter(self.rejudges.0.lock().clone());
         doomed.retain(|(_, active)| active.slug == slug);

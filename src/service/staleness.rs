@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::Service;
+use super::{Service, Staff};
 use crate::grading::assess_known;
 use crate::model::{Ledger, Verdict, api, still_holding};
 use crate::store::{JudgementRow, SubmissionRow};
@@ -14,19 +14,23 @@ pub const BATCH: usize = 100;
 
 impl Service {
     /// How many of a problem's verdicts a rejudge would look at again.
-    pub async fn staleness(&self, slug: &str) -> Result<api::Staleness> {
+    pub async fn staleness(&self, _: &Staff, slug: &str) -> Result<api::Staleness> {
         let problem = self.find_problem(slug).await?;
-        let mut stale_count = 0;
-        for ids in self.store.behind(problem.id).await?.chunks(BATCH) {
+        Ok(api::Staleness { stale_count: self.stale_ids(problem.id).await?.len() })
+    }
+
+    pub(super) async fn stale_ids(&self, problem: i64) -> Result<HashSet<i64>> {
+        let mut stale = HashSet::new();
+        for ids in self.store.behind(problem).await?.chunks(BATCH) {
             let (rows, judgements) =
                 (self.store.submissions(ids).await?, self.store.judgements(ids).await?);
             let judged: Vec<_> = rows
                 .iter()
                 .filter_map(|row| Some((row, judgements.get(&row.id)?.first()?)))
                 .collect();
-            stale_count += self.stale_among(judged).await?.len();
+            stale.extend(self.stale_among(judged).await?);
         }
-        Ok(api::Staleness { stale_count })
+        Ok(stale)
     }
 
     /// The ids of those submissions whose current judgement could now come out differently.

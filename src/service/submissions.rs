@@ -8,25 +8,32 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::files::Body;
-use super::{Service, User};
-use crate::model::{Program, Test, api, names, refuse, text};
-use crate::store::{Filter, NewSubmission, SubmissionRow};
+use super::{Caller, Instructor, Service};
+use crate::model::{Program, Test, api, names, refuse};
+use crate::store::{Deed, Filter, NewSubmission, SubmissionRow};
 
 const MAX_FILE_NAME: usize = 255;
+const MAX_REQUEST_ID: usize = 100;
 
 impl Service {
     /// Stores a file and queues it. When this returns, a verdict is sure to follow.
     pub async fn submit(
         self: &Arc<Self>,
-        caller: &User,
+        caller: &Caller,
         slug: &str,
         request: api::Submit,
         body: impl Body,
     ) -> Result<api::Submission> {
-        let _lease = self.cache.lease();
-        let file = self.receive(body, self.config.max_submission_bytes).await?;
-        let submitted_at = Timestamp::now();
-        let (problem, spec) = self.current(slug).await?;
+        if let Some(request_id) = &request.request_id {
+            if request_id.len() > MAX_REQUEST_ID {
+                refuse!("a request_id has at most {MAX_REQUEST_ID} bytes");
+            }
+            if let Some(id) = self.store.submission_of_request(caller.id, request_id).await? {
+                return self.show(caller, id, Duration::ZERO).await;
+            }
+        }
+        let (problem, spec) = self.open_problem(caller, slug).await?;
+        let (user_id, deed) = self.author(caller, slug, &request).await?;
         if spec.tests.is_empty() {
             refuse!(Conflict: "{slug} has no tests yet; an instructor adds them with `judge test add`");
         }
@@ -37,46 +44,80 @@ impl Service {
         if !(1..=MAX_FILE_NAME).contains(&file_name.len()) {
             refuse!("a file's name has from 1 to {MAX_FILE_NAME} bytes");
         }
+        let (_pass, _lease) = (self.throttle(caller)?, self.cache.lease());
+        let file = self.receive(body, self.config.max_submission_bytes).await?;
+        // Only now, or an upload that was begun early and held open would count as on time.
+        let submitted_at = request.at.unwrap_or_else(Timestamp::now);
         let stated = request.language.as_deref().unwrap_or_default();
-        let program = self.admit(Program::single(&file_name, stated, file), spec).await?;
+        let language = self.admit(Program::single(&file_name, stated, file), spec).await?.language;
+        let new = NewSubmission {
+            problem_id: problem.id,
+            user_id,
+            submitted_by: caller.id,
+            submitted_at,
+            file_name,
+            file,
+            language,
+            trial: request.samples,
+            request_id: request.request_id,
+        };
 
         // In a task of its own, so that a caller who hangs up cannot leave it stored but not queued.
-        let (service, user_id) = (self.clone(), caller.id);
+        let service = self.clone();
         let accept = tokio::spawn(async move {
-            let new = NewSubmission {
-                problem_id: problem.id,
-                user_id,
-                submitted_by: user_id,
-                submitted_at,
-                file_name: &file_name,
-                file,
-                language: &program.language,
-                trial: request.samples,
-            };
-            let id = service.store.add_submission(&service.cache, new).await?;
-            service.queue.push(id, user_id);
+            let (id, is_new) = service.store.add_submission(&service.cache, new, deed).await?;
+            if is_new {
+                service.queue.push(id, user_id);
+            }
             anyhow::Ok(id)
         });
-        self.show(accept.await??, Duration::ZERO).await
+        self.show(caller, accept.await??, Duration::ZERO).await
+    }
+
+    /// Whose submission it is, and the log's account of it if it is sent on their behalf.
+    async fn author(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        request: &api::Submit,
+    ) -> Result<(i64, Option<Deed>)> {
+        let Some(name) = &request.user else {
+            if request.at.is_some() {
+                refuse!("--at goes with --as, for a file that was collected elsewhere");
+            }
+            return Ok((caller.id, None));
+        };
+        let by = Instructor::try_from((**caller).clone())?;
+        if request.at.is_some_and(|at| at > Timestamp::now()) {
+            refuse!("--at is in the future; give the time at which the file was handed in");
+        }
+        let user = self.find_user(name).await?;
+        let when = request.at.map(|at| format!(", dated {at}")).unwrap_or_default();
+        let detail =
+            format!("{} for {}{when}", names::file_name(&request.file_name), user.profile.name);
+        Ok((user.id, Some(by.did("submit --as", slug, detail))))
     }
 
     /// One submission in full, as soon as it is done or `wait` is over.
-    pub async fn show(&self, id: i64, wait: Duration) -> Result<api::Submission> {
-        if let Some(pending) = self.queue.find(id) {
+    pub async fn show(&self, caller: &Caller, id: i64, wait: Duration) -> Result<api::Submission> {
+        let mut submission = self.own_submission(caller, id).await?;
+        if let Some(pending) = self.queue.find(id).filter(|_| !wait.is_zero()) {
             self.wait_for(&pending.done, wait).await;
+            submission = self.submission(id).await?;
         }
-        self.view_in_full(self.submission(id).await?).await
+        self.view_in_full(caller, submission).await
     }
 
-    pub async fn submitted_file(&self, id: i64) -> Result<File> {
-        self.download(self.submission(id).await?.file).await
+    pub async fn submitted_file(&self, caller: &Caller, id: i64) -> Result<File> {
+        self.download(self.own_submission(caller, id).await?.file).await
     }
 
-    pub async fn history(&self, query: api::History) -> Result<Vec<api::Submission>> {
-        let limit = query.limit.unwrap_or(api::History::DEFAULT_LIMIT);
-        if !(1..=api::History::MAX_LIMIT).contains(&limit) {
-            refuse!("limit is from 1 to {}; use `before` to read on", api::History::MAX_LIMIT);
-        }
+    pub async fn history(
+        &self,
+        caller: &Caller,
+        query: api::History,
+    ) -> Result<Vec<api::Submission>> {
+        let limit = super::page_size(query.limit)?;
         if query.since.zip(query.until).is_some_and(|(since, until)| since > until) {
             refuse!("--since is later than --until, so nothing can match; swap them");
         }
@@ -86,32 +127,38 @@ impl Service {
             until: query.until,
             ..Filter::default()
         };
+        filter.user_id = match &query.user {
+            Some(name) if caller.is_staff() => Some(self.find_user(name).await?.id),
+            Some(name) if !name.eq_ignore_ascii_case(&caller.profile.name) => {
+                refuse!(Forbidden: "a student sees only their own submissions; leave out --user")
+            }
+            _ => (!caller.is_staff()).then_some(caller.id),
+        };
         if let Some(slug) = &query.problem {
-            filter.problem_id = Some(self.find_problem(slug).await?.id);
-        }
-        if let Some(name) = &query.user {
-            filter.user_id = Some(self.find_user(name).await?.id);
+            filter.problem_id = Some(self.problem_in_history(caller, slug).await?);
         }
         if let Some(id) = query.before {
-            filter.before = Some(self.submission(id).await?);
+            filter.before = Some(self.own_submission(caller, id).await?);
         }
-        self.views(self.store.history(&filter, limit).await?).await
+        self.views(caller, self.store.history(&filter, limit).await?).await
+    }
+
+    /// A student may also name a problem that has closed since they submitted to it.
+    async fn problem_in_history(&self, caller: &Caller, slug: &str) -> Result<i64> {
+        if let Some(problem) = self.store.problem(slug).await? {
+            let own = Filter {
+                problem_id: Some(problem.id),
+                user_id: Some(caller.id),
+                ..Filter::default()
+            };
+            if caller.is_staff() || !self.store.history(&own, 1).await?.is_empty() {
+                return Ok(problem.id);
+            }
+        }
+        Ok(self.open_problem(caller, slug).await?.0.id)
     }
 
     pub(super) async fn submission(&self, id: i64) -> Result<SubmissionRow> {
-        match self.store.submission(id).await? {
-            Some(submission) => Ok(submission),
-            None => refuse!(NotFound: "there is no submission {id}; `judge history` lists them"),
-        }
-    }
-
-    async fn find_user(&self, name: &str) -> Result<User> {
-        if let Some(user) = self.store.user(name).await? {
-            return Ok(user);
-        }
-        let known = self.store.user_names().await?;
-        let hint =
-            names::did_you_mean(name, known.iter().map(String::as_str), "check the spelling");
-        refuse!(NotFound: "there is no user `{}`; {hint}", text::cut(name, 100))
+        self.own_submission(&self.as_owner(), id).await
     }
 }

@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
+use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::access::Sight;
 use super::answers::Scrutiny;
 use super::problems::check_test_count;
-use super::{Reporter, Service};
+use super::{Caller, Instructor, Reporter, Service};
 use crate::model::api::{self, TestPart};
 use crate::model::{AnswerSource, Draft, Edits, Generator, Spec, names, refuse, text};
 use crate::package::new_tests;
@@ -18,12 +20,18 @@ const MAX_GENERATED: usize = 1000;
 const GENERATION_ROUNDS: usize = 10;
 
 impl Service {
-    pub async fn tests(&self, slug: &str) -> Result<Vec<api::Test>> {
-        Ok(self.current(slug).await?.1.tests.iter().map(Into::into).collect())
+    pub async fn tests(&self, caller: &Caller, slug: &str) -> Result<Vec<api::Test>> {
+        Ok(self.readable(caller, slug).await?.tests.iter().map(Into::into).collect())
     }
 
-    pub async fn test_file(&self, slug: &str, name: &str, part: TestPart) -> Result<File> {
-        let (_, spec) = self.current(slug).await?;
+    pub async fn test_file(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        name: &str,
+        part: TestPart,
+    ) -> Result<File> {
+        let spec = self.readable(caller, slug).await?;
         let test = &spec.tests[spec.find_test(name)?];
         self.download(match part {
             TestPart::Input => test.input,
@@ -32,9 +40,20 @@ impl Service {
         .await
     }
 
+    /// A problem's latest revision, with only the tests whose content `caller` may read.
+    async fn readable(&self, caller: &Caller, slug: &str) -> Result<Arc<Spec>> {
+        let (problem, spec) = self.open_problem(caller, slug).await?;
+        if self.sight(caller, &problem).await? >= Sight::Revealed {
+            return Ok(spec);
+        }
+        let tests = spec.tests.iter().filter(|test| test.is_sample()).cloned().collect();
+        Ok(Arc::new(Spec { tests, ..Spec::default() }))
+    }
+
     /// Adds all of the tests or none, and returns those that are new.
     pub async fn add_tests(
         &self,
+        by: &Instructor,
         slug: &str,
         request: api::AddTests,
         report: &Reporter,
@@ -50,11 +69,12 @@ impl Service {
         };
         let read =
             self.with_notes(report, move |cache, notes| new_tests::read(&request, cache, notes));
-        self.add_drafts(&problem, &spec, read.await?, placing, report).await
+        self.add_drafts(by, &problem, &spec, read.await?, placing, report).await
     }
 
     pub async fn generate_tests(
         &self,
+        by: &Instructor,
         slug: &str,
         request: api::GenerateTests,
         report: &Reporter,
@@ -109,12 +129,13 @@ impl Service {
             ));
         }
         report.note(format!("seed {seed}; keep it secret, since it makes these tests again"));
-        self.add_drafts(&problem, &spec, drafts, Placing::default(), report).await
+        self.add_drafts(by, &problem, &spec, drafts, Placing::default(), report).await
     }
 
     /// Adds inputs that a search found, each with the folder that it belongs in, as hidden tests.
     pub(super) async fn add_found(
         &self,
+        by: &Instructor,
         slug: &str,
         found: Vec<(String, Vec<u8>)>,
         report: &Reporter,
@@ -129,10 +150,15 @@ impl Service {
             let name = names.find(|name| taken.insert(name.clone())).unwrap_or_default();
             drafts.push(Draft::new(name, "the counterexample".into(), input.await?, None));
         }
-        self.add_drafts(&problem, &spec, drafts, Placing::default(), report).await
+        self.add_drafts(by, &problem, &spec, drafts, Placing::default(), report).await
     }
 
-    pub async fn remove_tests(&self, slug: &str, names: &[String]) -> Result<Vec<api::Test>> {
+    pub async fn remove_tests(
+        &self,
+        by: &Instructor,
+        slug: &str,
+        names: &[String],
+    ) -> Result<Vec<api::Test>> {
         let _editing = self.edit(slug).await;
         let (problem, old) = self.current(slug).await?;
         let doomed = names.iter().map(|name| Ok(&old.tests[old.find_test(name)?].name));
@@ -149,12 +175,16 @@ impl Service {
         }
         let removed = spec.tests.extract_if(.., |test| doomed.contains(&test.name));
         let removed = removed.map(|test| (&test).into()).collect();
-        self.store.save_problem(&self.cache, slug, Some(&spec), problem.availability).await?;
+        let deed = by.did("test remove", slug, text::some_of(names));
+        self.store
+            .save_problem(&self.cache, slug, Some(&spec), problem.availability, &deed)
+            .await?;
         Ok(removed)
     }
 
     async fn add_drafts(
         &self,
+        by: &Instructor,
         problem: &ProblemRow,
         old: &Spec,
         drafts: Vec<Draft>,
@@ -166,6 +196,9 @@ impl Service {
         let mut drafts = placing.place(drafts, old, report)?;
         keep_given_answers(&mut drafts, old);
         let tests = self.settle(old, drafts, scrutiny, report).await?;
+        let action = if placing.replace { "test add --replace" } else { "test add" };
+        let deed =
+            by.did(action, &problem.slug, text::some_of(tests.iter().map(|test| &test.name)));
         let views = tests.iter().map(Into::into).collect();
         let mut spec = old.clone();
         for test in tests.into_iter().filter(|test| !old.tests.contains(test)) {
@@ -178,7 +211,7 @@ impl Service {
         check_test_count(spec.tests.len())?;
         if spec != *old {
             self.store
-                .save_problem(&self.cache, &problem.slug, Some(&spec), problem.availability)
+                .save_problem(&self.cache, &problem.slug, Some(&spec), problem.availability, &deed)
                 .await?;
         }
         Ok(views)

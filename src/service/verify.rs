@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::trials::Trial;
-use super::{Reporter, Service};
+use super::{Instructor, Reporter, Service};
 use crate::model::api::{Verification, Verified, Verify};
 use crate::model::{Example, Refusal, Spec, names, still_holding};
 use crate::package::Package;
@@ -13,7 +13,12 @@ use crate::package::Package;
 impl Service {
     /// Nothing is stored. A package that cannot be read is refused, and any other fault in it makes
     /// the result not `ok`.
-    pub async fn verify(&self, request: Verify, report: &Reporter) -> Result<Verification> {
+    pub async fn verify(
+        &self,
+        _: &Instructor,
+        request: Verify,
+        report: &Reporter,
+    ) -> Result<Verification> {
         let _lease = self.cache.lease();
         let tree = self.unpack_problem(request.source, report).await?;
         let mut package = self.read_package(tree, report).await?;

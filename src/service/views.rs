@@ -1,9 +1,13 @@
-//! Puts together what a caller is shown of a submission.
+//! Puts together what a caller is shown of a submission. All that is withheld from students about
+//! hidden tests is withheld here.
+
+use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 
-use super::Service;
+use super::access::Sight;
 use super::queue::Progress;
+use super::{Caller, Service};
 use crate::model::api::{self, State};
 use crate::model::{Spec, Tested, Verdict};
 use crate::store::{JudgementRow, SubmissionRow};
@@ -11,17 +15,33 @@ use crate::store::{JudgementRow, SubmissionRow};
 /// How much of a failed sample's input is shown, in characters.
 const INPUT_SHOWN: usize = 2000;
 
+/// A submission's view without its runs, and what that was made from.
+struct Summary {
+    view: api::Submission,
+    judgement: Option<JudgementRow>,
+    sight: Sight,
+}
+
 impl Service {
     /// Submissions without their runs.
-    pub(super) async fn views(&self, rows: Vec<SubmissionRow>) -> Result<Vec<api::Submission>> {
-        Ok(self.summaries(rows).await?.into_iter().map(|(view, _)| view).collect())
+    pub(super) async fn views(
+        &self,
+        caller: &Caller,
+        rows: Vec<SubmissionRow>,
+    ) -> Result<Vec<api::Submission>> {
+        Ok(self.summaries(caller, rows).await?.into_iter().map(|summary| summary.view).collect())
     }
 
     /// A submission with its runs: those of its judgement, or else those made so far.
-    pub(super) async fn view_in_full(&self, row: SubmissionRow) -> Result<api::Submission> {
+    pub(super) async fn view_in_full(
+        &self,
+        caller: &Caller,
+        row: SubmissionRow,
+    ) -> Result<api::Submission> {
         let (id, problem) = (row.id, row.problem_id);
         let pending = self.queue.find(id);
-        let (mut view, judgement) = self.summaries(vec![row]).await?.remove(0);
+        let Summary { mut view, judgement, sight } =
+            self.summaries(caller, vec![row]).await?.remove(0);
         let progress = match judgement {
             Some(judgement) => {
                 let stored = self.store.ledgers(&[id]).await?.remove(&id).unwrap_or_default().runs;
@@ -36,18 +56,15 @@ impl Service {
             }
             None => pending.and_then(|pending| pending.progress.lock().clone()),
         };
+        view.queue_position = (view.state == State::Queued).then(|| self.queue.position(id));
         view.runs = Some(match progress {
-            Some(Progress { spec, runs }) => self.run_views(&spec, runs).await?,
+            Some(Progress { spec, runs }) => self.run_views(&spec, runs, sight).await?,
             None => Vec::new(),
         });
         Ok(view)
     }
 
-    /// Each submission's view, and its current judgement.
-    async fn summaries(
-        &self,
-        rows: Vec<SubmissionRow>,
-    ) -> Result<Vec<(api::Submission, Option<JudgementRow>)>> {
+    async fn summaries(&self, caller: &Caller, rows: Vec<SubmissionRow>) -> Result<Vec<Summary>> {
         let ids: Vec<_> = rows.iter().map(|row| row.id).collect();
         // The queue is read first. A submission leaves it only after its verdict is stored.
         let pending: Vec<_> = ids.iter().map(|&id| self.queue.find(id)).collect();
@@ -55,6 +72,15 @@ impl Service {
         let judged: Vec<_> =
             rows.iter().filter_map(|row| Some((row, judgements.get(&row.id)?.first()?))).collect();
         let stale = self.stale_among(judged).await?;
+        let mut sights = HashMap::new();
+        for row in &rows {
+            if !caller.is_staff() && !sights.contains_key(&row.problem_id) {
+                sights.insert(
+                    row.problem_id,
+                    self.sight(caller, &self.find_problem(&row.slug).await?).await?,
+                );
+            }
+        }
         let summaries = rows.into_iter().zip(pending).map(|(row, pending)| {
             let judgements = judgements.remove(&row.id).unwrap_or_default();
             let state = match pending {
@@ -62,32 +88,45 @@ impl Service {
                 Some(pending) if pending.progress.lock().is_some() => State::Running,
                 _ => State::Queued,
             };
+            let sight = sights.get(&row.problem_id).copied().unwrap_or(Sight::Staff);
             let stale = stale.contains(&row.id);
-            (summary(row, &judgements, state, stale), judgements.into_iter().next())
+            let view = api::Submission { stale, ..summary(row, &judgements, state, sight) };
+            Summary { view, judgement: judgements.into_iter().next(), sight }
         });
         Ok(summaries.collect())
     }
 
-    async fn run_views(&self, spec: &Spec, runs: Vec<Tested>) -> Result<Vec<api::Run>> {
+    async fn run_views(
+        &self,
+        spec: &Spec,
+        runs: Vec<Tested>,
+        sight: Sight,
+    ) -> Result<Vec<api::Run>> {
         let mut views = Vec::with_capacity(runs.len());
         let mut input_is_shown = false;
         for Tested { test, run } in runs {
             let test = spec.tests.get(test).context("a test is missing")?;
+            if sight == Sight::Nothing && !test.is_sample() {
+                continue;
+            }
+            let is_public = test.is_sample() || sight == Sight::Revealed;
             let mut input = None;
-            if run.verdict != Verdict::Ac && test.is_sample() && !input_is_shown {
+            if run.verdict != Verdict::Ac && is_public && !input_is_shown {
                 let blob = test.input;
                 input = Some(self.with_cache(move |cache| cache.preview(blob, INPUT_SHOWN)).await?);
                 input_is_shown = true;
             }
+            let is_staff = sight == Sight::Staff;
             views.push(api::Run {
                 test: test.name.clone(),
                 verdict: run.verdict,
                 cpu_ms: milliseconds(run.cpu_us),
                 wall_ms: milliseconds(run.wall_us),
                 memory_kib: run.memory_kib,
-                message: run.message,
+                message: if is_staff { &run.message } else { run.message_for_student(is_public) }
+                    .into(),
                 input,
-                evidence: run.evidence,
+                evidence: run.evidence.filter(|_| is_public || is_staff),
             });
         }
         Ok(views)
@@ -98,9 +137,15 @@ fn summary(
     row: SubmissionRow,
     judgements: &[JudgementRow],
     state: State,
-    stale: bool,
+    sight: Sight,
 ) -> api::Submission {
     let current = judgements.first();
+    let detailed =
+        current.filter(|current| sight > Sight::Nothing || row.trial || current.runs.is_empty());
+    let message = |current: &JudgementRow| match sight {
+        Sight::Staff => current.message.clone(),
+        _ => current.student_message.clone(),
+    };
     let earlier = judgements.iter().skip(1).map(|old| api::Earlier {
         judged_at: old.judged_at,
         revision: old.revision,
@@ -119,15 +164,16 @@ fn summary(
         due_at: row.due_at,
         late: row.due_at.is_some_and(|due| row.submitted_at > due),
         state,
+        queue_position: None,
         judged_at: current.map(|current| current.judged_at),
         revision: current.map(|current| current.revision),
-        stale,
+        stale: false,
         verdict: current.map(|current| current.verdict),
         score: current.map(|current| current.score),
-        cpu_ms: current.and_then(|current| current.cpu_us).map(milliseconds),
-        memory_kib: current.and_then(|current| current.memory_kib),
-        message: current.map(|current| current.message.clone()).unwrap_or_default(),
-        groups: current.map(|current| current.groups.clone()).unwrap_or_default(),
+        cpu_ms: detailed.and_then(|current| current.cpu_us).map(milliseconds),
+        memory_kib: detailed.and_then(|current| current.memory_kib),
+        message: detailed.map(message).unwrap_or_default(),
+        groups: detailed.map(|current| current.groups.clone()).unwrap_or_default(),
         layers: current.map(|current| current.layers.clone()).unwrap_or_default(),
         runs: None,
         earlier: earlier.collect(),

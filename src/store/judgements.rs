@@ -19,6 +19,7 @@ pub struct JudgementRow {
     pub cpu_us: Option<u64>,
     pub memory_kib: Option<u64>,
     pub message: String,
+    pub student_message: String,
     pub groups: Vec<GroupResult>,
     pub layers: Vec<String>,
     /// For each test that ran: its position in the revision, and that of its run in the ledger.
@@ -113,17 +114,27 @@ pub(super) async fn add_judgements(
     records: &[&Record],
 ) -> Result<()> {
     let rows = records.iter().map(|Record { submission, revision, judgement, posting, layers }| {
-        let Judgement { verdict, score, message, runs, groups } = judgement;
+        let Judgement { verdict, score, message, student_message, runs, groups } = judgement;
         let cpu_us = runs.iter().map(|tested| tested.run.cpu_us).max();
         let memory_kib = runs.iter().map(|tested| tested.run.memory_kib).max();
         let figures = (verdict, score, cpu_us, memory_kib);
-        (submission, revision, figures, message, groups, layers.join(" "), &posting.uses)
+        (
+            submission,
+            revision,
+            figures,
+            message,
+            groups,
+            layers.join(" "),
+            &posting.uses,
+            student_message,
+        )
     });
     let query = sqlx::query(
         "INSERT INTO judgements (submission_id, revision, judged_at, verdict, score, cpu_us,
-             memory_kib, message, groups, layers, runs)
+             memory_kib, message, groups, layers, runs, for_student)
          SELECT value ->> 0, value ->> 1, unixepoch(), value ->> '$[2][0]', value ->> '$[2][1]',
-             value ->> '$[2][2]', value ->> '$[2][3]', value ->> 3, value -> 4, value ->> 5, value -> 6
+             value ->> '$[2][2]', value ->> '$[2][3]', value ->> 3, value -> 4, value ->> 5, value -> 6,
+             value ->> 7
          FROM jsonb_each(?)",
     );
     query.bind(list(&rows.collect::<Vec<_>>())?).execute(&mut **transaction).await?;
@@ -147,6 +158,7 @@ fn judgement(row: &SqliteRow) -> Result<JudgementRow> {
         cpu_us: row.try_get("cpu_us")?,
         memory_kib: row.try_get("memory_kib")?,
         message: row.try_get("message")?,
+        student_message: row.try_get("for_student")?,
         groups: serde_json::from_str(row.try_get("groups")?)?,
         layers: row.try_get::<&str, _>("layers")?.split_whitespace().map(Into::into).collect(),
         runs: serde_json::from_str(row.try_get("runs")?)?,

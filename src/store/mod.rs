@@ -4,7 +4,9 @@
 //! journal is a WAL that is synced on every commit, so what was acknowledged survives a power cut.
 
 mod blobs;
+mod grades;
 mod judgements;
+mod log;
 mod problems;
 mod rejudges;
 mod submissions;
@@ -15,8 +17,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+pub use grades::Attempt;
 use jiff::Timestamp;
 pub use judgements::{JudgementRow, Record};
+pub use log::Deed;
 use parking_lot::Mutex;
 pub use problems::{Availability, ProblemRow};
 pub use rejudges::{RejudgeOutcome, RejudgeRow, Rejudged};

@@ -7,9 +7,10 @@ use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
-use super::{Store, time};
+use super::{Deed, Store, time};
 use crate::grading::Cache;
 use crate::model::Spec;
+use crate::model::api::Feedback;
 
 /// How many tests the revisions kept in memory may have in all.
 const REMEMBERED_TESTS: usize = 50_000;
@@ -23,18 +24,33 @@ pub struct ProblemRow {
     pub retired: bool,
 }
 
-/// When students may see and submit to a problem. No verdict depends on it, so it is no part of a
+/// When students may see a problem, and how much of it. No verdict depends on it, so it is no part of a
 /// revision.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Availability {
     pub visible: bool,
     pub opens_at: Option<Timestamp>,
     pub due_at: Option<Timestamp>,
+    pub feedback: Feedback,
+    pub reveal: bool,
+}
+
+impl Availability {
+    /// The deadline of a student who may have an extension.
+    pub fn due_with(self, extension: Option<Timestamp>) -> Option<Timestamp> {
+        self.due_at.and(self.due_at.max(extension))
+    }
 }
 
 impl Default for Availability {
     fn default() -> Self {
-        Self { visible: true, opens_at: None, due_at: None }
+        Self {
+            visible: true,
+            opens_at: None,
+            due_at: None,
+            feedback: Feedback::Tests,
+            reveal: false,
+        }
     }
 }
 
@@ -77,13 +93,16 @@ impl Store {
         slug: &str,
         spec: Option<&Spec>,
         availability: Availability,
+        deed: &Deed,
     ) -> Result<ProblemRow> {
         let mut transaction = self.begin_with(cache, &spec.map_or(Vec::new(), Spec::blobs)).await?;
         let row = sqlx::query(
-            "INSERT INTO problems (slug, revision, visible, opens_at, due_at) VALUES (?, ?, ?, ?, ?)
+            "INSERT INTO problems (slug, revision, visible, opens_at, due_at, feedback, reveal)
+             VALUES (?, ?, ?, ?, ?, ?, ?)
              ON CONFLICT (slug) DO UPDATE SET
                  revision = revision + excluded.revision, visible = excluded.visible,
-                 opens_at = excluded.opens_at, due_at = excluded.due_at, retired = FALSE
+                 opens_at = excluded.opens_at, due_at = excluded.due_at,
+                 feedback = excluded.feedback, reveal = excluded.reveal, retired = FALSE
              RETURNING *",
         )
         .bind(slug)
@@ -91,6 +110,8 @@ impl Store {
         .bind(availability.visible)
         .bind(availability.opens_at.map(Timestamp::as_second))
         .bind(availability.due_at.map(Timestamp::as_second))
+        .bind(availability.feedback.name())
+        .bind(availability.reveal)
         .fetch_one(&mut *transaction)
         .await?;
         let saved = problem(&row)?;
@@ -105,14 +126,15 @@ impl Store {
             .execute(&mut *transaction)
             .await?;
         }
-        transaction.commit().await?;
+        deed.commit(transaction).await?;
         Ok(saved)
     }
 
-    pub async fn retire_problem(&self, id: i64) -> Result<()> {
+    pub async fn retire_problem(&self, id: i64, deed: &Deed) -> Result<()> {
+        let mut transaction = self.begin().await?;
         let query = sqlx::query("UPDATE problems SET retired = TRUE WHERE id = ?").bind(id);
-        query.execute(&self.writer).await?;
-        Ok(())
+        query.execute(&mut *transaction).await?;
+        deed.commit(transaction).await
     }
 }
 
@@ -126,6 +148,8 @@ fn problem(row: &SqliteRow) -> Result<ProblemRow> {
             visible: row.try_get("visible")?,
             opens_at: moment("opens_at")?,
             due_at: moment("due_at")?,
+            feedback: row.try_get::<&str, _>("feedback")?.parse()?,
+            reveal: row.try_get("reveal")?,
         },
         retired: row.try_get("retired")?,
     })

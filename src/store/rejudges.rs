@@ -4,7 +4,7 @@ use anyhow::Result;
 use sqlx::Row;
 
 use super::judgements::{self, Record};
-use super::{Store, list};
+use super::{Deed, Store, list};
 use crate::model::api::{self, Change, RejudgeState};
 use crate::model::{Score, Verdict};
 
@@ -39,6 +39,7 @@ impl Store {
         problem: i64,
         request: &api::StartRejudge,
         submissions: &[i64],
+        deed: Option<Deed>,
     ) -> Result<i64> {
         let mut transaction = self.begin().await?;
         let added = sqlx::query(
@@ -52,7 +53,7 @@ impl Store {
             .bind(list(submissions)?)
             .execute(&mut *transaction)
             .await?;
-        transaction.commit().await?;
+        Deed::commit_any(deed, transaction).await?;
         Ok(id)
     }
 

@@ -2,24 +2,25 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{QueryBuilder, Row, Sqlite};
 
-use super::{Store, list, time};
+use super::{Deed, Store, list, time};
 use crate::grading::Cache;
 use crate::model::{Blob, Program, Verdict};
 
-pub struct NewSubmission<'a> {
+pub struct NewSubmission {
     pub problem_id: i64,
     pub user_id: i64,
     pub submitted_by: i64,
     pub submitted_at: Timestamp,
-    pub file_name: &'a str,
+    pub file_name: String,
     pub file: Blob,
-    pub language: &'a str,
+    pub language: String,
     pub trial: bool,
+    pub request_id: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -29,7 +30,9 @@ pub struct SubmissionRow {
     pub slug: String,
     /// The problem's revision now.
     pub latest_revision: u32,
+    /// With the user's extension.
     pub due_at: Option<Timestamp>,
+    pub user_id: i64,
     pub user: String,
     pub submitted_by: String,
     pub submitted_at: Timestamp,
@@ -58,25 +61,50 @@ pub struct Filter {
 }
 
 impl Store {
-    pub async fn add_submission(&self, cache: &Arc<Cache>, new: NewSubmission<'_>) -> Result<i64> {
+    /// Returns the submission's id, and whether it is new: it is not if its request was seen before.
+    pub async fn add_submission(
+        &self,
+        cache: &Arc<Cache>,
+        new: NewSubmission,
+        deed: Option<Deed>,
+    ) -> Result<(i64, bool)> {
         let mut transaction = self.begin_with(cache, &[new.file]).await?;
-        let added = sqlx::query(
+        let added = sqlx::query_scalar(
             "INSERT INTO submissions (problem_id, user_id, submitted_by, submitted_at, file_name,
-                 file_hash, language, trial)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                 file_hash, language, trial, request_id)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
         )
         .bind(new.problem_id)
         .bind(new.user_id)
         .bind(new.submitted_by)
         .bind(new.submitted_at.as_second())
-        .bind(new.file_name)
+        .bind(&new.file_name)
         .bind(new.file.hash.as_bytes())
-        .bind(new.language)
+        .bind(&new.language)
         .bind(new.trial)
-        .execute(&mut *transaction)
+        .bind(&new.request_id)
+        .fetch_optional(&mut *transaction)
         .await?;
-        transaction.commit().await?;
-        Ok(added.last_insert_rowid())
+        let Some(id) = added else {
+            let first = self.submission_of_request(
+                new.submitted_by,
+                new.request_id.as_deref().unwrap_or_default(),
+            );
+            return Ok((first.await?.context("a submission was not stored")?, false));
+        };
+        Deed::commit_any(deed, transaction).await?;
+        Ok((id, true))
+    }
+
+    pub async fn submission_of_request(
+        &self,
+        sender: i64,
+        request_id: &str,
+    ) -> Result<Option<i64>> {
+        let query = sqlx::query_scalar(
+            "SELECT id FROM submissions WHERE submitted_by = ? AND request_id = ?",
+        );
+        Ok(query.bind(sender).bind(request_id).fetch_optional(&self.readers).await?)
     }
 
     pub async fn submission(&self, id: i64) -> Result<Option<SubmissionRow>> {
@@ -141,12 +169,14 @@ impl Store {
 /// The start of a query for [`submission`]. `CROSS JOIN` keeps `submissions` the outer loop.
 fn select(index: &'static str) -> QueryBuilder<Sqlite> {
     QueryBuilder::new(format!(
-        "SELECT s.*, p.slug, p.revision, p.due_at, u.name AS user, b.name AS sender, f.size
+        "SELECT s.*, p.slug, p.revision, u.name AS user, b.name AS sender, f.size,
+             max(p.due_at, coalesce(e.due_at, p.due_at)) AS due_at
          FROM submissions s {index}
          CROSS JOIN problems p ON p.id = s.problem_id
          CROSS JOIN users u ON u.id = s.user_id
          CROSS JOIN users b ON b.id = s.submitted_by
          CROSS JOIN blobs f ON f.hash = s.file_hash
+         LEFT JOIN extensions e ON e.problem_id = s.problem_id AND e.user_id = s.user_id
          WHERE TRUE"
     ))
 }
@@ -158,6 +188,7 @@ fn submission(row: &SqliteRow) -> Result<SubmissionRow> {
         slug: row.try_get("slug")?,
         latest_revision: row.try_get("revision")?,
         due_at: row.try_get::<Option<i64>, _>("due_at")?.map(time).transpose()?,
+        user_id: row.try_get("user_id")?,
         user: row.try_get("user")?,
         submitted_by: row.try_get("sender")?,
         submitted_at: time(row.try_get("submitted_at")?)?,

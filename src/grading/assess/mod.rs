@@ -47,18 +47,15 @@ pub fn assess<E: Examiner>(
         (Scoring::Groups, Some(Groups::Modern(rules))) if !samples_only => walk.modern(rules),
         _ => walk.pass_fail(tests, Score::FULL.0),
     };
-    let ((verdict, score), message) = match graded {
-        Ok(grade) => (grade, walk.summary(grade.0, total)),
-        Err(Halt::Fault(message)) => ((Verdict::Je, 0.0), message),
+    let ((verdict, score), [message, student_message]) = match graded {
+        Ok(grade) => {
+            (grade, [false, true].map(|for_student| walk.summary(grade.0, total, for_student)))
+        }
+        Err(Halt::Fault(message)) => ((Verdict::Je, 0.0), [message, Judgement::FAULT.into()]),
         Err(Halt::Examiner(error)) => return Err(error),
     };
-    Ok(Judgement {
-        verdict,
-        score: Score::rounded(score),
-        message,
-        runs: walk.runs,
-        groups: walk.groups,
-    })
+    let Walk { runs, groups, .. } = walk;
+    Ok(Judgement { verdict, score: Score::rounded(score), message, student_message, runs, groups })
 }
 
 /// The judgement that `known` runs come to, if they are enough.
@@ -108,7 +105,7 @@ impl<E: Examiner> Walk<'_, E> {
         let run = self.examiner.run(test).map_err(Halt::Examiner)?;
         let result = (run.verdict, run.credit);
         let tested = Tested { test, run };
-        let fault = (result.0 == Verdict::Je).then(|| self.describe(&tested));
+        let fault = (result.0 == Verdict::Je).then(|| self.describe(&tested, false));
         self.runs.push(tested);
         fault.map_or(Ok(result), |message| Err(Halt::Fault(message)))
     }
@@ -150,20 +147,25 @@ impl<E: Examiner> Walk<'_, E> {
         Err(Halt::Fault(format!("{}: the checker {what}", self.spec.tests[test].name)))
     }
 
-    fn summary(&self, verdict: Verdict, total: usize) -> String {
+    fn summary(&self, verdict: Verdict, total: usize, for_student: bool) -> String {
         let failed = || self.runs.iter().filter(|tested| tested.run.verdict != Verdict::Ac);
         let passed = self.runs.len() - failed().count();
         let tally = format!("passed {passed} of {}", text::count(total, "test"));
         match failed().find(|tested| tested.run.verdict == verdict).or_else(|| failed().next()) {
             None => format!("passed {}", text::count(passed, "test")),
-            Some(cause) if self.spec.scoring == Scoring::PassFail => self.describe(cause),
-            Some(cause) => format!("{tally}; {}", self.describe(cause)),
+            Some(cause) if self.spec.scoring == Scoring::PassFail => {
+                self.describe(cause, for_student)
+            }
+            Some(cause) => format!("{tally}; {}", self.describe(cause, for_student)),
         }
     }
 
-    fn describe(&self, Tested { test, run }: &Tested) -> String {
-        let joint = if run.message.starts_with("line ") { "," } else { ":" };
-        format!("{}{joint} {}", self.spec.tests[*test].name, run.message)
+    fn describe(&self, Tested { test, run }: &Tested, for_student: bool) -> String {
+        let test = &self.spec.tests[*test];
+        let message =
+            if for_student { run.message_for_student(test.is_sample()) } else { &run.message };
+        let joint = if message.starts_with("line ") { "," } else { ":" };
+        format!("{}{joint} {message}", test.name)
     }
 
     /// Splits `tests`, which lie in the folder `group`, into its own tests and its subfolders.

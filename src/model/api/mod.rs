@@ -1,17 +1,21 @@
 //! The JSON that the API takes and gives, and that `--json` prints. Released names are kept for good.
 
 mod audits;
+mod course;
 mod problems;
 mod rejudges;
 mod stress;
 mod submissions;
 
 pub use audits::*;
+pub use course::*;
 pub use problems::*;
 pub use rejudges::*;
 use serde::{Deserialize, Serialize};
 pub use stress::*;
 pub use submissions::*;
+
+use super::Role;
 
 /// The media type of a long request's answer, when the caller asks to see its progress.
 pub const EVENT_STREAM: &str = "application/x-ndjson";
@@ -25,6 +29,7 @@ pub struct Status {
     pub running: usize,
     /// Who the caller is.
     pub user: String,
+    pub role: Role,
     pub version: String,
     pub max_submission_bytes: u64,
 }

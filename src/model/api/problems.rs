@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::Feedback;
 use crate::model::{AnswerSource, Dialect, FileRef, Score, Scoring, Verdict};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -16,7 +17,11 @@ pub struct Problem {
     pub scoring: Scoring,
     pub visible: bool,
     pub opens_at: Option<Timestamp>,
+    /// For a student, with their extension.
     pub due_at: Option<Timestamp>,
+    pub feedback: Feedback,
+    /// Whether students see the hidden tests once every deadline has passed.
+    pub reveal: bool,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     /// Present when a new reference makes other answers than the old one did.
@@ -129,6 +134,8 @@ pub struct Settings {
     pub reference: Option<Upload>,
     pub scoring: Option<Scoring>,
     pub visible: Option<bool>,
+    pub feedback: Option<Feedback>,
+    pub reveal: Option<bool>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub opens_at: Option<Option<Timestamp>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]

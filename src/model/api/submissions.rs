@@ -19,6 +19,9 @@ pub struct Submission {
     pub due_at: Option<Timestamp>,
     pub late: bool,
     pub state: State,
+    /// While it is queued: 1 if it is next.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub queue_position: Option<usize>,
     pub judged_at: Option<Timestamp>,
     pub revision: Option<u32>,
     pub stale: bool,
@@ -70,7 +73,7 @@ pub struct Earlier {
 }
 
 /// The query of an upload whose body is the file.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Submit {
     pub file_name: String,
@@ -80,6 +83,11 @@ pub struct Submit {
     /// A trial on the public tests, which does not count.
     #[serde(default)]
     pub samples: bool,
+    /// For an instructor: whose work it is, and when they handed it in.
+    pub user: Option<String>,
+    pub at: Option<Timestamp>,
+    /// Chosen by the caller. Sending it again gives the first submission, and makes no other.
+    pub request_id: Option<String>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

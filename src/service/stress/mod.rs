@@ -14,7 +14,7 @@ use anyhow::Result;
 use tokio::time::Instant;
 
 use super::pool::Priority;
-use super::{Reporter, Service};
+use super::{Instructor, Reporter, Service};
 use crate::model::api::{Stress, Stressed};
 use crate::model::{Program, Spec, Verdict, names, refuse, text};
 
@@ -24,7 +24,13 @@ const MAX_BUDGET: Duration = Duration::from_secs(3600);
 const MIN_SHRINKING: Duration = Duration::from_secs(2);
 
 impl Service {
-    pub async fn stress(&self, slug: &str, request: Stress, report: &Reporter) -> Result<Stressed> {
+    pub async fn stress(
+        &self,
+        by: &Instructor,
+        slug: &str,
+        request: Stress,
+        report: &Reporter,
+    ) -> Result<Stressed> {
         let _lease = self.cache.lease();
         let (problem, spec) = self.current(slug).await?;
         let budget = budget(request.budget)?;
@@ -61,7 +67,9 @@ impl Service {
             report.note(shrinking::UNVALIDATED);
         }
         let added = match request.add {
-            true => self.add_found(slug, vec![(find.folder, find.input.clone())], report).await?,
+            true => {
+                self.add_found(by, slug, vec![(find.folder, find.input.clone())], report).await?
+            }
             false => Vec::new(),
         };
         Ok(Stressed {

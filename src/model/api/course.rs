@@ -1,0 +1,156 @@
+//! Users, deadlines, grades and the log.
+
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Profile, Refusal, Role, Score, refuse};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct User {
+    #[serde(flatten)]
+    pub profile: Profile,
+    /// Present only in the answer that made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub token: Option<String>,
+}
+
+/// What can be set on a user. Whatever is absent stays as it is, and empty text clears it.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct UserSettings {
+    pub role: Option<Role>,
+    pub enabled: Option<bool>,
+    pub full_name: Option<String>,
+    pub email: Option<String>,
+    pub student_id: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AddUser {
+    pub name: String,
+    #[serde(default)]
+    pub settings: UserSettings,
+}
+
+/// How much a student learns of hidden tests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Feedback {
+    /// Each one's verdict, time and memory.
+    #[default]
+    Tests,
+    /// Only the verdict and score of the whole.
+    Verdict,
+}
+
+impl Feedback {
+    pub fn name(self) -> &'static str {
+        if self == Self::Tests { "tests" } else { "verdict" }
+    }
+}
+
+impl FromStr for Feedback {
+    type Err = Refusal;
+
+    fn from_str(name: &str) -> Result<Self, Refusal> {
+        match name {
+            "tests" => Ok(Self::Tests),
+            "verdict" => Ok(Self::Verdict),
+            _ => refuse!("feedback is `tests` or `verdict`"),
+        }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Extend {
+    /// `null` takes the extension back.
+    pub due_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Extension {
+    pub problem: String,
+    pub user: String,
+    /// The user's deadline now: the later of the problem's and the extension.
+    pub due_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SetOverride {
+    /// `null` clears it.
+    pub score: Option<Score>,
+    pub reason: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Override {
+    pub problem: String,
+    pub user: String,
+    pub score: Option<Score>,
+    pub reason: String,
+}
+
+/// Which of a student's submissions counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Policy {
+    #[default]
+    Best,
+    Last,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GradebookQuery {
+    pub problem: Option<String>,
+    pub policy: Policy,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct GradebookRow {
+    #[serde(flatten)]
+    pub student: Profile,
+    pub problems: Vec<Grade>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Grade {
+    pub slug: String,
+    /// The override, or else that of `submission`. Absent if there is neither.
+    pub score: Option<Score>,
+    /// The one that counts, of those that were on time.
+    pub submission: Option<i64>,
+    pub late_score: Option<Score>,
+    pub late_submission: Option<i64>,
+    pub late_submitted_at: Option<Timestamp>,
+    /// Whether a rejudge, or grading that is under way, could change these.
+    pub stale: bool,
+    pub overridden: bool,
+    pub override_reason: Option<String>,
+    /// Other students who sent a file with the same bytes as one of this student's.
+    pub identical_to: Vec<String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LogQuery {
+    pub before: Option<i64>,
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LogEntry {
+    pub id: i64,
+    pub at: Timestamp,
+    pub user: String,
+    /// The command that does it, such as `test add`.
+    pub action: String,
+    /// The problem or user that it was done to.
+    pub subject: String,
+    pub detail: String,
+}

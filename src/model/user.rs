@@ -1,0 +1,100 @@
+//! People, and the machines that have accounts.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Refusal, refuse, text};
+
+const MAX_NAME: usize = 64;
+const MAX_DETAIL: usize = 200;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    #[default]
+    Student,
+    /// Reads everything and grants extensions, but changes no tests or users.
+    Assistant,
+    Instructor,
+    /// A machine that grades.
+    Worker,
+    /// A monitor, which may read the metrics and nothing else.
+    Metrics,
+}
+
+impl Role {
+    const ALL: [Self; 5] =
+        [Self::Student, Self::Assistant, Self::Instructor, Self::Worker, Self::Metrics];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Student => "student",
+            Self::Assistant => "assistant",
+            Self::Instructor => "instructor",
+            Self::Worker => "worker",
+            Self::Metrics => "metrics",
+        }
+    }
+
+    pub fn is_staff(self) -> bool {
+        matches!(self, Self::Assistant | Self::Instructor)
+    }
+}
+
+impl FromStr for Role {
+    type Err = Refusal;
+
+    fn from_str(name: &str) -> Result<Self, Refusal> {
+        match Self::ALL.into_iter().find(|role| role.name().eq_ignore_ascii_case(name)) {
+            Some(role) => Ok(role),
+            None => refuse!("a role is one of {}", Self::ALL.map(Self::name).join(", ")),
+        }
+    }
+}
+
+/// All that is known of a user, but for their token.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    /// What they sign in as. Case does not matter.
+    pub name: String,
+    pub role: Role,
+    pub enabled: bool,
+    pub full_name: Option<String>,
+    pub email: Option<String>,
+    pub student_id: Option<String>,
+}
+
+impl Profile {
+    pub fn new(name: &str, role: Role) -> Self {
+        Self {
+            name: name.into(),
+            role,
+            enabled: true,
+            full_name: None,
+            email: None,
+            student_id: None,
+        }
+    }
+
+    pub fn is_name(name: &str) -> bool {
+        name.starts_with(char::is_alphanumeric)
+            && name.chars().count() <= MAX_NAME
+            && name.chars().all(|c| c.is_alphanumeric() || "._-+@".contains(c))
+    }
+
+    pub fn check(&self) -> Result<(), Refusal> {
+        if !Self::is_name(&self.name) {
+            refuse!(
+                "`{}` cannot name a user: use up to {MAX_NAME} letters, digits and `._-+@`, starting \
+                 with a letter or digit",
+                text::cut(&self.name, MAX_NAME)
+            );
+        }
+        let mut details = [&self.full_name, &self.email, &self.student_id].into_iter().flatten();
+        if details.any(|detail| detail.chars().count() > MAX_DETAIL) {
+            refuse!("a full name, email or student id has at most {MAX_DETAIL} characters");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! Extensions, overrides, and what a gradebook is made from.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::{Deed, Store, time};
+use crate::model::{Hash, Score};
+
+/// A submission that is not a trial.
+pub struct Attempt {
+    pub id: i64,
+    pub user_id: i64,
+    pub submitted_at: Timestamp,
+    pub file: Hash,
+    /// Absent while it has no verdict, or only a judge error.
+    pub score: Option<Score>,
+}
+
+impl Store {
+    /// A problem's extensions, by user.
+    pub async fn extensions(&self, problem: i64) -> Result<HashMap<i64, Timestamp>> {
+        let query = sqlx::query_as("SELECT user_id, due_at FROM extensions WHERE problem_id = ?");
+        let rows: Vec<(i64, i64)> = query.bind(problem).fetch_all(&self.readers).await?;
+        rows.into_iter().map(|(user, due)| Ok((user, time(due)?))).collect()
+    }
+
+    pub async fn set_extension(
+        &self,
+        problem: i64,
+        user: i64,
+        due: Option<Timestamp>,
+        deed: &Deed,
+    ) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let query = match due {
+            Some(due) => sqlx::query(
+                "REPLACE INTO extensions (due_at, problem_id, user_id) VALUES (?, ?, ?)",
+            )
+            .bind(due.as_second()),
+            None => sqlx::query("DELETE FROM extensions WHERE problem_id = ? AND user_id = ?"),
+        };
+        query.bind(problem).bind(user).execute(&mut *transaction).await?;
+        deed.commit(transaction).await
+    }
+
+    /// A problem's overridden scores with their reasons, by user.
+    pub async fn overrides(&self, problem: i64) -> Result<HashMap<i64, (Score, String)>> {
+        let query =
+            sqlx::query_as("SELECT user_id, score, reason FROM overrides WHERE problem_id = ?");
+        let rows: Vec<(i64, f64, String)> = query.bind(problem).fetch_all(&self.readers).await?;
+        Ok(rows.into_iter().map(|(user, score, reason)| (user, (Score(score), reason))).collect())
+    }
+
+    pub async fn set_override(
+        &self,
+        problem: i64,
+        user: i64,
+        score: Option<Score>,
+        reason: &str,
+        deed: &Deed,
+    ) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let query = match score {
+            Some(Score(score)) => sqlx::query(
+                "REPLACE INTO overrides (score, reason, problem_id, user_id) VALUES (?, ?, ?, ?)",
+            )
+            .bind(score)
+            .bind(reason),
+            None => sqlx::query("DELETE FROM overrides WHERE problem_id = ? AND user_id = ?"),
+        };
+        query.bind(problem).bind(user).execute(&mut *transaction).await?;
+        deed.commit(transaction).await
+    }
+
+    /// Oldest first.
+    pub async fn attempts(&self, problem: i64) -> Result<Vec<Attempt>> {
+        let query = sqlx::query_as(
+            "SELECT s.id, s.user_id, s.submitted_at, s.file_hash,
+                 (SELECT score FROM judgements WHERE submission_id = s.id AND s.verdict <> 'JE'
+                  ORDER BY id DESC LIMIT 1)
+             FROM submissions s WHERE s.problem_id = ? AND NOT s.trial ORDER BY s.submitted_at, s.id",
+        );
+        let attempt = |(id, user_id, at, file, score): (_, _, _, Vec<u8>, Option<f64>)| {
+            Ok(Attempt {
+                id,
+                user_id,
+                submitted_at: time(at)?,
+                file: file.try_into()?,
+                score: score.map(Score),
+            })
+        };
+        query.bind(problem).fetch_all(&self.readers).await?.into_iter().map(attempt).collect()
+    }
+}

@@ -1,0 +1,55 @@
+//! Who changed what, and when.
+
+use anyhow::Result;
+
+use super::{Store, Transaction, time};
+use crate::model::api::LogEntry;
+
+/// The account of a change. It is stored in the change's own transaction, so neither is ever
+/// without the other.
+pub struct Deed {
+    pub by: i64,
+    pub action: &'static str,
+    pub subject: String,
+    pub detail: String,
+}
+
+impl Deed {
+    /// For a change that is only sometimes worth logging.
+    pub(super) async fn commit_any(deed: Option<Self>, transaction: Transaction) -> Result<()> {
+        match deed {
+            Some(deed) => deed.commit(transaction).await,
+            None => Ok(transaction.commit().await?),
+        }
+    }
+
+    pub(super) async fn commit(&self, mut transaction: Transaction) -> Result<()> {
+        sqlx::query("INSERT INTO log (at, user_id, action, subject, detail) VALUES (unixepoch(), ?, ?, ?, ?)")
+            .bind(self.by)
+            .bind(self.action)
+            .bind(&self.subject)
+            .bind(&self.detail)
+            .execute(&mut *transaction)
+            .await?;
+        Ok(transaction.commit().await?)
+    }
+}
+
+impl Store {
+    /// Newest first.
+    pub async fn log(&self, before: Option<i64>, limit: usize) -> Result<Vec<LogEntry>> {
+        let query = sqlx::query_as(
+            "SELECT l.id, l.at, u.name, l.action, l.subject, l.detail FROM log l
+             JOIN users u ON u.id = l.user_id WHERE l.id < ? ORDER BY l.id DESC LIMIT ?",
+        );
+        let rows = query
+            .bind(before.unwrap_or(i64::MAX))
+            .bind(limit as i64)
+            .fetch_all(&self.readers)
+            .await?;
+        let entry = |(id, at, user, action, subject, detail)| {
+            Ok(LogEntry { id, at: time(at)?, user, action, subject, detail })
+        };
+        rows.into_iter().map(entry).collect()
+    }
+}
