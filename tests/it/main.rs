@@ -12,6 +12,7 @@ mod harness;
 mod history;
 mod hosts;
 mod languages;
+mod packages;
 mod problems;
 mod rejudge;
 mod settings;
