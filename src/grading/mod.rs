@@ -8,7 +8,7 @@ mod check;
 mod compare;
 mod compile;
 mod diagnostics;
-mod executable;
+pub mod executable;
 mod execute;
 mod explain;
 mod job;

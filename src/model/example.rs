@@ -53,6 +53,16 @@ impl Expected {
         self.overall.is_empty() && !self.rules.is_empty()
     }
 
+    /// Whether a solution whose grading stopped at `verdict` could meet the rules on further tests.
+    pub fn may_be_met_later(&self, verdict: Verdict) -> bool {
+        let permits = |rule: &Rule| rule.permitted.is_empty() || is_among(verdict, &rule.permitted);
+        !matches!(verdict, Verdict::Ac | Verdict::Ce | Verdict::Je)
+            && !self.needs_every_test()
+            && !is_among(verdict, &self.overall)
+            && !self.rules.is_empty()
+            && self.rules.iter().all(permits)
+    }
+
     /// How a solution falls short of this, if it does. `runs` has an entry for each test.
     pub fn breach(
         &self,

@@ -9,8 +9,11 @@ use super::answers::Scrutiny;
 use super::problems::{check_test_count, view};
 use super::trials::Trial;
 use super::{Instructor, Reporter, Service, edits};
+use crate::grading::executable;
 use crate::model::api::{self, Settings, Source};
-use crate::model::{Limits, Refusal, Spec, Tree, Verdict, limits, names, refuse, text};
+use crate::model::{
+    BINARY, Example, Limits, Refusal, Spec, Tree, Verdict, limits, names, refuse, text,
+};
 use crate::package::{self, Inference, Package, bundled};
 
 /// The time limit while the real one is being found.
@@ -106,6 +109,17 @@ impl Service {
                     Err(fault) if !fault.is::<Refusal>() => return Err(fault),
                     _ => {}
                 }
+            }
+            // Old packages have Windows executables lying beside their sources.
+            let foreign = package.spec.examples.extract_if(.., |Example { program, .. }| {
+                let is_refused =
+                    |file| executable::check(file).is_err_and(|why| why.is::<Refusal>());
+                program.language == BINARY
+                    && program.blobs().any(|blob| cache.open(blob).is_ok_and(is_refused))
+            });
+            let foreign = text::some_of(foreign.map(|example| example.program.name));
+            if !foreign.is_empty() {
+                notes.push(format!("skipped {foreign}: not a program that can run here"));
             }
             Ok(package)
         })

@@ -59,6 +59,16 @@ impl Service {
         let mut trials: Vec<_> = trials.collect();
         let referee = self.referee(Arc::new(spec)).await?;
         self.try_all(&referee, &mut trials, report).await?;
+        // One that got another verdict may yet meet its rules, on tests that grading left out.
+        let runnable =
+            referee.spec.examples.iter().zip(&obstacles).filter(|(_, why)| why.is_none());
+        for ((example, _), trial) in runnable.zip(&mut trials) {
+            let verdict = trial.judgement.as_ref().map(|judgement| judgement.verdict);
+            if verdict.is_some_and(|verdict| example.expected.may_be_met_later(verdict)) {
+                trial.exhaustive = true;
+                self.try_all(&referee, std::slice::from_mut(trial), report).await?;
+            }
+        }
         let mut trials = trials.iter();
         for (example, obstacle) in referee.spec.examples.iter().zip(obstacles) {
             let unjudged =

@@ -13,6 +13,7 @@ mod groups;
 pub mod manifest;
 mod options;
 pub mod programs;
+mod python2;
 pub mod submissions_yaml;
 pub mod yaml;
 
@@ -22,7 +23,7 @@ use self::manifest::Manifest;
 use self::yaml::Fields;
 use super::files::{Files, is_hidden};
 use super::{Package, extras, loose, statements, tidy, under};
-use crate::model::{Draft, Scoring, Spec, Tree, names, refuse, text};
+use crate::model::{Dialect, Draft, Scoring, Spec, Tree, names, refuse, text};
 
 /// Folders of the format that are kept for an export, and play no part in grading.
 const KEPT_FOLDERS: [&str; 8] = [
@@ -86,6 +87,9 @@ pub(super) fn read(mut files: Files) -> Result<Package> {
     let by_format = if spec.groups.is_some() { Scoring::Groups } else { Scoring::PassFail };
     spec.scoring = scoring.unwrap_or(by_format);
     examples::read(&mut files, &manifest, &drafts, &mut spec)?;
+    if manifest.dialect == Dialect::Legacy {
+        python2::mark(&mut files, &mut spec)?;
+    }
 
     tidy::warn(&drafts, files.cache, files.notes)?;
     if !names_reference {

@@ -74,7 +74,8 @@ fn a_comment_may_say_what_is_expected_and_a_compile_error_is_one_row() {
     let comment = "// @EXPECTED_RESULTS@: TIMELIMIT, WRONG-ANSWER\n";
     p.file("submissions/mixed/wrong.c", comment.to_owned() + &source("b++;"));
     p.file("submissions/mixed/right.c", comment.to_owned() + &source(""));
-    p.file("submissions/accepted/broken.c", "int main(");
+    p.file("submissions/accepted/broken.c", "int main(")
+        .file("submissions/accepted/old.exe", b"MZ\x90\0\x03\0");
     assert_eq!(unexpected(&p), ["accepted/broken.c", "mixed/right.c"]);
 }
 

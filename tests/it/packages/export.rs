@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixListener;
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use serde_json::json;
 
@@ -113,9 +113,7 @@ fn the_bundled_problems_pass_verify() {
     }
     for slug in BUNDLED {
         let package = Path::new(env!("CARGO_MANIFEST_DIR")).join("problems").join(slug);
-        let found = Outcome::of(with_rust(&mut judge.command(["verify", "--json"])).arg(package))
-            .ok()
-            .json();
+        let found = Outcome::of(judge.command(["verify", "--json"]).arg(package)).ok().json();
         let examples = found["submissions"].as_array().unwrap();
         assert!(
             examples.len() > 5 && examples.iter().all(|it| it["verdict"].is_string()),
@@ -144,9 +142,4 @@ fn the_bundled_problems_pass_verifyproblem_once_exported() {
         ]);
         Outcome::of(&mut command).ok().prints(&["0 errors", "WA submission"]);
     }
-}
-
-/// Lets a command find a toolchain that rustup keeps in the real home folder.
-fn with_rust(command: &mut Command) -> &mut Command {
-    command.envs(env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("RUSTUP_")))
 }
