@@ -1,6 +1,9 @@
 -- Whatever is searched or sorted on is a column. Whatever is only read whole is a JSON document,
 -- described by the Rust type named beside it. Times are seconds since 1970, UTC.
 
+-- "JUDG", by which the daemon knows a database for its own.
+PRAGMA application_id = 0x4A554447;
+
 -- A file's row appears only once all its chunks are stored.
 CREATE TABLE blobs (
     hash BLOB PRIMARY KEY, -- BLAKE3

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{env, fs, io, thread};
 
 use anyhow::{Context, Result};
@@ -19,7 +20,7 @@ pub const SOCKET_NAME: &str = "judge.sock";
 const MAX_WORKERS: usize = 256;
 
 /// Settings as they were typed, in a file or on the command line.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Raw {
     pub data_dir: Option<PathBuf>,
@@ -27,11 +28,23 @@ pub struct Raw {
     pub listen: Option<String>,
     pub workers: Option<usize>,
     pub log_level: Option<String>,
+    pub log_format: Option<LogFormat>,
+    pub public_url: Option<String>,
+    pub max_connections: Option<u32>,
+    pub client_timeout_seconds: Option<u32>,
     pub cache_mib: Option<u32>,
     pub max_submission_mib: Option<u32>,
     pub max_queued_per_student: Option<NonZero<usize>>,
     pub max_submissions_per_minute: Option<NonZero<usize>>,
     pub languages: BTreeMap<String, toml::Table>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum LogFormat {
+    #[default]
+    Text,
+    Json,
 }
 
 /// Settings that are checked and complete.
@@ -45,6 +58,11 @@ pub struct Config {
     pub listen: Option<SocketAddr>,
     pub workers: usize,
     pub log_level: LevelFilter,
+    pub log_format: LogFormat,
+    /// Where users reach the judge, if not at `listen`: a scheme and a host, with no `/` after it.
+    pub public_url: Option<String>,
+    pub max_connections: usize,
+    pub client_timeout: Duration,
     pub cache_bytes: u64,
     pub max_submission_bytes: u64,
     pub max_queued_per_student: usize,
@@ -56,17 +74,24 @@ pub struct Config {
 impl Config {
     /// Reads `file`, or the first `judge.toml` there is, and lays `flags` over it.
     pub fn load(file: Option<&Path>, flags: Raw) -> Result<Self> {
-        let from_file = match file.map(Path::to_path_buf).or_else(find_file) {
-            Some(path) => read(&path).with_context(|| path.display().to_string())?,
-            None => Raw::default(),
+        let Some(path) = file.map(Path::to_path_buf).or_else(find_file) else {
+            return Self::check(flags);
         };
-        Self::check(Raw {
-            data_dir: flags.data_dir.or(from_file.data_dir),
-            listen: flags.listen.or(from_file.listen),
+        let named = || path.display().to_string();
+        let from_file = read(&path).with_context(named)?;
+        let flags = Raw { data_dir: flags.data_dir.or(from_file.data_dir), ..flags };
+        let both = Raw {
+            data_dir: flags.data_dir.clone(),
+            socket: flags.socket.clone().or(from_file.socket),
+            listen: flags.listen.clone().or(from_file.listen),
             workers: flags.workers.or(from_file.workers),
-            log_level: flags.log_level.or(from_file.log_level),
+            log_level: flags.log_level.clone().or(from_file.log_level),
+            log_format: flags.log_format.or(from_file.log_format),
+            public_url: flags.public_url.clone().or(from_file.public_url),
             ..from_file
-        })
+        };
+        // The file is at fault only if the flags are sound by themselves.
+        Self::check(both).or_else(|error| Self::check(flags).and(Err(error.context(named()))))
     }
 
     fn check(raw: Raw) -> Result<Self> {
@@ -95,6 +120,15 @@ impl Config {
             log_level,
             max_queued_per_student: raw.max_queued_per_student.map_or(200, NonZero::get),
             max_submissions_per_minute: raw.max_submissions_per_minute.map_or(300, NonZero::get),
+            log_format: raw.log_format.unwrap_or_default(),
+            public_url: raw.public_url.filter(|url| !url.is_empty()).map(origin).transpose()?,
+            max_connections: count("max_connections", raw.max_connections.unwrap_or(1024), 100_000)?
+                as usize,
+            client_timeout: Duration::from_secs(count(
+                "client_timeout_seconds",
+                raw.client_timeout_seconds.unwrap_or(30),
+                3600,
+            )?),
             cache_bytes: bytes("cache_mib", raw.cache_mib.unwrap_or(4096), 1 << 24)?,
             max_submission_bytes: bytes(
                 "max_submission_mib",
@@ -106,11 +140,26 @@ impl Config {
     }
 }
 
-fn bytes(key: &str, mib: u32, most: u32) -> Result<u64> {
-    if !(1..=most).contains(&mib) {
-        refuse!("{key} must be from 1 to {most}, not {mib}");
+fn count(key: &str, value: u32, most: u32) -> Result<u64> {
+    if !(1..=most).contains(&value) {
+        refuse!("{key} must be from 1 to {most}, not {value}");
     }
-    Ok(u64::from(mib) * MIB)
+    Ok(value.into())
+}
+
+fn bytes(key: &str, mib: u32, most: u32) -> Result<u64> {
+    Ok(count(key, mib, most)? * MIB)
+}
+
+fn origin(typed: String) -> Result<String> {
+    let url = reqwest::Url::parse(&typed).ok().filter(|url| url.scheme().starts_with("http"));
+    match url.map(|url| (url.origin().ascii_serialization(), url)) {
+        Some((origin, url)) if url.as_str() == format!("{origin}/") => Ok(origin),
+        _ => refuse!(
+            "public_url is a scheme and a host with no path, like https://judge.example.edu, not \
+             `{typed}`"
+        ),
+    }
 }
 
 fn listen_address(typed: &str) -> Result<SocketAddr> {

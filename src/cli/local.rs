@@ -9,7 +9,7 @@ use tracing::level_filters::LevelFilter;
 
 use super::serve::{start_logs, stop_signal};
 use super::{Client, Exit, Global};
-use crate::config::{Config, Raw, SOCKET_NAME};
+use crate::config::{Config, LogFormat, Raw, SOCKET_NAME};
 use crate::model::names;
 use crate::server::Listeners;
 use crate::service::{DataFolder, Service};
@@ -20,7 +20,7 @@ pub async fn with_judge(
     bundled: Option<&'static str>,
     work: impl AsyncFnOnce(&Client) -> Result<Exit>,
 ) -> Result<Exit> {
-    start_logs(LevelFilter::WARN);
+    start_logs(LevelFilter::WARN, LogFormat::Text);
     let stop = stop_signal()?;
     let home =
         tempfile::Builder::new().prefix("judge-").tempdir().context("making a temporary folder")?;

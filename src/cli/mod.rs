@@ -12,6 +12,7 @@ mod history;
 mod local;
 mod log;
 mod login;
+mod manual;
 mod moment;
 mod output;
 mod problem;
@@ -113,6 +114,13 @@ enum Command {
     Override(gradebook::OverrideArgs),
     /// Show who changed what, and when
     Log(log::Args),
+    /// Print a script that completes commands in a shell
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, to install or to read with `judge man | man -l -`
+    Man,
 }
 
 /// How a command ended. The order is that of severity.
@@ -178,6 +186,8 @@ fn run(Cli { command, global }: Cli) -> Result<Exit> {
             Command::Extend(args) => gradebook::extend(args, &global).await,
             Command::Override(args) => gradebook::override_score(args, &global).await,
             Command::Log(args) => log::run(args, &global).await,
+            Command::Completions { shell } => manual::completions(shell, &global),
+            Command::Man => manual::man(&global),
             Command::Grade(args) => grade::run(args, &global).await,
         }
     });

@@ -1,15 +1,17 @@
 //! `judge serve`.
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
 use anyhow::Result;
+use sd_notify::NotifyState;
 use tokio::signal::unix::{SignalKind, signal};
-use tracing::info;
 use tracing::level_filters::LevelFilter;
+use tracing::{info, warn};
 
 use super::output::{BOLD, paint};
 use super::{Exit, Global};
-use crate::config::Raw;
+use crate::config::{LogFormat, Raw};
 use crate::package::bundled;
 use crate::server::Listeners;
 use crate::service::{DataFolder, Service};
@@ -19,28 +21,41 @@ pub struct Args {
     /// The address and port to listen on; port 0 picks a free one [default: 127.0.0.1:7420]
     #[arg(long, env = "JUDGE_LISTEN", value_name = "ADDR")]
     listen: Option<String>,
+    /// The Unix socket to listen on [default: judge.sock in the data folder]
+    #[arg(long, env = "JUDGE_SOCKET", value_name = "PATH")]
+    socket: Option<PathBuf>,
+    /// The address that users are given, when a proxy stands in front
+    #[arg(long, env = "JUDGE_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<String>,
     /// How many programs run at once [default: the number of cores]
     #[arg(long, env = "JUDGE_WORKERS", value_name = "N")]
     workers: Option<usize>,
     /// off, error, warn, info, debug or trace [default: info]
     #[arg(long, env = "JUDGE_LOG_LEVEL", value_name = "LEVEL")]
     log_level: Option<String>,
+    /// How the log is written [default: text]
+    #[arg(long, env = "JUDGE_LOG_FORMAT", value_name = "FORMAT")]
+    log_format: Option<LogFormat>,
 }
 
-pub async fn run(Args { listen, workers, log_level }: Args, global: &Global) -> Result<Exit> {
-    let config = global.config(Raw { listen, workers, log_level, ..Raw::default() })?;
-    start_logs(config.log_level);
+pub async fn run(args: Args, global: &Global) -> Result<Exit> {
+    let Args { listen, socket, public_url, workers, log_level, log_format } = args;
+    let socket_is_flagged = socket.is_some();
+    let flags =
+        Raw { listen, socket, public_url, workers, log_level, log_format, ..Raw::default() };
+    let config = global.config(flags)?;
+    start_logs(config.log_level, config.log_format);
     let stop = stop_signal()?;
     let folder = DataFolder::claim(&config.data_dir)?;
     // Listening comes first: a client that arrives during the start waits, and is not turned away.
     let mut listeners = Listeners::on_socket(&config.socket)?;
     let url = listeners.and_tcp(config.listen).await?;
     let service = Service::start(config.clone(), folder).await?;
-    service.set_url(url.clone());
+    service.set_url(config.public_url.clone().unwrap_or(url.clone()));
     let serve = async {
         service.load_bundled(bundled::slugs()).await?;
         let (data, socket) = (config.data_dir.display(), config.socket.display());
-        let flag = match global.data_dir.is_some() || global.config.is_some() {
+        let flag = match global.data_dir.is_some() || global.config.is_some() || socket_is_flagged {
             true => format!(" --server {}", shell_word(&socket.to_string())),
             false => String::new(),
         };
@@ -55,20 +70,33 @@ pub async fn run(Args { listen, workers, log_level }: Args, global: &Global) -> 
                 config.workers,
             )
         });
+        tell_systemd(NotifyState::Ready);
         listeners.serve(service.clone()).await
     };
     let ended = tokio::select! {
         failed = serve => failed,
         () = stop => Ok(Exit::Done),
     };
+    tell_systemd(NotifyState::Stopping);
     service.stop().await;
     info!("stopped");
     ended
 }
 
-pub fn start_logs(level: LevelFilter) {
+pub fn start_logs(level: LevelFilter, format: LogFormat) {
     let logs = tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level);
-    logs.with_target(false).with_ansi(io::stderr().is_terminal()).log_internal_errors(false).init();
+    let logs = logs.with_target(false).log_internal_errors(false);
+    match format {
+        LogFormat::Text => logs.with_ansi(io::stderr().is_terminal()).init(),
+        LogFormat::Json => logs.json().flatten_event(true).with_span_list(false).init(),
+    }
+}
+
+/// Does nothing unless systemd started the daemon.
+fn tell_systemd(state: NotifyState) {
+    if let Err(error) = sd_notify::notify(&[state]) {
+        warn!("could not reach systemd at NOTIFY_SOCKET: {error}");
+    }
 }
 
 /// Ends on SIGTERM or Ctrl-C. Both are caught from the moment of this call.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
+use super::cache::Seal;
 use super::languages::{Layout, Toolchain};
 use super::{Grader, executable};
 use crate::model::limits::MIB;
@@ -18,6 +19,8 @@ pub struct Built {
     pub name: String,
     /// Its executable, or the folder of its build.
     pub(super) place: PathBuf,
+    /// On its executable, if that is a file of the cache.
+    pub(super) seal: Seal,
     /// These two may still hold the placeholders that depend on the limits.
     pub(super) argv: Vec<String>,
     pub(super) env: BTreeMap<String, String>,
@@ -28,8 +31,8 @@ pub struct Built {
 impl Built {
     /// A program that is started as `argv`, and needs only `place` and the system.
     pub(super) fn plain(program: &Program, place: PathBuf, argv: Vec<String>) -> Self {
-        let (env, toolchain_files, language) = Default::default();
-        Self { name: program.name.clone(), place, argv, env, toolchain_files, language }
+        let (seal, env, toolchain_files, language) = Default::default();
+        Self { name: program.name.clone(), place, seal, argv, env, toolchain_files, language }
     }
 
     /// The limits that it gets as a solution to a problem that has `limits`.
@@ -110,7 +113,8 @@ impl Grader {
 
     /// Fails if a build was deleted or damaged while in use, which is no fault of the program's.
     pub(super) fn confirm(&self, built: &Built) -> Result<()> {
-        let is_intact = built.place.is_file() || self.cache.is_intact(&built.place);
+        let is_intact = built.seal.is_unbroken()
+            && (built.place.is_file() || self.cache.is_intact(&built.place));
         ensure!(is_intact, "the build of {} changed while it ran", built.name);
         Ok(())
     }
@@ -118,7 +122,7 @@ impl Grader {
     fn ready_made(&self, program: &Program, executable: Blob) -> Result<Built> {
         let path = self.cache.path(executable)?;
         let argv = vec![path.to_string_lossy().into_owned()];
-        Ok(Built::plain(program, path, argv))
+        Ok(Built { seal: self.cache.seal(&[executable])?, ..Built::plain(program, path, argv) })
     }
 }
 
@@ -138,6 +142,7 @@ fn from_source(program: &Program, layout: &Layout, tools: &Toolchain, place: Pat
         env: language.run_env.iter().map(|(name, value)| (name.clone(), fill(value))).collect(),
         toolchain_files: if is_native { Vec::new() } else { tools.visible.clone() },
         place,
+        seal: Seal::default(),
         language,
     }
 }

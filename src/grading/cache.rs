@@ -8,9 +8,9 @@ mod folders;
 mod loan;
 
 use std::collections::{BTreeSet, HashMap};
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{self, DirBuilder, File, Metadata, Permissions};
 use std::io::{self, Read, Seek, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,6 +37,8 @@ pub struct Cache {
     capacity: u64,
     origin: Box<dyn Origin>,
     index: Mutex<Index>,
+    /// Held to put a file in place, so that none replaces a good copy and breaks its [`Seal`].
+    admitting: Mutex<()>,
     /// One thread at a time makes the folder of each recipe.
     makers: Mutex<HashMap<Hash, Arc<Mutex<()>>>>,
 }
@@ -58,12 +60,24 @@ struct Checked {
 }
 
 /// Changes whenever a file's or a folder's content does.
-#[derive(PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Stamp(Vec<i64>);
 
 impl Stamp {
     fn of(file: &Metadata) -> Self {
         Self(vec![file.ino() as i64, file.size() as i64, file.ctime(), file.ctime_nsec()])
+    }
+}
+
+/// How some files stood when they were last known to be whole.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Seal(Vec<(PathBuf, Stamp)>);
+
+impl Seal {
+    /// Whether all are as they were. One that was damaged and then mended is not.
+    pub fn is_unbroken(&self) -> bool {
+        let stamp_of = |path| fs::metadata(path).ok().map(|file| Stamp::of(&file));
+        self.0.iter().all(|(path, stamp)| stamp_of(path).as_ref() == Some(stamp))
     }
 }
 
@@ -85,8 +99,8 @@ impl Cache {
         let partial = folder.join("partial");
         // Only a crash leaves anything here, and failing to clear it costs only space.
         let _ = fs::remove_dir_all(&partial);
-        let (index, makers) = Default::default();
-        Self { files: folder.join("files"), partial, capacity, origin, index, makers }
+        let (index, admitting, makers) = Default::default();
+        Self { files: folder.join("files"), partial, capacity, origin, index, admitting, makers }
     }
 
     pub fn lease(self: &Arc<Self>) -> Lease {
@@ -109,6 +123,16 @@ impl Cache {
         ensure!(incoming.blob() == blob, "the stored file {} is damaged", blob.hash);
         self.admit(incoming)?;
         File::open(&path).with_context(|| format!("opening {}", path.display()))
+    }
+
+    /// Makes sure of `blobs`, so that any change to them from now on can be told.
+    pub(super) fn seal(&self, blobs: &[Blob]) -> Result<Seal> {
+        let seal = |&blob| {
+            let path = self.path(blob)?;
+            let stamp = self.index.lock().checked.get(&path).map(|checked| checked.stamp.clone());
+            Ok((path, stamp.context("a file left the cache as it arrived")?))
+        };
+        blobs.iter().map(seal).collect::<Result<_>>().map(Seal)
     }
 
     /// Whether a file is here now, without asking the origin. This counts as a use.
@@ -153,7 +177,7 @@ impl Cache {
 
     /// Begins a file whose hash is not known yet. [`Self::admit`] ends it.
     pub fn incoming(&self) -> Result<Incoming> {
-        let file = fs::create_dir_all(&self.partial)
+        let file = make_folder(&self.partial)
             .and_then(|()| NamedTempFile::new_in(&self.partial))
             .with_context(|| format!("creating a file in {}", self.partial.display()))?;
         Ok(Incoming { file, hasher: blake3::Hasher::new() })
@@ -163,11 +187,14 @@ impl Cache {
         let blob = incoming.blob();
         let path = self.path_of(blob);
         // A good copy stays: it may be running, or mounted in a sandbox.
+        let _alone = self.admitting.lock();
         if !self.holds(blob) {
             // The file is closed before it gets its name, or executing it could fail as "busy".
             let written = incoming.file.into_temp_path();
             fs::set_permissions(&written, Permissions::from_mode(0o555))?;
-            fs::create_dir_all(&self.files)?;
+            make_folder(&self.files)?;
+            // A file can be renamed over anything but a folder.
+            let _ = fs::remove_dir_all(&path);
             written.persist(&path).with_context(|| format!("creating {}", path.display()))?;
             self.note_use(&path, Stamp::of(&fs::metadata(&path)?));
             self.make_room(blob.size);
@@ -249,6 +276,11 @@ impl Cache {
         }
         index.allowance = self.capacity.saturating_sub(used).max(spare);
     }
+}
+
+/// The cache holds hidden tests, so what is made again after a deletion is private too.
+fn make_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
 /// A file being written to the cache.

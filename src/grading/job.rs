@@ -11,6 +11,7 @@ use super::{Built, CompileError, Grader, Referee};
 use crate::model::{Hash, Judgement, Program, Run, Spec, Tested, Verdict};
 
 /// All that a worker needs. Files are named by hash, so a job means the same on any machine.
+#[derive(Clone)]
 pub struct Job {
     pub spec: Arc<Spec>,
     pub program: Program,

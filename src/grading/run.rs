@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::check::{Question, Referee, Ruling};
 use super::execute::{Execution, Setup};
@@ -22,6 +22,7 @@ impl Grader {
             spec,
             options: spec.options_for(&test.name, test.options.as_deref()),
         };
+        let seal = self.cache.seal(&[test.input, test.answer])?;
         let (mut execution, tries) =
             self.best_of_tries(setup, |grader| grader.all_passes(setup, referee, test))?;
         let Ruling { verdict, mut message, student_message, credit, wrong_line } =
@@ -44,7 +45,10 @@ impl Grader {
             ..Run::new(spec.case(test), setup.limits(), verdict)
         };
         if verdict != Verdict::Ac {
-            self.confirm(solution)?;
+            ensure!(seal.is_unbroken(), "a test changed in the cache while it ran");
+            for program in [solution].into_iter().chain(&referee.checkers) {
+                self.confirm(program)?;
+            }
             let first_line = wrong_line.map_or(1, |line| line.saturating_sub(3).max(1));
             run.evidence = Some(Box::new(Evidence {
                 first_line,
@@ -66,8 +70,10 @@ impl Grader {
         options: &Options,
     ) -> Result<Blob> {
         let setup = Setup { solution: reference, spec, options };
+        let seal = self.cache.seal(&[input])?;
         let (mut execution, _) =
             self.best_of_tries(setup, |grader| grader.execute(setup, input, None))?;
+        ensure!(seal.is_unbroken(), "an input changed in the cache while the reference ran");
         if let Some(Ruling { verdict, message, .. }) = execution.ruling {
             self.confirm(reference)?;
             execution.outcome.stderr = reference.without_place(&execution.outcome.stderr);

@@ -7,6 +7,7 @@ use tracing::error;
 
 use crate::model::api::Failure;
 use crate::model::{Refusal, RefusalKind};
+use crate::service::is_disk_full;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -23,6 +24,11 @@ impl From<anyhow::Error> for Error {
     fn from(error: anyhow::Error) -> Self {
         let Some(refusal) = error.downcast_ref::<Refusal>() else {
             error!("a request failed: {error:#}");
+            if is_disk_full(&error) {
+                let detail = "the judge's disk is full, so nothing was changed; tell whoever runs \
+                              it, and try again once there is room";
+                return Self::new(StatusCode::INSUFFICIENT_STORAGE, detail);
+            }
             // The innermost cause, such as a full disk, helps and names none of the host's files.
             let detail = format!("the judge failed ({}); its log has more", error.root_cause());
             return Self::new(StatusCode::INTERNAL_SERVER_ERROR, detail);

@@ -10,19 +10,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use axum::{Extension, Router};
-use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
-use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, UnixListener};
-use tracing::{debug, warn};
+use tracing::warn;
 
+use super::connection::Door;
 use crate::config::DEFAULT_LISTEN;
 use crate::model::{Refusal, refuse};
 use crate::service::Service;
-
-/// How long a connection may take to send the head of its next request.
-const HEAD_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Where a request came from.
 #[derive(Clone, Copy)]
@@ -94,17 +88,19 @@ impl Listeners {
 
     /// Accepts connections until it is dropped.
     pub async fn serve(self, service: Arc<Service>) -> ! {
-        let router = super::router(service);
+        let mut door = Door::new(super::router(service.clone()), service.config());
         loop {
             let accepted = tokio::select! {
                 local = self.unix.accept() => local.and_then(|(stream, _)| {
                     let peer = Peer::Local { uid: stream.peer_cred()?.uid() };
-                    Ok(tokio::spawn(converse(stream, peer, router.clone())))
+                    door.admit(stream, peer);
+                    Ok(())
                 }),
                 Some(remote) = async { Some(self.tcp.as_ref()?.accept().await) } => {
                     remote.and_then(|(stream, _)| {
                         stream.set_nodelay(true)?;
-                        Ok(tokio::spawn(converse(stream, Peer::Remote, router.clone())))
+                        door.admit(stream, Peer::Remote);
+                        Ok(())
                     })
                 }
             };
@@ -120,18 +116,5 @@ impl Listeners {
 impl Drop for Listeners {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.socket);
-    }
-}
-
-async fn converse(
-    stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
-    peer: Peer,
-    router: Router,
-) {
-    let service = TowerToHyperService::new(tower_layer::Layer::layer(&Extension(peer), router));
-    let mut http = hyper::server::conn::http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT);
-    if let Err(error) = http.serve_connection(TokioIo::new(stream), service).await {
-        debug!("a connection ended badly: {error}");
     }
 }

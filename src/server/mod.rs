@@ -1,9 +1,11 @@
 //! HTTP: who is calling, and the JSON routes. What they may do is for the service to say.
 
+mod connection;
 mod course;
 mod error;
 mod extract;
 mod listen;
+mod pace;
 mod problems;
 mod rejudges;
 mod respond;

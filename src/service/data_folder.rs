@@ -8,6 +8,7 @@ use std::{fs, io};
 use anyhow::Result;
 
 use crate::model::{Refusal, refuse};
+use crate::store::UNFINISHED_COPY;
 
 pub struct DataFolder {
     path: PathBuf,
@@ -42,7 +43,25 @@ impl DataFolder {
         // The folder may be one that others can read, and these hold the hidden tests.
         private_folder(&folder.cache()).map_err(unusable)?;
         private_file(&folder.database()).map_err(unusable)?;
+        folder.remove_unfinished_backups().map_err(unusable)?;
         Ok(folder)
+    }
+
+    /// Only a crash leaves any, and each can be as large as the database.
+    fn remove_unfinished_backups(&self) -> io::Result<()> {
+        for entry in fs::read_dir(&self.path)? {
+            let entry = entry?;
+            if entry.file_name().to_string_lossy().starts_with(UNFINISHED_COPY) {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// How many more bytes its disk will take.
+    pub fn free_bytes(&self) -> io::Result<u64> {
+        let disk = rustix::fs::statvfs(&self.path)?;
+        Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
     }
 
     pub fn path(&self) -> &Path {

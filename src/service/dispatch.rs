@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tracing::{Instrument, error, info, info_span};
@@ -13,10 +13,13 @@ use super::Service;
 use super::pool::Priority;
 use super::queue::Pending;
 use crate::grading::Job;
+use crate::model::limits::MIB;
 use crate::model::{Judgement, Ledger, Verdict};
 use crate::store::{Record, SubmissionRow};
 
 const DATABASE_RETRY: Duration = Duration::from_secs(1);
+/// A disk with less free than this counts as full.
+const LEAST_ROOM: u64 = 8 * MIB;
 
 impl Service {
     pub(super) async fn dispatch(self: Arc<Self>) {
@@ -42,7 +45,7 @@ impl Service {
             Ok((row, job))
         })
         .await;
-        let judgement = match self.grade(job, pending.clone()).await {
+        let judgement = match self.grade(job, pending).await {
             Ok(judgement) => judgement,
             Err(_) if self.stopping.is_cancelled() => return,
             Err(fault) => {
@@ -70,7 +73,21 @@ impl Service {
         })
     }
 
-    async fn grade(self: &Arc<Self>, mut job: Job, pending: Arc<Pending>) -> Result<Judgement> {
+    /// A fault on a full disk is not the job's, which waits for room and is then tried again.
+    async fn grade(self: &Arc<Self>, job: Job, pending: &Arc<Pending>) -> Result<Judgement> {
+        let has_room = || match self.folder.free_bytes() {
+            Ok(..LEAST_ROOM) => Err(anyhow!("the disk is full")),
+            _ => Ok(()),
+        };
+        loop {
+            match self.attempt(job.clone(), pending.clone()).await {
+                Err(_) if has_room().is_err() => persist(|| async { has_room() }).await,
+                graded => return graded,
+            }
+        }
+    }
+
+    async fn attempt(self: &Arc<Self>, mut job: Job, pending: Arc<Pending>) -> Result<Judgement> {
         let service = self.clone();
         let graded = self.pool.run(Priority::Submission, move |grader| {
             service.queue.begin(&pending, job.spec.clone());
@@ -117,11 +134,14 @@ struct Yielded;
 
 /// Repeats a step until the database allows it. A full disk then delays a verdict, and loses none.
 pub(super) async fn persist<T, F: Future<Output = Result<T>>>(step: impl Fn() -> F) -> T {
+    let mut is_logged = false;
     loop {
         match step().await {
             Ok(value) => return value,
-            Err(fault) => error!("waiting for the database: {fault:#}"),
+            Err(_) if is_logged => {}
+            Err(fault) => error!("waiting, and trying again each second: {fault:#}"),
         }
+        is_logged = true;
         tokio::time::sleep(DATABASE_RETRY).await;
     }
 }

@@ -49,6 +49,7 @@ use crate::config::Config;
 use crate::grading::{Cache, Grader, Languages};
 use crate::model::{Program, Refusal, Spec, api, refuse};
 use crate::sandbox::Host;
+pub use crate::store::is_disk_full;
 use crate::store::{Store, User};
 
 const MAX_WAIT: Duration = Duration::from_secs(30);
@@ -71,7 +72,7 @@ pub struct Service {
     throttle: Throttle,
     url: OnceLock<String>,
     stopping: CancellationToken,
-    _folder: DataFolder,
+    folder: DataFolder,
 }
 
 impl Service {
@@ -95,7 +96,7 @@ impl Service {
             throttle: Throttle::default(),
             url: OnceLock::new(),
             stopping: CancellationToken::new(),
-            _folder: folder,
+            folder,
             config,
             store,
             cache,
@@ -118,6 +119,10 @@ impl Service {
         self.host.halt();
         self.pool.close().await;
         self.store.close().await;
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
     }
 
     pub fn set_url(&self, url: String) {

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tokio::runtime::Handle;
 
 use super::{Store, Transaction, list};
@@ -88,8 +88,8 @@ struct Chunk {
 struct Chunker {
     cache: Arc<Cache>,
     missing: VecDeque<Blob>,
-    /// The first of `missing`, and the number of its next chunk.
-    reading: Option<(File, u64)>,
+    /// The first of `missing`, the number of its next chunk, and the hash of those before.
+    reading: Option<(File, u64, blake3::Hasher)>,
 }
 
 impl Chunker {
@@ -97,17 +97,20 @@ impl Chunker {
         let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?;
         let (mut batch, mut bytes) = (Vec::new(), 0);
         while let Some(&blob) = self.missing.front().filter(|_| bytes < BATCH) {
-            let (mut file, number) = match self.reading.take() {
+            let (mut file, number, mut hasher) = match self.reading.take() {
                 Some(reading) => reading,
-                None => (self.cache.open(blob)?, 0),
+                None => (self.cache.open(blob)?, 0, blake3::Hasher::new()),
             };
             let mut plain = vec![0; (blob.size - number * CHUNK).min(CHUNK) as usize];
             file.read_exact(&mut plain)?;
+            hasher.update(&plain);
             batch.push(Chunk { blob, number, data: compressor.compress(&plain)? });
             bytes += plain.len() as u64 + 4096;
             if number + 1 < chunk_count(blob) {
-                self.reading = Some((file, number + 1));
+                self.reading = Some((file, number + 1, hasher));
             } else {
+                // Wrong bytes in the cache are mended, but here they would stay for good.
+                ensure!(blob.hash == hasher.finalize().into(), "the file changed in the cache");
                 self.missing.pop_front();
             }
         }

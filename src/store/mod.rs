@@ -7,6 +7,7 @@ mod blobs;
 mod grades;
 mod judgements;
 mod log;
+mod open;
 mod problems;
 mod rejudges;
 mod submissions;
@@ -21,6 +22,7 @@ pub use grades::Attempt;
 use jiff::Timestamp;
 pub use judgements::{JudgementRow, Record};
 pub use log::Deed;
+pub use open::{UNFINISHED_COPY, is_disk_full};
 use parking_lot::Mutex;
 pub use problems::{Availability, ProblemRow};
 pub use rejudges::{RejudgeOutcome, RejudgeRow, Rejudged};
@@ -30,6 +32,7 @@ pub use submissions::{Filter, NewSubmission, SubmissionRow};
 pub use users::User;
 
 use crate::model::Spec;
+use crate::model::limits::MIB;
 
 const READERS: u32 = 4;
 
@@ -48,14 +51,16 @@ type Specs = HashMap<(i64, u32), Arc<Spec>>;
 impl Store {
     /// Opens the database, creating or migrating it as needed. The caller keeps other daemons out.
     pub async fn open(path: &Path) -> Result<Self> {
-        let options = SqliteConnectOptions::new().filename(path).disable_statement_logging();
-        let writing = (options.clone().create_if_missing(true))
+        let opening = || format!("cannot use {}", path.display());
+        open::vet(path).await.with_context(opening)?;
+        let writing = (options(path).create_if_missing(true))
+            // After a large change or a backup, the log gives its space back.
+            .pragma("journal_size_limit", (64 * MIB).to_string())
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full);
-        let opening = || format!("opening {}", path.display());
         let writer = pool(1).connect_with(writing).await.with_context(opening)?;
-        sqlx::migrate!().run(&writer).await.with_context(opening)?;
-        let readers = pool(READERS).connect_lazy_with(options.read_only(true));
+        open::MIGRATIONS.run(&writer).await.with_context(opening)?;
+        let readers = pool(READERS).connect_lazy_with(options(path).read_only(true));
         Ok(Self { writer, readers, specs: Arc::default() })
     }
 
@@ -68,6 +73,10 @@ impl Store {
     async fn begin(&self) -> Result<Transaction> {
         Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?)
     }
+}
+
+fn options(path: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new().filename(path).disable_statement_logging()
 }
 
 /// A pool with no timers, so that an idle daemon never wakes.

@@ -145,14 +145,6 @@ fn the_database_alone_is_the_whole_judge() {
 }
 
 #[test]
-fn a_database_that_is_damaged_is_named_and_left_alone() {
-    let (judge, junk) = (Judge::unstarted(), "not a database\n".repeat(100));
-    let database = judge.write(judge.data_dir().join("judge.db"), &junk);
-    judge.run("serve --listen 127.0.0.1:0").exits(3).notes(&["judge.db"]);
-    assert_eq!(fs::read_to_string(database).unwrap(), junk);
-}
-
-#[test]
 fn a_data_folder_may_be_deeper_than_a_sockets_name_allows() {
     let mut judge = Judge::unstarted();
     let deep = judge.path("课程 folder/".repeat(12));

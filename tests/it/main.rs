@@ -4,7 +4,9 @@ mod adding_tests;
 mod api;
 mod bundled;
 mod containment;
+mod crashes;
 mod daemon;
+mod damage;
 mod executables;
 mod figures;
 mod grade;
@@ -12,10 +14,15 @@ mod harness;
 mod history;
 mod hosts;
 mod languages;
+<<<<<<< HEAD
 mod packages;
+=======
+mod operating;
+>>>>>>> b9b5f8b (Survive crashes, full disks, damage and slow clients)
 mod problems;
 mod rejudge;
 mod settings;
+mod slow_clients;
 mod solvers;
 mod stress;
 mod survival;

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::{BLOCK, Cache, Stamp};
+use super::{BLOCK, Cache, Stamp, make_folder};
 use crate::model::{Digest, Hash};
 
 impl Cache {
@@ -35,7 +35,7 @@ impl Cache {
         if !fresh && let Some(folder) = self.recall(&record) {
             return Ok(folder);
         }
-        let made = fs::create_dir_all(&self.partial)
+        let made = make_folder(&self.partial)
             .and_then(|()| tempfile::tempdir_in(&self.partial))
             .with_context(|| format!("creating a folder in {}", self.partial.display()))?;
         make(made.path())?;
@@ -69,7 +69,7 @@ impl Cache {
             // Two recipes can make the same folder, and one must not remove the other's.
             let _alone = self.makers.lock();
             if !self.is_intact(&folder) {
-                fs::create_dir_all(&self.files)?;
+                make_folder(&self.files)?;
                 let _ = remove(&folder);
                 fs::rename(made, &folder)?;
                 self.note_use(&folder, stamp_of(&files));
@@ -77,6 +77,7 @@ impl Cache {
         }
         let mut note = self.incoming()?.file;
         write!(note, "{hash}")?;
+        let _ = fs::remove_dir_all(record);
         self.note_use(record, Stamp::of(&note.persist(record)?.metadata()?));
         self.make_room(size_of(&folder) + BLOCK);
         Ok(folder)

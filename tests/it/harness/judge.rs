@@ -194,6 +194,17 @@ impl Judge {
         banner
     }
 
+    /// A `judge serve` with further `flags`, which `shell` becomes once it has run `script`.
+    pub fn serve_after(&self, shell: &[&str], script: &str, flags: &[&str]) -> Command {
+        let serve = self.command(["serve", "--listen", "127.0.0.1:0"]);
+        let mut command = Command::new(shell[0]);
+        command.args(&shell[1..]).args(["-c", &format!(r#"{script} && exec "$0" "$@""#)]);
+        command.arg(serve.get_program()).args(serve.get_args()).args(flags);
+        command.env_clear().envs(serve.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        command.current_dir(self.home.path());
+        command
+    }
+
     pub fn pid(&self) -> Pid {
         Pid::from_child(self.daemon.as_ref().expect("the daemon is not running"))
     }

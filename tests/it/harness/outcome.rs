@@ -37,6 +37,13 @@ impl Outcome {
         self.exits(0)
     }
 
+    /// Whether it succeeded. If not, it must have lost the judge, and not been refused.
+    #[track_caller]
+    pub fn is_ok_or_lost(&self) -> bool {
+        assert!(matches!(self.code, Some(0 | 3)), "expected exit status 0 or 3 from {self}");
+        self.code == Some(0)
+    }
+
     /// It was refused, with each of `words` in the reason, and printed no result.
     #[track_caller]
     pub fn refused(self, words: &[&str]) -> Self {
