@@ -63,9 +63,13 @@ CREATE TABLE submissions (
     verdict      TEXT -- that of the latest judgement, copied for the indexes. NULL while queued
 ) STRICT;
 
--- Each filter of the history has an index that ends in the order it is shown in.
+-- Each combination of the history's filters has an index that ends in the order it is shown in.
 CREATE INDEX submissions_by_time ON submissions (submitted_at);
 CREATE INDEX submissions_by_user ON submissions (user_id, submitted_at);
+CREATE INDEX submissions_by_user_problem ON submissions (user_id, problem_id, submitted_at);
+CREATE INDEX submissions_by_user_verdict ON submissions (user_id, verdict, submitted_at);
+CREATE INDEX submissions_by_user_problem_verdict
+    ON submissions (user_id, problem_id, verdict, submitted_at);
 CREATE INDEX submissions_by_problem ON submissions (problem_id, submitted_at);
 CREATE INDEX submissions_by_verdict ON submissions (verdict, submitted_at);
 CREATE INDEX submissions_by_problem_verdict ON submissions (problem_id, verdict, submitted_at);

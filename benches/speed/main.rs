@@ -2,6 +2,7 @@
 //!
 //! `cargo bench` takes them all, and `cargo bench -- NAME...` only some.
 
+mod course;
 mod overhead;
 mod rejudge;
 mod rig;
@@ -15,6 +16,9 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("workers", throughput::two_workers),
     ("large", throughput::large_test),
     ("rejudge", rejudge::one_new_test),
+    ("burst", course::burst),
+    ("history", course::long_history),
+    ("growth", course::no_growth),
 ];
 
 fn main() {

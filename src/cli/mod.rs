@@ -1,6 +1,7 @@
 //! The command line: arguments, the API client, and what is printed. Each command has a file.
 
 mod audit;
+mod backup;
 mod client;
 mod doctor;
 mod export;
@@ -114,6 +115,8 @@ enum Command {
     Override(gradebook::OverrideArgs),
     /// Show who changed what, and when
     Log(log::Args),
+    /// Save a consistent copy of the database, while the judge runs
+    Backup(backup::Args),
     /// Print a script that completes commands in a shell
     Completions {
         /// The shell that will read the script
@@ -187,6 +190,7 @@ fn run(Cli { command, global }: Cli) -> Result<Exit> {
             Command::Override(args) => gradebook::override_score(args, &global).await,
             Command::Log(args) => log::run(args, &global).await,
             Command::Completions { shell } => manual::completions(shell, &global),
+            Command::Backup(args) => backup::run(args, &global).await,
             Command::Man => manual::man(&global),
             Command::Grade(args) => grade::run(args, &global).await,
         }

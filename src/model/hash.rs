@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// A BLAKE3 hash, written in hexadecimal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Hash([u8; 32]);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, JsonSchema)]
+pub struct Hash(#[schemars(with = "String", pattern("^[0-9a-f]{64}$"))] [u8; 32]);
 
 impl Hash {
     pub fn as_bytes(&self) -> &[u8] {
@@ -48,7 +49,9 @@ impl<'de> Deserialize<'de> for Hash {
 }
 
 /// Bytes, known by their hash.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 pub struct Blob {
     pub hash: Hash,
     pub size: u64,

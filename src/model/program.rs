@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Blob, Digest, Hash};
@@ -9,7 +10,7 @@ use super::{Blob, Digest, Hash};
 /// The language of a ready-made Linux executable.
 pub const BINARY: &str = "binary";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct FileRef {
     #[serde(flatten)]
     pub blob: Blob,

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Hash, Limits, Score, Verdict};
@@ -41,7 +42,7 @@ pub enum Credit {
 }
 
 /// What a failed run printed: a few lines around the first difference from the answer.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Evidence {
     /// The number of the first line of `answer` and `output`.
@@ -139,7 +140,7 @@ pub struct Judgement {
 }
 
 /// What one of a problem's scored groups came to.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct GroupResult {
     pub name: String,
     pub verdict: Verdict,

@@ -20,7 +20,7 @@ use tracing::{debug, warn};
 
 use super::error::Error;
 use super::listen::Peer;
-use super::pace::{self, Paced};
+use super::pace::Paced;
 use crate::config::Config;
 
 /// For each user of the machine but the daemon's own.
@@ -54,7 +54,7 @@ impl Door {
             ([(header::RETRY_AFTER, "1")], Error::new(StatusCode::SERVICE_UNAVAILABLE, detail))
         };
         Self {
-            router: router.layer(axum::middleware::from_fn_with_state(patience, pace::body)),
+            router,
             busy: Router::new().fallback(busy),
             patience,
             remote: seats(count),

@@ -3,13 +3,12 @@
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode};
-use axum::response::Response;
+use axum::http::HeaderMap;
 
 use super::Shared;
 use super::error::Result;
 use super::extract::{self, Given, Path, Query};
-use super::respond::reported;
+use super::respond::{Created, Reported, reported};
 use crate::model::api::{
     AddUser, Extend, Extension, GradebookQuery, GradebookRow, LogEntry, LogQuery, Override,
     SetOverride, User, UserSettings,
@@ -24,8 +23,8 @@ pub async fn add_user(
     State(service): Shared,
     by: Instructor,
     Given(request): Given<AddUser>,
-) -> Result<(StatusCode, Json<User>)> {
-    Ok((StatusCode::CREATED, Json(service.add_user(&by, request).await?)))
+) -> Result<Created<User>> {
+    Ok(Created(service.add_user(&by, request).await?))
 }
 
 pub async fn set_user(
@@ -50,7 +49,7 @@ pub async fn import_users(
     by: Instructor,
     headers: HeaderMap,
     body: Body,
-) -> Response {
+) -> Reported<Vec<User>> {
     reported(&headers, async move |report| {
         service.import_users(&by, extract::file(body), &report).await
     })

@@ -4,13 +4,14 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::HeaderMap;
-use axum::response::Response;
 
 use super::Shared;
 use super::error::Result;
 use super::extract::{self, Given, Path, Query};
-use super::respond::{self, reported};
-use crate::model::api::{AddProblem, Export, ExportQuery, Preview, Problem, Settings, Verify};
+use super::respond::{Download, Reported, reported};
+use crate::model::api::{
+    AddProblem, Audit, Export, ExportQuery, Preview, Problem, Settings, Verification, Verify,
+};
 use crate::model::{Blob, Hash};
 use crate::service::{Caller, Instructor, Staff};
 
@@ -22,8 +23,8 @@ pub async fn download(
     State(service): Shared,
     by: Staff,
     Path(hash): Path<Hash>,
-) -> Result<Response> {
-    Ok(respond::file(service.file(&by, hash).await?))
+) -> Result<Download> {
+    Ok(Download(service.file(&by, hash).await?))
 }
 
 pub async fn list(State(service): Shared, by: Caller) -> Result<Json<Vec<Problem>>> {
@@ -43,7 +44,7 @@ pub async fn add(
     by: Instructor,
     headers: HeaderMap,
     Given(request): Given<AddProblem>,
-) -> Response {
+) -> Reported<Problem> {
     reported(&headers, async move |report| service.add_problem(&by, request, &report).await).await
 }
 
@@ -54,7 +55,7 @@ pub async fn set(
     Query(Preview { dry_run }): Query<Preview>,
     headers: HeaderMap,
     Given(settings): Given<Settings>,
-) -> Response {
+) -> Reported<Problem> {
     reported(&headers, async move |report| {
         service.set_problem(&by, &slug, settings, dry_run, &report).await
     })
@@ -83,7 +84,7 @@ pub async fn verify(
     by: Instructor,
     headers: HeaderMap,
     Given(request): Given<Verify>,
-) -> Response {
+) -> Reported<Verification> {
     reported(&headers, async move |report| service.verify(&by, request, &report).await).await
 }
 
@@ -92,6 +93,6 @@ pub async fn audit(
     by: Staff,
     Path(slug): Path<String>,
     headers: HeaderMap,
-) -> Response {
+) -> Reported<Audit> {
     reported(&headers, async move |report| service.audit(&by, &slug, &report).await).await
 }

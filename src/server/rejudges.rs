@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::StatusCode;
 
 use super::Shared;
 use super::error::Result;
 use super::extract::{Given, Path, Query};
+use super::respond::Created;
 use crate::model::api::{Rejudge, Show, Staleness, StartRejudge};
 use crate::service::{Instructor, Staff};
 
@@ -25,8 +25,8 @@ pub async fn start(
     by: Instructor,
     Path(slug): Path<String>,
     Given(request): Given<StartRejudge>,
-) -> Result<(StatusCode, Json<Rejudge>)> {
-    Ok((StatusCode::CREATED, Json(service.start_rejudge(&by, &slug, request).await?)))
+) -> Result<Created<Rejudge>> {
+    Ok(Created(service.start_rejudge(&by, &slug, request).await?))
 }
 
 pub async fn cancel(

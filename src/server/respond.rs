@@ -1,11 +1,12 @@
-//! Responses that stream: files, and the progress of a long request.
+//! The kinds of answer besides plain JSON. Each is a type, so that a handler's signature names it.
 
 use std::convert::Infallible;
 use std::fs::File;
+use std::marker::PhantomData;
 
 use axum::Json;
 use axum::body::Body;
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use futures_util::{FutureExt, StreamExt, stream};
 use serde::Serialize;
@@ -15,24 +16,59 @@ use super::error::Error;
 use crate::model::api::{EVENT_STREAM, Event};
 use crate::service::Reporter;
 
-pub fn file(file: File) -> Response {
-    let headers = [
-        (header::CONTENT_TYPE, "application/octet-stream"),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    ];
-    let content = ReaderStream::with_capacity(tokio::fs::File::from_std(file), 256 << 10);
-    (headers, Body::from_stream(content)).into_response()
+/// A thing that the request made.
+pub struct Created<T>(pub T);
+
+impl<T: Serialize> IntoResponse for Created<T> {
+    fn into_response(self) -> Response {
+        (StatusCode::CREATED, Json(self.0)).into_response()
+    }
+}
+
+/// Plain text, in the media type that Prometheus asks for.
+pub struct Text(pub String);
+
+impl IntoResponse for Text {
+    fn into_response(self) -> Response {
+        ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], self.0)
+            .into_response()
+    }
+}
+
+/// A whole file. Its length is stated, so that a client can tell if it breaks off.
+pub struct Download(pub File);
+
+impl IntoResponse for Download {
+    fn into_response(self) -> Response {
+        let headers = [
+            (header::CONTENT_TYPE, "application/octet-stream"),
+            (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        ];
+        let length = self.0.metadata().ok().map(|file| [(header::CONTENT_LENGTH, file.len())]);
+        let content = ReaderStream::with_capacity(tokio::fs::File::from_std(self.0), 256 << 10);
+        (headers, length, Body::from_stream(content)).into_response()
+    }
+}
+
+/// An answer from [`reported`], whose result is a `T`.
+pub struct Reported<T>(Response, PhantomData<fn() -> T>);
+
+impl<T> IntoResponse for Reported<T> {
+    fn into_response(self) -> Response {
+        self.0
+    }
 }
 
 /// Answers with the result of `work`. A caller who accepts an event stream gets its notes and
 /// progress first. Hanging up cancels the work.
-pub async fn reported<T, F>(headers: &HeaderMap, work: impl FnOnce(Reporter) -> F) -> Response
+pub async fn reported<T, F>(headers: &HeaderMap, work: impl FnOnce(Reporter) -> F) -> Reported<T>
 where
     T: Serialize,
     F: Future<Output = anyhow::Result<T>> + Send + 'static,
 {
     if headers.get(header::ACCEPT).is_none_or(|accepted| accepted != EVENT_STREAM) {
-        return work(Reporter::default()).await.map(Json).map_err(Error::from).into_response();
+        let result = work(Reporter::default()).await.map(Json).map_err(Error::from);
+        return Reported(result.into_response(), PhantomData);
     }
     let (reporter, mut events) = Reporter::channel();
     let work = work(reporter.clone()).map(move |result| {
@@ -46,5 +82,6 @@ where
     let lines = stream::select(events, work.into_stream()).filter_map(async |event| {
         Some(Ok::<_, Infallible>(serde_json::to_string(&event?).ok()? + "\n"))
     });
-    ([(header::CONTENT_TYPE, EVENT_STREAM)], Body::from_stream(lines)).into_response()
+    let response = ([(header::CONTENT_TYPE, EVENT_STREAM)], Body::from_stream(lines));
+    Reported(response.into_response(), PhantomData)
 }

@@ -2,12 +2,11 @@
 
 use axum::extract::State;
 use axum::http::HeaderMap;
-use axum::response::Response;
 
 use super::Shared;
 use super::extract::{Given, Path};
-use super::respond::reported;
-use crate::model::api::Stress;
+use super::respond::{Reported, reported};
+use crate::model::api::{Stress, Stressed};
 use crate::service::Instructor;
 
 pub async fn search(
@@ -16,6 +15,6 @@ pub async fn search(
     Path(slug): Path<String>,
     headers: HeaderMap,
     Given(request): Given<Stress>,
-) -> Response {
+) -> Reported<Stressed> {
     reported(&headers, async move |report| service.stress(&by, &slug, request, &report).await).await
 }

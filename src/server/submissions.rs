@@ -5,12 +5,11 @@ use std::time::Duration;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::StatusCode;
-use axum::response::Response;
 
+use super::Shared;
 use super::error::Result;
 use super::extract::{self, Path, Query};
-use super::{Shared, respond};
+use super::respond::{Created, Download};
 use crate::model::api::{History, Show, Submission, Submit};
 use crate::service::Caller;
 
@@ -20,12 +19,12 @@ pub async fn submit(
     Path(slug): Path<String>,
     Query(request): Query<Submit>,
     body: Body,
-) -> Result<(StatusCode, Json<Submission>)> {
+) -> Result<Created<Submission>> {
     let mut file = extract::file(body);
     let submission = service.submit(&by, &slug, request, &mut file).await;
     extract::discard(file).await;
     let submission = submission?;
-    Ok((StatusCode::CREATED, Json(submission)))
+    Ok(Created(submission))
 }
 
 pub async fn history(
@@ -45,6 +44,6 @@ pub async fn show(
     Ok(Json(service.show(&by, id, Duration::from_millis(query.wait_ms)).await?))
 }
 
-pub async fn file(State(service): Shared, by: Caller, Path(id): Path<i64>) -> Result<Response> {
-    Ok(respond::file(service.submitted_file(&by, id).await?))
+pub async fn file(State(service): Shared, by: Caller, Path(id): Path<i64>) -> Result<Download> {
+    Ok(Download(service.submitted_file(&by, id).await?))
 }

@@ -3,12 +3,11 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::HeaderMap;
-use axum::response::Response;
 
 use super::Shared;
 use super::error::Result;
 use super::extract::{Given, Path};
-use super::respond::{self, reported};
+use super::respond::{Download, Reported, reported};
 use crate::model::api::{AddTests, GenerateTests, RemoveTests, Test, TestPart};
 use crate::service::{Caller, Instructor};
 
@@ -24,8 +23,8 @@ pub async fn file(
     State(service): Shared,
     by: Caller,
     Path((slug, name, part)): Path<(String, String, TestPart)>,
-) -> Result<Response> {
-    Ok(respond::file(service.test_file(&by, &slug, &name, part).await?))
+) -> Result<Download> {
+    Ok(Download(service.test_file(&by, &slug, &name, part).await?))
 }
 
 pub async fn add(
@@ -34,7 +33,7 @@ pub async fn add(
     Path(slug): Path<String>,
     headers: HeaderMap,
     Given(request): Given<AddTests>,
-) -> Response {
+) -> Reported<Vec<Test>> {
     reported(&headers, async move |report| service.add_tests(&by, &slug, request, &report).await)
         .await
 }
@@ -45,7 +44,7 @@ pub async fn generate(
     Path(slug): Path<String>,
     headers: HeaderMap,
     Given(request): Given<GenerateTests>,
-) -> Response {
+) -> Reported<Vec<Test>> {
     reported(&headers, async move |report| {
         service.generate_tests(&by, &slug, request, &report).await
     })
@@ -58,6 +57,6 @@ pub async fn remove(
     Path(slug): Path<String>,
     headers: HeaderMap,
     Given(request): Given<RemoveTests>,
-) -> Response {
+) -> Reported<Vec<Test>> {
     reported(&headers, async move |_| service.remove_tests(&by, &slug, &request.names).await).await
 }

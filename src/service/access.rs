@@ -38,6 +38,9 @@ pub struct Staff(Caller);
 #[derive(Clone)]
 pub struct Instructor(Staff);
 
+/// An instructor, or a machine that reads the metrics.
+pub struct Monitor(());
+
 macro_rules! is_also {
     ($($proof:ty => $weaker:ty),*) => {$(
         impl Deref for $proof {
@@ -52,30 +55,55 @@ macro_rules! is_also {
 
 is_also!(Account => User, Caller => Account, Staff => Caller, Instructor => Staff);
 
+impl Caller {
+    pub const ROLES: &[Role] = &[Role::Student, Role::Assistant, Role::Instructor];
+}
+
 impl TryFrom<Account> for Caller {
     type Error = Refusal;
 
     fn try_from(account: Account) -> Result<Self, Refusal> {
-        account.require(&[Role::Student, Role::Assistant, Role::Instructor], "a person's token")?;
+        account.require(Self::ROLES, "a person's token")?;
         Ok(Self(account))
     }
+}
+
+impl Staff {
+    pub const ROLES: &[Role] = &[Role::Assistant, Role::Instructor];
 }
 
 impl TryFrom<Account> for Staff {
     type Error = Refusal;
 
     fn try_from(account: Account) -> Result<Self, Refusal> {
-        account.require(&[Role::Assistant, Role::Instructor], "an assistant or an instructor")?;
+        account.require(Self::ROLES, "an assistant or an instructor")?;
         Ok(Self(Caller(account)))
     }
+}
+
+impl Instructor {
+    pub const ROLES: &[Role] = &[Role::Instructor];
 }
 
 impl TryFrom<Account> for Instructor {
     type Error = Refusal;
 
     fn try_from(account: Account) -> Result<Self, Refusal> {
-        account.require(&[Role::Instructor], "an instructor")?;
+        account.require(Self::ROLES, "an instructor")?;
         Ok(Self(Staff(Caller(account))))
+    }
+}
+
+impl Monitor {
+    pub const ROLES: &[Role] = &[Role::Instructor, Role::Metrics];
+}
+
+impl TryFrom<Account> for Monitor {
+    type Error = Refusal;
+
+    fn try_from(account: Account) -> Result<Self, Refusal> {
+        account.require(Self::ROLES, "an instructor or a user with the role metrics")?;
+        Ok(Self(()))
     }
 }
 

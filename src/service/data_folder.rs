@@ -7,8 +7,12 @@ use std::{fs, io};
 
 use anyhow::Result;
 
+use crate::model::limits::MIB;
 use crate::model::{Refusal, refuse};
 use crate::store::UNFINISHED_COPY;
+
+/// A disk with less free than this counts as full.
+pub const LEAST_ROOM: u64 = 8 * MIB;
 
 pub struct DataFolder {
     path: PathBuf,
@@ -56,6 +60,12 @@ impl DataFolder {
             }
         }
         Ok(())
+    }
+
+    /// The size of the database with its log.
+    pub fn database_bytes(&self) -> u64 {
+        let files = [self.database(), self.database().with_extension("db-wal")];
+        files.iter().flat_map(fs::metadata).map(|file| file.len()).sum()
     }
 
     /// How many more bytes its disk will take.

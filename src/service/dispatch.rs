@@ -10,16 +10,14 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tracing::{Instrument, error, info, info_span};
 
 use super::Service;
+use super::data_folder::LEAST_ROOM;
 use super::pool::Priority;
 use super::queue::Pending;
 use crate::grading::Job;
-use crate::model::limits::MIB;
 use crate::model::{Judgement, Ledger, Verdict};
 use crate::store::{Record, SubmissionRow};
 
 const DATABASE_RETRY: Duration = Duration::from_secs(1);
-/// A disk with less free than this counts as full.
-const LEAST_ROOM: u64 = 8 * MIB;
 
 impl Service {
     pub(super) async fn dispatch(self: Arc<Self>) {
@@ -58,6 +56,7 @@ impl Service {
         drop(slot);
         let record = Record::new(&row, judgement, &Ledger::default(), self.layers());
         persist(|| self.store.record(&record)).await;
+        self.metrics.judged(record.judgement.verdict, pending.queued_at.elapsed());
         self.queue.finish(pending);
         info!(verdict = %record.judgement.verdict, "judged");
     }

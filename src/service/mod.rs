@@ -3,6 +3,7 @@
 mod access;
 mod answers;
 mod audit;
+mod backup;
 mod data_folder;
 mod dispatch;
 mod doctor;
@@ -11,6 +12,7 @@ mod export;
 mod files;
 mod gradebook;
 mod import;
+mod metrics;
 mod pool;
 mod problems;
 mod programs;
@@ -31,11 +33,12 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-pub use access::{Account, Caller, Credentials, Instructor, Staff};
+pub use access::{Account, Caller, Credentials, Instructor, Monitor, Staff};
 use anyhow::Result;
 pub use data_folder::DataFolder;
 pub use doctor::diagnose;
 use futures_util::{StreamExt, TryStreamExt, stream};
+use metrics::Metrics;
 use parking_lot::Mutex;
 use pool::{Pool, Priority};
 use queue::Queue;
@@ -70,6 +73,9 @@ pub struct Service {
     /// And one at a time to the users.
     user_editor: tokio::sync::Mutex<()>,
     throttle: Throttle,
+    /// One backup at a time is made.
+    backing_up: Arc<tokio::sync::Mutex<()>>,
+    metrics: Metrics,
     url: OnceLock<String>,
     stopping: CancellationToken,
     folder: DataFolder,
@@ -94,6 +100,8 @@ impl Service {
             editors: Mutex::default(),
             user_editor: Default::default(),
             throttle: Throttle::default(),
+            backing_up: Arc::default(),
+            metrics: Metrics::new(),
             url: OnceLock::new(),
             stopping: CancellationToken::new(),
             folder,

@@ -5,6 +5,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
@@ -33,6 +34,7 @@ struct State {
 pub struct Pending {
     pub id: i64,
     user: i64,
+    pub queued_at: Instant,
     /// Absent until a worker begins.
     pub progress: Mutex<Option<Progress>>,
     /// Fires once the verdict is stored.
@@ -47,8 +49,13 @@ pub struct Progress {
 
 impl Queue {
     pub fn push(&self, id: i64, user: i64) {
-        let pending =
-            Arc::new(Pending { id, user, progress: Mutex::default(), done: Default::default() });
+        let pending = Arc::new(Pending {
+            id,
+            user,
+            queued_at: Instant::now(),
+            progress: Mutex::default(),
+            done: Default::default(),
+        });
         let mut state = self.state.lock();
         state.pending.insert(id, pending.clone());
         state.lines.entry(user).or_default().push_back(pending);

@@ -140,8 +140,15 @@ impl Store {
 
     /// Newest first.
     pub async fn history(&self, filter: &Filter, limit: usize) -> Result<Vec<SubmissionRow>> {
-        // One person has few submissions, which SQLite cannot know without statistics.
-        let mut query = select(filter.user_id.map_or("", |_| "INDEXED BY submissions_by_user"));
+        // With no statistics SQLite may pick another index, and read far more than it shows.
+        let filters = [
+            filter.user_id.map(|_| "user"),
+            filter.problem_id.map(|_| "problem"),
+            filter.verdict.map(|_| "verdict"),
+        ];
+        let key = Vec::from_iter(filters.into_iter().flatten()).join("_");
+        let key = if key.is_empty() { "time" } else { &key };
+        let mut query = select(&format!("INDEXED BY submissions_by_{key}"));
         for (condition, value) in [
             (" AND s.problem_id = ", filter.problem_id),
             (" AND s.user_id = ", filter.user_id),
@@ -167,7 +174,7 @@ impl Store {
 }
 
 /// The start of a query for [`submission`]. `CROSS JOIN` keeps `submissions` the outer loop.
-fn select(index: &'static str) -> QueryBuilder<Sqlite> {
+fn select(index: &str) -> QueryBuilder<Sqlite> {
     QueryBuilder::new(format!(
         "SELECT s.*, p.slug, p.revision, u.name AS user, b.name AS sender, f.size,
              max(p.due_at, coalesce(e.due_at, p.due_at)) AS due_at

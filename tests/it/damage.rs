@@ -75,6 +75,7 @@ fn a_full_disk_refuses_changes_blames_nobody_and_needs_no_restart() {
     ] {
         judge.run(change).exits(3).notes(&["disk is full", "nothing was changed"]);
     }
+    judge.run("backup copy.db").refused(&["a backup needs", "make room"]);
     assert_eq!(judge.json("problem list"), before);
     assert_eq!(column(&judge.json("history"), "verdict"), ["null"; 3]);
 

@@ -2,6 +2,7 @@
 
 mod adding_tests;
 mod api;
+mod backup;
 mod bundled;
 mod containment;
 mod crashes;
@@ -21,6 +22,7 @@ mod operating;
 >>>>>>> b9b5f8b (Survive crashes, full disks, damage and slow clients)
 mod problems;
 mod rejudge;
+mod routes;
 mod settings;
 mod slow_clients;
 mod solvers;

@@ -1,4 +1,4 @@
-//! What an operator relies on: logs, the public address, systemd, completions and the manual.
+//! What an operator relies on: logs, metrics, the public address, systemd, completions and the manual.
 
 use std::os::unix::net::UnixDatagram;
 use std::process::Command;
@@ -20,6 +20,28 @@ fn a_json_log_has_one_object_on_each_line() {
     let judged = lines.iter().find(|line| line["message"] == "judged").unwrap();
     let span = json!({"name": "submission", "id": 1});
     assert_fields(judged, json!({"level": "INFO", "verdict": "AC", "span": span}));
+}
+
+#[test]
+fn metrics_count_verdicts_and_requests_by_route() {
+    let judge = Judge::with_config("workers = 3");
+    judge.add_sum("");
+    judge.submit("sum", sum());
+    for line in ["GET /api/v1/submissions/77", "GET /api/v1/submissions/78", "GET /made/up"] {
+        judge.http(line, &[], "");
+    }
+    let metrics = judge.http("GET /metrics", &[], "").text();
+    for line in [
+        "judge_workers 3",
+        "judge_queued 0",
+        r#"judge_verdicts_total{verdict="AC"} 1"#,
+        r#"judge_verdicts_total{verdict="JE"} 0"#,
+        "judge_turnaround_seconds_count 1",
+        r#"judge_http_requests_total{route="/api/v1/submissions/{id}",status="404"} 2"#,
+        r#"judge_http_requests_total{route="none",status="404"} 1"#,
+    ] {
+        assert!(metrics.lines().any(|given| given == line), "no `{line}` in\n{metrics}");
+    }
 }
 
 #[test]

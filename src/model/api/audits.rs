@@ -2,11 +2,12 @@
 
 use std::cmp::Ordering;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Verdict;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Audit {
     pub tests: Vec<AuditedTest>,
     /// The wrong ones: from the package, and from submissions.
@@ -32,13 +33,13 @@ impl Audit {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AuditedTest {
     pub name: String,
     pub rejects: Vec<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AuditedSolution {
     pub name: String,
     pub submission: Option<i64>,
@@ -47,7 +48,7 @@ pub struct AuditedSolution {
     pub tests: Vec<Option<Verdict>>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Timing {
     pub time_limit_ms: u32,
     /// Of the reference and the package's accepted solutions.
@@ -58,7 +59,7 @@ pub struct Timing {
 }
 
 /// A solution's time on its slowest test.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Timed {
     pub solution: String,
     pub cpu_ms: f64,

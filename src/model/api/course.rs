@@ -3,11 +3,13 @@
 use std::str::FromStr;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Time;
 use crate::model::{Profile, Refusal, Role, Score, refuse};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct User {
     #[serde(flatten)]
     pub profile: Profile,
@@ -17,7 +19,7 @@ pub struct User {
 }
 
 /// What can be set on a user. Whatever is absent stays as it is, and empty text clears it.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct UserSettings {
     pub role: Option<Role>,
@@ -27,7 +29,7 @@ pub struct UserSettings {
     pub student_id: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AddUser {
     pub name: String,
@@ -36,7 +38,7 @@ pub struct AddUser {
 }
 
 /// How much a student learns of hidden tests.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Feedback {
     /// Each one's verdict, time and memory.
@@ -64,22 +66,24 @@ impl FromStr for Feedback {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Extend {
     /// `null` takes the extension back.
+    #[schemars(with = "Option<Time>")]
     pub due_at: Option<Timestamp>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Extension {
     pub problem: String,
     pub user: String,
     /// The user's deadline now: the later of the problem's and the extension.
+    #[schemars(with = "Option<Time>")]
     pub due_at: Option<Timestamp>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SetOverride {
     /// `null` clears it.
@@ -87,7 +91,7 @@ pub struct SetOverride {
     pub reason: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Override {
     pub problem: String,
     pub user: String,
@@ -96,7 +100,7 @@ pub struct Override {
 }
 
 /// Which of a student's submissions counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Policy {
     #[default]
@@ -104,21 +108,21 @@ pub enum Policy {
     Last,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct GradebookQuery {
     pub problem: Option<String>,
     pub policy: Policy,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GradebookRow {
     #[serde(flatten)]
     pub student: Profile,
     pub problems: Vec<Grade>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Grade {
     pub slug: String,
     /// The override, or else that of `submission`. Absent if there is neither.
@@ -127,6 +131,7 @@ pub struct Grade {
     pub submission: Option<i64>,
     pub late_score: Option<Score>,
     pub late_submission: Option<i64>,
+    #[schemars(with = "Option<Time>")]
     pub late_submitted_at: Option<Timestamp>,
     /// Whether a rejudge, or grading that is under way, could change these.
     pub stale: bool,
@@ -136,16 +141,17 @@ pub struct Grade {
     pub identical_to: Vec<String>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LogQuery {
     pub before: Option<i64>,
     pub limit: Option<usize>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LogEntry {
     pub id: i64,
+    #[schemars(with = "Time")]
     pub at: Timestamp,
     pub user: String,
     /// The command that does it, such as `test add`.

@@ -11,6 +11,7 @@ pub use audits::*;
 pub use course::*;
 pub use problems::*;
 pub use rejudges::*;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use stress::*;
 pub use submissions::*;
@@ -20,7 +21,13 @@ use super::Role;
 /// The media type of a long request's answer, when the caller asks to see its progress.
 pub const EVENT_STREAM: &str = "application/x-ndjson";
 
-#[derive(Debug, Serialize, Deserialize)]
+/// A moment, as RFC 3339 writes it.
+#[derive(JsonSchema)]
+#[schemars(inline, extend("format" = "date-time"))]
+#[expect(dead_code, reason = "it only gives a schema to `Timestamp`, which has none")]
+struct Time(String);
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Status {
     pub ready: bool,
     pub url: Option<String>,
@@ -62,7 +69,7 @@ pub struct Layer {
 }
 
 /// An error, as RFC 9457 lays it out.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Failure {
     pub status: u16,
     pub title: String,
@@ -70,7 +77,7 @@ pub struct Failure {
 }
 
 /// One line of an [`EVENT_STREAM`]. The last is a result or an error.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     Note(String),

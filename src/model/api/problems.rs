@@ -1,12 +1,14 @@
 //! Problems and tests, and requests to change them.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Feedback;
+use super::Time;
 use crate::model::{AnswerSource, Dialect, FileRef, Score, Scoring, Verdict};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Problem {
     pub slug: String,
     pub name: String,
@@ -16,8 +18,10 @@ pub struct Problem {
     pub test_count: usize,
     pub scoring: Scoring,
     pub visible: bool,
+    #[schemars(with = "Option<Time>")]
     pub opens_at: Option<Timestamp>,
     /// For a student, with their extension.
+    #[schemars(with = "Option<Time>")]
     pub due_at: Option<Timestamp>,
     pub feedback: Feedback,
     /// Whether students see the hidden tests once every deadline has passed.
@@ -32,13 +36,13 @@ pub struct Problem {
     pub content: Option<ProblemContent>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ProblemContent {
     pub statements: Vec<Statement>,
     pub samples: Vec<Sample>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Statement {
     pub language: String,
     pub format: String,
@@ -47,14 +51,14 @@ pub struct Statement {
 }
 
 /// A public test. Long files are cut.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Sample {
     pub name: String,
     pub input: String,
     pub answer: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Test {
     pub name: String,
     pub sample: bool,
@@ -83,7 +87,7 @@ impl From<&crate::model::Test> for Test {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TestPart {
     Input,
@@ -91,7 +95,7 @@ pub enum TestPart {
 }
 
 /// A file that was sent to `/files`, under the name that the caller knows it by.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Upload {
     pub path: String,
     #[serde(flatten)]
@@ -99,7 +103,7 @@ pub struct Upload {
 }
 
 /// Something named on a command line.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Source {
     /// Its files' paths are relative to it.
@@ -124,7 +128,7 @@ impl Source {
 }
 
 /// What can be set on a problem. Whatever is absent stays as it is.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// In seconds.
@@ -137,12 +141,14 @@ pub struct Settings {
     pub feedback: Option<Feedback>,
     pub reveal: Option<bool>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Time>")]
     pub opens_at: Option<Option<Timestamp>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Time>")]
     pub due_at: Option<Option<Timestamp>>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Preview {
     /// Answer as if the change were made, and do not make it.
@@ -154,7 +160,7 @@ fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Op
     T::deserialize(from).map(Some)
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AddProblem {
     pub source: Source,
@@ -163,7 +169,7 @@ pub struct AddProblem {
     pub settings: Settings,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AddTests {
     pub inputs: Vec<Source>,
@@ -174,20 +180,20 @@ pub struct AddTests {
     pub raw: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RemoveTests {
     pub names: Vec<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GenerateTests {
     pub count: usize,
     pub seed: Option<u64>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Verify {
     pub source: Source,
@@ -195,7 +201,7 @@ pub struct Verify {
     pub settings: Settings,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Verification {
     pub ok: bool,
     /// Whatever is wrong besides the examples' verdicts.
@@ -206,7 +212,7 @@ pub struct Verification {
 }
 
 /// What became of an example solution.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Verified {
     pub path: String,
     pub expected: String,
@@ -227,14 +233,14 @@ impl Verified {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExportQuery {
     pub dialect: Option<Dialect>,
 }
 
 /// A problem as a package. Each file is fetched by its hash.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Export {
     pub slug: String,
     pub revision: u32,

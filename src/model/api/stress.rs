@@ -1,12 +1,13 @@
 //! Searches for counterexamples, and what they find.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Test, Upload};
 use crate::model::Verdict;
 
 /// Names either a file or a submission.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Stress {
     pub file: Option<Upload>,
@@ -22,7 +23,7 @@ pub struct Stress {
 }
 
 /// All that describes the counterexample is `null` unless one was found.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Stressed {
     pub found: bool,
     /// How many valid inputs the program was given, before any shrinking.

@@ -1,12 +1,14 @@
 //! Submissions, and requests for them.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Time;
 use crate::model::{Evidence, GroupResult, Score, Verdict};
 
 /// The top level describes the current judgement.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Submission {
     pub id: i64,
     pub problem: String,
@@ -15,13 +17,16 @@ pub struct Submission {
     pub file_name: String,
     pub language: String,
     pub trial: bool,
+    #[schemars(with = "Time")]
     pub submitted_at: Timestamp,
+    #[schemars(with = "Option<Time>")]
     pub due_at: Option<Timestamp>,
     pub late: bool,
     pub state: State,
     /// While it is queued: 1 if it is next.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub queue_position: Option<usize>,
+    #[schemars(with = "Option<Time>")]
     pub judged_at: Option<Timestamp>,
     pub revision: Option<u32>,
     pub stale: bool,
@@ -41,7 +46,7 @@ pub struct Submission {
     pub earlier: Vec<Earlier>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
     Queued,
@@ -49,7 +54,7 @@ pub enum State {
     Done,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Run {
     pub test: String,
     pub verdict: Verdict,
@@ -64,8 +69,9 @@ pub struct Run {
     pub evidence: Option<Box<Evidence>>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Earlier {
+    #[schemars(with = "Time")]
     pub judged_at: Timestamp,
     pub revision: u32,
     pub verdict: Verdict,
@@ -73,7 +79,7 @@ pub struct Earlier {
 }
 
 /// The query of an upload whose body is the file.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Submit {
     pub file_name: String,
@@ -85,26 +91,29 @@ pub struct Submit {
     pub samples: bool,
     /// For an instructor: whose work it is, and when they handed it in.
     pub user: Option<String>,
+    #[schemars(with = "Option<Time>")]
     pub at: Option<Timestamp>,
     /// Chosen by the caller. Sending it again gives the first submission, and makes no other.
     pub request_id: Option<String>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Show {
     /// How long to hold the answer back if the submission is not done.
     pub wait_ms: u64,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct History {
     pub problem: Option<String>,
     pub user: Option<String>,
     pub verdict: Option<Verdict>,
     /// Both ends are included.
+    #[schemars(with = "Option<Time>")]
     pub since: Option<Timestamp>,
+    #[schemars(with = "Option<Time>")]
     pub until: Option<Timestamp>,
     /// Continue after this submission.
     pub before: Option<i64>,

@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
 pub use database::{assert_sound, sql};
+pub use http::Response;
 pub use judge::Judge;
 pub use outcome::{Outcome, assert_fields, assert_has, column};
 pub use process::Process;

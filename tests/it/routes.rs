@@ -1,0 +1,245 @@
+//! Every route, called as every kind of caller, and checked against the OpenAPI document.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::harness::programs::{sum, sum_with};
+use crate::harness::{Judge, Response};
+
+const ROLES: &[&str] = &["student", "assistant", "instructor", "worker", "metrics"];
+/// With no token at all.
+const ANYONE: &[&str] = &[];
+const PEOPLE: &[&str] = &["student", "assistant", "instructor"];
+const STAFF: &[&str] = &["assistant", "instructor"];
+const INSTRUCTOR: &[&str] = &["instructor"];
+const MONITORS: &[&str] = &["instructor", "metrics"];
+
+enum Body {
+    Empty,
+    Json(Value),
+    File(Vec<u8>),
+}
+
+/// Who may make each request, which succeeds for them when made in this order. A path that does not
+/// begin with `/` is under `/api/v1`.
+fn rules(judge: &Judge) -> Vec<(&'static [&'static str], String, Body)> {
+    use Body::{Empty, File, Json};
+    let program = fs::read(sum()).unwrap();
+    let upload = |path: &str, content: &[u8]| {
+        let mut file = judge.http("POST /api/v1/files", &[], content).json();
+        file["path"] = path.into();
+        file
+    };
+    let (input, answer) = (upload("9.in", b"4 5\n"), upload("9.ans", b"9\n"));
+    let folder = json!({"path": "other", "files": [input, answer]});
+    let solution = upload("a.out", &program);
+    let download = format!("GET files/{}", input["hash"].as_str().unwrap());
+    let rules = [
+        (ANYONE, "GET /healthz", Empty),
+        (ANYONE, "GET openapi.json", Empty),
+        (MONITORS, "GET /metrics", Empty),
+        (INSTRUCTOR, "GET backup", Empty),
+        (PEOPLE, "GET status", Empty),
+        (STAFF, "POST files", File("1 2\n".into())),
+        (STAFF, &download, Empty),
+        (PEOPLE, "GET problems", Empty),
+        (PEOPLE, "GET problems/snake", Empty),
+        (INSTRUCTOR, "POST problems", Json(json!({"source": folder}))),
+        (
+            INSTRUCTOR,
+            "PATCH problems/other?dry_run=false",
+            Json(json!({"due_at": null, "time_limit": 2})),
+        ),
+        (INSTRUCTOR, "DELETE problems/other", Empty),
+        (STAFF, "GET problems/sum/export?dialect=legacy", Empty),
+        (INSTRUCTOR, "POST verifications", Json(json!({"source": folder}))),
+        (STAFF, "POST problems/sum/audits", Empty),
+        (INSTRUCTOR, "POST problems/snake/stress", Json(json!({"file": solution, "budget": 1}))),
+        (PEOPLE, "GET problems/sum/tests", Empty),
+        (PEOPLE, "GET problems/sum/tests/1/input", Empty),
+        (INSTRUCTOR, "POST problems/sum/tests", Json(json!({"inputs": [input], "answer": answer}))),
+        (INSTRUCTOR, "POST problems/snake/tests/generate", Json(json!({"count": 1, "seed": 1}))),
+        (INSTRUCTOR, "POST problems/sum/tests/remove", Json(json!({"names": ["3"]}))),
+        (PEOPLE, "POST problems/sum/submissions?file_name=a.out", File(program)),
+        (PEOPLE, "GET submissions?problem=sum&limit=5", Empty),
+        (PEOPLE, "GET submissions/1?wait_ms=30000", Empty),
+        (PEOPLE, "GET submissions/1/file", Empty),
+        (STAFF, "GET problems/sum/staleness", Empty),
+        (INSTRUCTOR, "POST problems/sum/rejudges", Json(json!({"full": true}))),
+        (STAFF, "GET rejudges/1?wait_ms=30000", Empty),
+        (INSTRUCTOR, "DELETE problems/sum/rejudges", Empty),
+        (STAFF, "GET users", Empty),
+        (INSTRUCTOR, "POST users", Json(json!({"name": "ada"}))),
+        (INSTRUCTOR, "PATCH users/ada", Json(json!({"full_name": "Ada"}))),
+        (INSTRUCTOR, "POST users/ada/token", Empty),
+        (INSTRUCTOR, "POST class-lists", File("bo\ncy\n".into())),
+        (STAFF, "PUT problems/sum/extensions/ada", Json(json!({"due_at": "2999-02-01T00:00:00Z"}))),
+        (
+            INSTRUCTOR,
+            "PUT problems/sum/overrides/ada",
+            Json(json!({"score": 7.5, "reason": "ill"})),
+        ),
+        (STAFF, "GET gradebook?policy=last", Empty),
+        (STAFF, "GET log", Empty),
+    ];
+    let in_full = |line: &str| match line.contains(" /") {
+        true => line.into(),
+        false => line.replacen(' ', " /api/v1/", 1),
+    };
+    rules.into_iter().map(|(who, line, body)| (who, in_full(line), body)).collect()
+}
+
+struct Document(Value);
+
+impl Document {
+    fn of(judge: &Judge) -> Self {
+        Self(judge.tcp("GET /api/v1/openapi.json", &[], "").json())
+    }
+
+    /// Each route's method and path.
+    fn routes(&self) -> BTreeSet<(String, String)> {
+        let paths = self.0["paths"].as_object().unwrap().iter();
+        let routes = paths.flat_map(|(path, methods)| {
+            methods.as_object().unwrap().keys().map(move |method| (method.clone(), path.clone()))
+        });
+        routes.collect()
+    }
+
+    /// The route that takes a request.
+    fn route_of(&self, line: &str) -> (String, String) {
+        let (method, path) = line.split('?').next().unwrap().split_once(' ').unwrap();
+        let fits = |(its_method, pattern): &(String, String)| {
+            let mut pairs = pattern.split('/').zip(path.split('/'));
+            its_method.eq_ignore_ascii_case(method)
+                && pattern.split('/').count() == path.split('/').count()
+                && pairs.all(|(wanted, given)| wanted == given || wanted.starts_with('{'))
+        };
+        self.routes().into_iter().find(fits).unwrap_or_else(|| panic!("{line} is not described"))
+    }
+
+    fn operation(&self, line: &str) -> &Value {
+        let (method, path) = self.route_of(line);
+        &self.0["paths"][path][method]
+    }
+
+    /// Why `value` does not fit `schema`, if it does not.
+    fn misfit(&self, schema: &Value, value: &Value) -> Option<String> {
+        let whole = json!({"allOf": [schema], "components": self.0["components"]});
+        let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+        compiler.enable_format_assertions();
+        compiler.add_resource("urn:judge", whole).unwrap();
+        let compiled = compiler.compile("urn:judge", &mut schemas).unwrap();
+        schemas.validate(value, compiled).err().map(|error| format!("{error:#}"))
+    }
+
+    fn check_request(&self, line: &str, body: &Body) {
+        let operation = self.operation(line);
+        let named = |place: &str| -> BTreeSet<_> {
+            let all = operation["parameters"].as_array().unwrap().iter();
+            all.filter(|one| one["in"] == place).map(|one| one["name"].as_str().unwrap()).collect()
+        };
+        assert_eq!(named("path").len(), self.route_of(line).1.matches('{').count(), "{line}");
+        for pair in line.split(['?', '&']).skip(1) {
+            assert!(named("query").contains(pair.split('=').next().unwrap()), "{pair} in {line}");
+        }
+        let content = &operation["requestBody"]["content"];
+        match body {
+            Body::Empty => assert!(content.is_null(), "{line}"),
+            Body::File(_) => assert!(content.get("application/octet-stream").is_some(), "{line}"),
+            Body::Json(value) => {
+                let schema = &content["application/json"]["schema"];
+                assert_eq!(self.misfit(schema, value), None, "{line}");
+            }
+        }
+    }
+
+    fn check_response(&self, line: &str, response: &Response) {
+        let status = if response.status < 400 { &response.status.to_string() } else { "default" };
+        let kind = response.header("content-type").unwrap().split(';').next().unwrap();
+        let described = self.operation(line)["responses"][status]["content"].get(kind);
+        let described = described.unwrap_or_else(|| panic!("{line} gave {status} with {kind}"));
+        if let Some(schema) = described.get("schema") {
+            for value in response.text().lines().map(|line| serde_json::from_str(line).unwrap()) {
+                assert_eq!(self.misfit(schema, &value), None, "{line} gave {value}");
+            }
+        }
+    }
+}
+
+fn call(judge: &Judge, line: &str, token: Option<&str>, body: &Body) -> Response {
+    let authorization = token.map(|token| format!("Authorization: Bearer {token}"));
+    let mut headers = Vec::from_iter(authorization.as_deref());
+    let body = match body {
+        Body::Empty => Vec::new(),
+        Body::File(bytes) => bytes.clone(),
+        Body::Json(value) => {
+            headers.push("Content-Type: application/json");
+            value.to_string().into()
+        }
+    };
+    judge.tcp(line, &headers, body)
+}
+
+#[test]
+fn every_route_has_a_rule() {
+    let judge = Judge::start();
+    let document = Document::of(&judge);
+    let ruled = rules(&judge).iter().map(|(_, line, _)| document.route_of(line)).collect();
+    let unruled: Vec<_> = document.routes().difference(&ruled).cloned().collect();
+    assert!(unruled.is_empty(), "add a line to `rules` for each of {unruled:?}");
+}
+
+#[test]
+fn every_route_serves_only_its_roles_and_answers_as_described() {
+    let judge = Judge::start();
+    judge.add_sum("--due 2999-01-01T00:00:00Z");
+    let token = |name: &str, role: &str| -> String {
+        judge.json(&format!("user add {name} --role {role}"))["token"].as_str().unwrap().into()
+    };
+    let users: Vec<_> =
+        ROLES.iter().map(|role| (role, token(&format!("a-{role}"), role))).collect();
+    let disabled = token("disabled", "instructor");
+    judge.run("user set disabled --enabled false").ok();
+    let document = Document::of(&judge);
+
+    for (who, line, body) in rules(&judge) {
+        document.check_request(&line, &body);
+        let security = Value::from_iter(who.iter().map(|role| json!({"token": [role]})));
+        assert_eq!(document.operation(&line)["security"], security, "{line}");
+
+        let strangers = [
+            ("nobody", None, 401),
+            ("a guess", Some("x"), 401),
+            ("disabled", Some(&*disabled), 403),
+        ];
+        let users = users.iter().map(|(role, token)| (**role, Some(&**token), 403));
+        for (caller, token, refusal) in strangers.into_iter().chain(users) {
+            let response = call(&judge, &line, token, &body);
+            let said = format!("{line} as {caller}: {}", response.text());
+            match who.is_empty() || who.contains(&caller) {
+                true => assert!(matches!(response.status, 200 | 201), "{said}"),
+                false => assert_eq!(response.status, refusal, "{said}"),
+            }
+            document.check_response(&line, &response);
+        }
+    }
+}
+
+#[test]
+fn the_schemas_fit_failures_and_progress_and_do_not_fit_just_anything() {
+    let judge = Judge::with_sum();
+    let document = Document::of(&judge);
+    let wrong = judge.submit("sum", sum_with("a++;"));
+    let schema = json!({"$ref": "#/components/schemas/Submission"});
+    assert_eq!(document.misfit(&schema, &wrong), None);
+    for (field, value) in [("verdict", "OK"), ("submitted_at", "noon"), ("id", "1")] {
+        let mut spoilt = wrong.clone();
+        spoilt[field] = value.into();
+        assert!(document.misfit(&schema, &spoilt).is_some(), "{field}");
+    }
+    for line in ["POST /api/v1/problems/sum/audits", "POST /api/v1/problems/none/audits"] {
+        document.check_response(line, &judge.http(line, &["Accept: application/x-ndjson"], ""));
+    }
+}
