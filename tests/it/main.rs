@@ -1,5 +1,8 @@
 //! The integration tests. They drive the real binary, with the real sandbox and real SQLite.
 
+mod accounts;
+mod grades;
+mod queue;
 mod adding_tests;
 mod api;
 mod backup;

@@ -10,6 +10,7 @@ mod judge;
 mod outcome;
 pub mod probes;
 mod process;
+mod person;
 pub mod programs;
 
 use std::io::Write;
