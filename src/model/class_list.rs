@@ -79,12 +79,11 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Profile>, Refusal> {
     for (line, cells) in rows {
         let person = person(cells, &layout)
             .map_err(|why| Refusal::invalid(format!("line {line}: {why}")))?;
-        match seen.insert(person.name.to_lowercase(), (line, people.len())) {
+        let (first, at) = *seen.entry(person.name.to_lowercase()).or_insert((line, people.len()));
+        match people.get(at) {
             None => people.push(person),
-            Some(first @ (_, at)) if people[at] == person => {
-                drop(seen.insert(person.name.to_lowercase(), first))
-            }
-            Some((first, _)) => refuse!(
+            Some(same) if *same == person => {}
+            Some(_) => refuse!(
                 "lines {first} and {line} would both be the user {}; tell them apart in a `username` column",
                 person.name
             ),
