@@ -31,7 +31,8 @@ fn tokens_are_stored_only_as_hashes() {
     let mut judge = Judge::start();
     let token = judge.add_user("ada", "student").token;
     judge.stop();
-    let stored = String::from_utf8_lossy(&fs::read(judge.data_dir().join("judge.db")).unwrap()).into_owned();
+    let stored =
+        String::from_utf8_lossy(&fs::read(judge.data_dir().join("judge.db")).unwrap()).into_owned();
     assert!(stored.contains("adastudent") && !stored.contains(&token[6..]));
     assert!(!judge.log().contains(&token));
 }
@@ -70,7 +71,10 @@ fn importing_a_class_list_again_changes_nothing() {
     let judge = Judge::start();
     let list = "Algorithms, spring\r\n\r\nSTUDENT ID;Last name;First name;E-Mail\r\n007;Zoë;Ada;ada@example.edu\r\n;;;\r\n8;Li;=Bo;bo@example.edu\r\n";
     judge.write("class.csv", encoding_rs::WINDOWS_1252.encode(list).0);
-    judge.run("user import class.csv").ok().prints(&["ada,Ada Zoë,ada@example.edu,007,judge_", "bo,'=Bo Li"]);
+    judge
+        .run("user import class.csv")
+        .ok()
+        .prints(&["ada,Ada Zoë,ada@example.edu,007,judge_", "bo,'=Bo Li"]);
     let (users, log) = (judge.json("user list"), judge.json("log"));
     let again = judge.run("user import class.csv").ok().notes(&["0 new, 0 updated, 2 unchanged"]);
     assert_eq!(again.stdout, "");
@@ -94,7 +98,9 @@ fn a_student_sees_only_their_own_work_and_open_problems() {
     judge.run("problem set flood --visible false").ok();
     judge.run("problem set snake --opens 3d").ok();
     assert_eq!(column(&bo.json("problem list"), "slug"), ["sum"]);
-    for command in ["problem show flood", "submit snake right", "test list flood", "history --problem snake"] {
+    for command in
+        ["problem show flood", "submit snake right", "test list flood", "history --problem snake"]
+    {
         bo.run(command).refused(&["no problem"]);
     }
     assert!(!bo.run("problem show floo").exits(2).stderr.contains("flood"));
@@ -122,12 +128,24 @@ fn nothing_printed_on_a_hidden_test_reaches_a_student() {
     ] {
         let judge = with_a_secret(leak);
         let ada = judge.add_user("ada", "student");
-        let seen = ["submit sum leak", "show 1 --json", "show 1", "history --json", "history --csv", "test list sum --json", "problem show sum --json", "test show sum x --input"];
+        let seen = [
+            "submit sum leak",
+            "show 1 --json",
+            "show 1",
+            "history --json",
+            "history --csv",
+            "test list sum --json",
+            "problem show sum --json",
+            "test show sum x --input",
+        ];
         for outcome in seen.map(|command| ada.run(command)) {
             let said = outcome.stdout + &outcome.stderr;
             assert!(!said.contains(secret) && !said.contains("71337"), "{said}");
         }
-        assert_fields(&ada.json("show 1")["runs"][3], json!({"test": "secret/x", "verdict": verdict}));
+        assert_fields(
+            &ada.json("show 1")["runs"][3],
+            json!({"test": "secret/x", "verdict": verdict}),
+        );
         judge.run("show 1").prints(&[secret]);
     }
 }
@@ -154,7 +172,8 @@ fn a_problem_can_show_less_or_reveal_its_tests_after_every_deadline() {
 #[test]
 fn changes_are_logged_with_who_made_them() {
     let judge = Judge::with_sum();
-    let (prof, assistant) = (judge.add_user("prof", "instructor"), judge.add_user("ta", "assistant"));
+    let (prof, assistant) =
+        (judge.add_user("prof", "instructor"), judge.add_user("ta", "assistant"));
     prof.run("problem set sum --time-limit 2 --due 2027-01-12").ok();
     prof.run("test remove sum 2").ok();
     prof.run("test remove sum nothing").exits(2);

@@ -33,11 +33,17 @@ fn the_best_or_last_on_time_score_counts_with_any_later_one_beside_it() {
     judge.run("submit sum right --as cy --at 2026-03-09 --samples").ok();
 
     assert_eq!(column(&judge.json("gradebook"), "name"), ["ada", "bo", "cy"]);
-    assert_fields(&grade(&judge, 0, ""), json!({"score": 100, "submission": 1, "late_score": null}));
+    assert_fields(
+        &grade(&judge, 0, ""),
+        json!({"score": 100, "submission": 1, "late_score": null}),
+    );
     assert_fields(&grade(&judge, 0, "--policy last"), json!({"score": 50, "submission": 2}));
     let bo = json!({"score": 50, "late_score": 100, "late_submitted_at": "2026-03-10T12:00:01Z", "identical_to": ["ada"]});
     assert_fields(&grade(&judge, 1, ""), bo);
-    assert_fields(&grade(&judge, 2, ""), json!({"score": null, "submission": null, "identical_to": []}));
+    assert_fields(
+        &grade(&judge, 2, ""),
+        json!({"score": null, "submission": null, "identical_to": []}),
+    );
 }
 
 #[test]
@@ -77,9 +83,16 @@ fn an_override_stands_until_it_is_cleared_and_stale_grades_are_warned_of() {
 #[test]
 fn no_cell_of_the_gradebook_is_read_as_a_formula() {
     let judge = course();
-    judge.run_args(["user", "set", "ada", "--full-name", "=HYPERLINK(\"x\"),é", "--email=@a;+b"]).ok();
+    judge
+        .run_args(["user", "set", "ada", "--full-name", "=HYPERLINK(\"x\"),é", "--email=@a;+b"])
+        .ok();
     judge.run("override sum ada --score 7.5 --reason x").ok();
     let csv = judge.run("gradebook --problem sum --csv").ok().stdout;
     let header = "\u{feff}name,full_name,email,student_id,sum,sum late_score,sum late_submitted_at,sum remarks\n";
-    assert_eq!(csv, format!("{header}ada,\"'=HYPERLINK(\"\"x\"\"),é\",'@a;'+b,,7.5,,,overridden: x\nbo,,,,,,,\ncy,,,,,,,\n"));
+    assert_eq!(
+        csv,
+        format!(
+            "{header}ada,\"'=HYPERLINK(\"\"x\"\"),é\",'@a;'+b,,7.5,,,overridden: x\nbo,,,,,,,\ncy,,,,,,,\n"
+        )
+    );
 }

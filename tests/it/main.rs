@@ -1,8 +1,6 @@
 //! The integration tests. They drive the real binary, with the real sandbox and real SQLite.
 
 mod accounts;
-mod grades;
-mod queue;
 mod adding_tests;
 mod api;
 mod backup;
@@ -14,6 +12,7 @@ mod damage;
 mod executables;
 mod figures;
 mod grade;
+mod grades;
 mod harness;
 mod history;
 mod hosts;
@@ -24,6 +23,7 @@ mod packages;
 mod operating;
 >>>>>>> b9b5f8b (Survive crashes, full disks, damage and slow clients)
 mod problems;
+mod queue;
 mod rejudge;
 mod routes;
 mod settings;

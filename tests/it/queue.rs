@@ -36,7 +36,10 @@ fn students_take_turns_and_see_their_place() {
 
 #[test]
 fn a_student_past_a_limit_is_refused_and_others_are_not() {
-    for (limit, words) in [("max_queued_per_student = 2", "2 submissions queued"), ("max_submissions_per_minute = 2", "2 submissions a minute")] {
+    for (limit, words) in [
+        ("max_queued_per_student = 2", "2 submissions queued"),
+        ("max_submissions_per_minute = 2", "2 submissions a minute"),
+    ] {
         let judge = blocked(limit);
         let (ada, bo) = (judge.add_user("ada", "student"), judge.add_user("bo", "student"));
         judge.write("large", [fs::read(sum()).unwrap(), vec![0; 4 << 20]].concat());

@@ -8,9 +8,9 @@ mod database;
 mod http;
 mod judge;
 mod outcome;
+mod person;
 pub mod probes;
 mod process;
-mod person;
 pub mod programs;
 
 use std::io::Write;
