@@ -17,9 +17,9 @@ use super::icpc::yaml::Fields;
 use super::icpc::{self, submissions_yaml};
 use super::{read_text, statements};
 use crate::grading::Cache;
-use crate::model::limits::MAX_FILE_BYTES;
+use crate::model::limits::{MAX_FILE_BYTES, MIB};
 use crate::model::scoring::Groups;
-use crate::model::{Dialect, Options, Scoring, Spec, Tree, refuse};
+use crate::model::{Dialect, Options, Scoring, Spec, Tree, refuse, text};
 
 /// Puts the package's files in the cache. With no `dialect`, it is in one that can say everything.
 pub fn export(
@@ -38,6 +38,7 @@ pub fn export(
     notes.extend(renaming.note());
     let mut writer = Writer { spec, dialect, cache, renaming, tree: Tree::new() };
     writer.statements_and_other_files();
+    writer.latex_statement()?;
     let validators = writer.programs()?;
     writer.data(&validators)?;
     writer.manifest()?;
@@ -109,6 +110,20 @@ impl Writer<'_> {
             let path = format!("{folder}/problem.{}.{}", statement.language, statement.format);
             self.tree.insert(path, statement.blob.into());
         }
+    }
+
+    /// The legacy tools take only LaTeX, so a statement in other text is also quoted in that.
+    fn latex_statement(&mut self) -> Result<()> {
+        let statements = &self.spec.statements;
+        let is_needed = self.is_legacy() && statements.iter().all(|it| it.format != "tex");
+        let texts = statements.iter().filter(|it| is_needed && it.format != "pdf");
+        let Some(statement) = texts.min_by_key(|it| it.language != "en") else { return Ok(()) };
+        let body = text::decode(&self.cache.head(statement.blob, MIB)?);
+        let body = body.trim_end().replace(r"\end{verbatim}", r"\end {verbatim}");
+        let name = self.spec.name.replace(|c| r"\{}$&#^_~%".contains(c), " ");
+        let latex =
+            format!("\\problemname{{{name}}}\n\\begin{{verbatim}}\n{body}\n\\end{{verbatim}}\n");
+        self.put_text(&format!("problem_statement/problem.{}.tex", statement.language), &latex)
     }
 
     /// The settings at `path` in the package that the problem came from.

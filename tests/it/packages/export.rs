@@ -131,7 +131,7 @@ fn the_bundled_problems_pass_verifyproblem_once_exported() {
     for slug in BUNDLED {
         judge.run(&format!("problem export {slug} {slug} --dialect legacy")).ok();
         let mut command = Command::new("verifyproblem");
-        // It takes no Markdown in a legacy package.
+        // Its checks of a statement would need LaTeX.
         command.arg(judge.path(slug)).args([
             "--parts",
             "config",
