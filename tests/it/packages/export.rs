@@ -140,6 +140,6 @@ fn the_bundled_problems_pass_verifyproblem_once_exported() {
             "submissions",
             "validators",
         ]);
-        Outcome::of(&mut command).ok().prints(&["0 errors", "WA submission"]);
+        Outcome::of(&mut command).ok().prints(&[" 0 errors", "OK: WA"]);
     }
 }
