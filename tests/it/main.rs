@@ -17,11 +17,8 @@ mod harness;
 mod history;
 mod hosts;
 mod languages;
-<<<<<<< HEAD
-mod packages;
-=======
 mod operating;
->>>>>>> b9b5f8b (Survive crashes, full disks, damage and slow clients)
+mod packages;
 mod problems;
 mod queue;
 mod rejudge;
