@@ -62,7 +62,7 @@ pub fn burst() {
     let student = |number: usize| {
         let sent = (number * EACH..).take(EACH).map(|serial| {
             let (verdict, program) = &kinds[serial % kinds.len()];
-            let file = [program, &serial.to_le_bytes()[..]].concat();
+            let file = [&program[..], &serial.to_le_bytes()].concat();
             (submit(url.trim_start_matches("http://"), &tokens[number], &file), *verdict)
         });
         sent.collect::<Vec<_>>()
@@ -104,7 +104,7 @@ pub fn burst() {
     let stored: BTreeSet<_> =
         stored.map(|row| (row["id"].as_i64().unwrap(), row["verdict"].as_str().unwrap())).collect();
     assert_eq!(stored.len(), STUDENTS * EACH);
-    row("lost or misjudged", sent.iter().filter(|sent| !stored.contains(sent)).count());
+    row("lost or misjudged", sent.iter().filter(|&sent| !stored.contains(sent)).count());
 }
 
 /// A daemon with `count` submissions over the 100 days from 2027-01-01, by 500 students to 10
@@ -159,7 +159,7 @@ pub fn long_history() {
         &["--before=90000"],
     ];
     let combinations = choices.iter().fold(vec![vec!["history"]], |fewer, choice| {
-        let with = |flag| fewer.iter().map(move |args| [args, &[flag][..]].concat());
+        let with = |flag| fewer.iter().map(move |args| [&args[..], &[flag]].concat());
         choice.iter().copied().flat_map(with).chain(fewer.clone()).collect()
     });
     let measure = |args: &Vec<&str>| {
@@ -186,7 +186,7 @@ pub fn no_growth() {
     let (program, file) = (solution(&rig, 5, 7), rig.path("a.out"));
     let holdings_after = |submissions: std::ops::Range<usize>| {
         for id in submissions.clone() {
-            fs::write(&file, [&program, &id.to_le_bytes()[..]].concat()).unwrap();
+            fs::write(&file, [&program[..], &id.to_le_bytes()].concat()).unwrap();
             succeed(daemon.command().args(["submit", "--no-wait", "sum"]).arg(&file));
         }
         for id in submissions {
