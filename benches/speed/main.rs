@@ -7,6 +7,7 @@ mod overhead;
 mod rejudge;
 mod rig;
 mod start;
+mod stress;
 mod throughput;
 
 const BENCHMARKS: &[(&str, fn())] = &[
@@ -15,6 +16,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("latency", throughput::submit_to_verdict),
     ("workers", throughput::two_workers),
     ("large", throughput::large_test),
+    ("stress", stress::bundled_mistakes),
     ("rejudge", rejudge::one_new_test),
     ("burst", course::burst),
     ("history", course::long_history),

@@ -5,19 +5,41 @@ use reqwest::Method;
 
 use super::output::{BAD, BOLD, DIM, NOTABLE, paint};
 use super::table::{Cell, table};
-use super::{Client, Exit, Global, grid, render};
-use crate::model::api::{Audit, Timed, Timing};
+use super::{Client, Exit, Global, grid, rejudge, render, stress};
+use crate::model::api::{Audit, StartAudit, Timed, Timing};
 use crate::model::text;
 
 #[derive(clap::Args)]
 pub struct Args {
     slug: String,
+    /// Also search for inputs that accepted submissions fail
+    #[arg(long)]
+    stress: bool,
+    /// How long to search; choosing and shrinking may take half as long again [default: 30]
+    #[arg(long, requires = "stress", value_name = "SECONDS", value_parser = stress::seconds)]
+    budget: Option<f64>,
+    /// The same seed tries the same inputs [default: a random one]
+    #[arg(long, requires = "stress", value_name = "N")]
+    seed: Option<u64>,
+    /// Store the fewest inputs that catch them as hidden tests
+    #[arg(long, requires = "stress")]
+    add: bool,
 }
 
-pub async fn run(Args { slug }: Args, client: &Client, global: &Global) -> Result<Exit> {
-    let audit: Audit =
-        client.watch(Method::POST, &["problems", &slug, "audits"], &serde_json::json!({})).await?;
-    global.print(&audit, |audit| format!("{}\n{}", strength(audit), timing(&audit.timing, &slug)))
+pub async fn run(args: Args, client: &Client, global: &Global) -> Result<Exit> {
+    let Args { slug, stress, budget, seed, add } = args;
+    let request = StartAudit { stress, budget, seed, add };
+    let audit: Audit = client.watch(Method::POST, &["problems", &slug, "audits"], &request).await?;
+    global.print(&audit, |audit| {
+        let search = audit.stress.as_ref().map(|search| stress::audit_in_words(search, &slug));
+        let (strength, timing) = (strength(audit), timing(&audit.timing, &slug));
+        format!("{strength}\n{timing}\n\n{}", search.unwrap_or_default())
+    })?;
+    let Some(search) = audit.stress else { return Ok(Exit::Done) };
+    if !search.added.is_empty() {
+        rejudge::after_change(client, global, &slug, false).await?;
+    }
+    Ok(if search.tests.is_empty() { Exit::Done } else { Exit::Negative })
 }
 
 fn strength(audit: &Audit) -> String {

@@ -85,6 +85,9 @@ pub struct Settings {
     /// Whether students see it
     #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     visible: Option<bool>,
+    /// Whether students may use `judge stress` on their submissions
+    #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    student_stress: Option<bool>,
     /// When students first see it, or `none`
     #[arg(long, value_name = "TIME", value_parser = moment::opens)]
     opens: Option<Clearable>,
@@ -120,6 +123,7 @@ impl Settings {
             visible: self.visible,
             feedback: self.feedback,
             reveal: self.reveal,
+            student_stress: self.student_stress,
             opens_at: self.opens.map(|opens| opens.0),
             due_at: self.due.map(|due| due.0),
             ..self.rules.send(client).await?

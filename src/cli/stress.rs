@@ -6,10 +6,10 @@ use std::time::Duration;
 use anyhow::Result;
 use reqwest::Method;
 
-use super::output::{DIM, GOOD, paint, style_of};
-use super::{Exit, Global, rejudge, render};
-use crate::model::api::{Stress, Stressed};
-use crate::model::{Verdict, text};
+use super::output::{self, DIM, GOOD, paint, style_of};
+use super::{Client, Exit, Global, rejudge, render};
+use crate::model::api::{Caught, Problem, Status, Stress, StressAudit, Stressed, Submission};
+use crate::model::{Verdict, refuse, text};
 
 /// How much of an input or an output is shown. `--json` has the rest.
 const LINES: usize = 60;
@@ -55,6 +55,9 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
     let client = global.client()?;
     let mut request = Stress { file: None, language, submission, budget, seed, verdict, add };
     if let Some(file) = &file {
+        if !client.get::<Status>(&["status"]).await?.role.is_staff() {
+            refuse!("{}", Stress::SUBMIT_FIRST);
+        }
         request.file = Some(client.upload(file).await?);
     }
     let result: Stressed =
@@ -64,6 +67,49 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
         rejudge::after_change(&client, global, &slug, false).await?;
     }
     Ok(if result.found { Exit::Negative } else { Exit::Done })
+}
+
+/// After a rejection, says how to get an input that shows it, if the problem allows that.
+pub async fn suggest(client: &Client, submission: &Submission) {
+    let Submission { id, problem: slug, verdict, .. } = submission;
+    if !matches!(verdict, None | Some(Verdict::Ac | Verdict::Ce | Verdict::Je))
+        && let Ok(Problem { student_stress: true, .. }) = client.get(&["problems", slug]).await
+    {
+        // A wrong answer shrinks further and sooner than a timeout.
+        let only = if *verdict == Some(Verdict::Wa) { " --verdict WA" } else { "" };
+        let command = format!("judge stress {} --submission {id}{only}", text::one_line(slug));
+        output::say(&format!("To look for a small input that it fails: {command}"));
+    }
+}
+
+/// What `judge problem audit --stress` found.
+pub fn audit_in_words(audit: &StressAudit, slug: &str) -> String {
+    let StressAudit { programs, tried, seed, tests, added } = audit;
+    if *programs == 0 {
+        return "There are no accepted submissions to search yet.".into();
+    }
+    let mut words = String::new();
+    for (number, test) in (1..).zip(tests) {
+        let caught = test.catches.iter().map(|Caught { submission, user, verdict }| {
+            format!("#{submission} by {} ({verdict})", text::one_line(user))
+        });
+        words += &excerpt(&format!("New test {number}"), &test.input);
+        words += &format!("It catches {}.\n\n", text::some_of(caught));
+    }
+    let (programs, tried) =
+        (text::count(*programs, "accepted program"), text::count(*tried, "input"));
+    words += &format!("Tried {programs} on {tried}, with --seed {seed}.\n");
+    let caught = text::count(tests.iter().map(|test| test.catches.len()).sum(), "submission");
+    let offered = text::count(tests.len(), "new test");
+    words
+        + &match (tests.len(), added.len()) {
+            (0, _) => paint(GOOD, "No counterexample found."),
+            (_, 0) => format!(
+                "{offered} would reject {caught}. To store what the search finds:\n  \
+                 judge problem audit {slug} --stress --seed {seed} --add"
+            ),
+            _ => format!("Stored {}.", text::some_of(added.iter().map(|test| &test.name))),
+        }
 }
 
 fn in_words(result: &Stressed) -> String {
@@ -109,7 +155,7 @@ fn effort(result: &Stressed) -> String {
     )
 }
 
-pub fn excerpt(title: &str, content: &str) -> String {
+fn excerpt(title: &str, content: &str) -> String {
     let shown: Vec<_> = content.lines().take(LINES).map(|line| text::cut(line, WIDTH)).collect();
     let is_cut = !content.lines().eq(shown.iter().map(String::as_str));
     let remark = match (content.is_empty(), is_cut) {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use reqwest::Method;
 
-use super::{Client, Exit, Global, follow, moment, output, render, upload};
+use super::{Client, Exit, Global, follow, moment, output, render, stress, upload};
 use crate::model::api::{Status, Submission, Submit};
 use crate::model::{Refusal, text};
 
@@ -52,6 +52,7 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
     }
     let done = follow::until_done(&client, *id, !global.json).await?;
     global.print(&done, render::outcome)?;
+    stress::suggest(&client, &done).await;
     Ok(Exit::of(done.verdict))
 }
 

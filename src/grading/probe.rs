@@ -43,8 +43,10 @@ pub struct Posed {
 pub struct Attempt {
     pub verdict: Verdict,
     pub cpu: Duration,
-    /// These are empty if it passed.
     pub message: String,
+    /// In place of `message`, if the checker also said something that is only for staff.
+    pub student_message: Option<String>,
+    /// These are empty if it passed.
     pub answer: String,
     pub output: String,
     pub stderr: String,
@@ -160,7 +162,7 @@ impl Grader {
         };
         let (Execution { mut outcome, mut output, ruling }, _) =
             self.best_of_tries(setup, |grader| grader.all_passes(setup, &panel.referee, &test))?;
-        let Ruling { verdict, message, .. } = ruling.context("no ruling")?;
+        let Ruling { verdict, message, student_message, .. } = ruling.context("no ruling")?;
         let (mut answer, mut printed, mut stderr) = Default::default();
         if verdict != Verdict::Ac {
             self.confirm(solution)?;
@@ -169,7 +171,15 @@ impl Grader {
             answer = start_of(self.cache.open(posed.answer)?)?;
             printed = start_of(output.replay()?)?;
         }
-        Ok(Attempt { verdict, cpu: outcome.cpu, message, answer, output: printed, stderr })
+        Ok(Attempt {
+            verdict,
+            cpu: outcome.cpu,
+            message,
+            student_message,
+            answer,
+            output: printed,
+            stderr,
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod api;
 pub mod class_list;
 mod comparison;
+pub mod cover;
 mod dialect;
 mod example;
 mod hash;

@@ -38,6 +38,8 @@ pub struct Spec {
     pub reference: Option<Program>,
     pub examples: Vec<Example>,
     pub generators: Vec<Generator>,
+    /// Whether students may search for inputs that their own submissions fail.
+    pub student_stress: bool,
     /// The files of the package that nothing above holds: its manifest, pictures and so on.
     pub other_files: Tree,
     pub edits: Edits,
@@ -84,6 +86,7 @@ pub struct Edits {
     pub memory_limit: bool,
     pub reference: bool,
     pub scoring: bool,
+    pub student_stress: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -169,6 +172,11 @@ impl Generator {
         hash.as_bytes()[..8].iter().fold(0, |seed, &byte| seed << 8 | u64::from(byte)) >> 1
     }
 
+    /// Whether a seed decides its input. One that takes none may always print a hidden test.
+    pub fn is_seeded(&self) -> bool {
+        self.args.iter().any(|arg| arg.contains("{seed}"))
+    }
+
     pub fn args_for(&self, seed: u64, size: u32) -> Vec<String> {
         let (seed, size) = (seed.to_string(), size.min(Self::MAX_SIZE).to_string());
         self.args.iter().map(|arg| arg.replace("{seed}", &seed).replace("{size}", &size)).collect()
@@ -234,6 +242,13 @@ impl Spec {
     /// Whether a checker leads a solution through each test, so that no output is the answer.
     pub fn is_dialogue(&self) -> bool {
         self.interactive || self.passes.is_some()
+    }
+
+    /// Whether students are allowed a search, and the problem has the programs for one.
+    pub fn students_may_stress(&self) -> bool {
+        self.student_stress
+            && self.reference.is_some()
+            && self.generators.iter().any(Generator::is_seeded)
     }
 
     /// How the problem is scored, as far as anyone who submits can tell.

@@ -17,6 +17,8 @@ pub(super) const MAX_TOOLS: usize = 64;
 pub(super) struct Extras {
     pub reference: Option<String>,
     pub scoring: Option<Scoring>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub student_stress: bool,
     /// A testlib checker.
     pub checker: Option<String>,
     /// The checker's `points` that earn a test's whole score.
@@ -71,6 +73,7 @@ impl Extras {
             spec.reference = Some(find(files, path, Files::take_program)?);
         }
         spec.io_files = self.files;
+        spec.student_stress = self.student_stress;
         Ok(self.scoring)
     }
 

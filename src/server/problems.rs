@@ -10,7 +10,8 @@ use super::error::Result;
 use super::extract::{self, Given, Path, Query};
 use super::respond::{Download, Reported, reported};
 use crate::model::api::{
-    AddProblem, Audit, Export, ExportQuery, Preview, Problem, Settings, Verification, Verify,
+    AddProblem, Audit, Export, ExportQuery, Preview, Problem, Settings, StartAudit, Verification,
+    Verify,
 };
 use crate::model::{Blob, Hash};
 use crate::service::{Caller, Instructor, Staff};
@@ -93,6 +94,7 @@ pub async fn audit(
     by: Staff,
     Path(slug): Path<String>,
     headers: HeaderMap,
+    Given(request): Given<StartAudit>,
 ) -> Reported<Audit> {
-    reported(&headers, async move |report| service.audit(&by, &slug, &report).await).await
+    reported(&headers, async move |report| service.audit(&by, &slug, request, &report).await).await
 }

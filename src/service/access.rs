@@ -132,6 +132,11 @@ impl Account {
 }
 
 impl Caller {
+    /// For a request that takes an instructor only with certain options.
+    pub(super) fn as_instructor(&self) -> Result<Instructor, Refusal> {
+        self.0.clone().try_into()
+    }
+
     pub(super) fn can_see(&self, problem: &ProblemRow) -> bool {
         let is_open = problem.availability.opens_at.is_none_or(|opens| opens <= Timestamp::now());
         !problem.retired && (self.is_staff() || problem.availability.visible && is_open)

@@ -10,7 +10,7 @@ use super::trials::Trial;
 use super::views::milliseconds;
 use super::{Reporter, Service, Staff};
 use crate::grading::Referee;
-use crate::model::api::{Audit, AuditedSolution, AuditedTest, Timed, Timing};
+use crate::model::api::{Audit, AuditedSolution, AuditedTest, StartAudit, Timed, Timing};
 use crate::model::{Limits, Program, Run, Spec, Verdict, refuse, still_holding};
 use crate::store::Filter;
 
@@ -31,7 +31,22 @@ struct Origin {
 }
 
 impl Service {
-    pub async fn audit(&self, _: &Staff, slug: &str, report: &Reporter) -> Result<Audit> {
+    pub async fn audit(
+        &self,
+        by: &Staff,
+        slug: &str,
+        request: StartAudit,
+        report: &Reporter,
+    ) -> Result<Audit> {
+        // The search goes first, so that any tests which it adds are audited too.
+        let stress = match request.stress {
+            true => Some(self.stress_accepted(by, slug, &request, report).await?),
+            false => None,
+        };
+        Ok(Audit { stress, ..self.audit_tests(slug, report).await? })
+    }
+
+    async fn audit_tests(&self, slug: &str, report: &Reporter) -> Result<Audit> {
         let _lease = self.cache.lease();
         let (problem, spec) = self.current(slug).await?;
         if spec.tests.is_empty() {

@@ -33,6 +33,15 @@ impl Service {
             let reference = self.admit(sent, Arc::new(spec.clone())).await.context(path)?;
             (spec.reference, spec.edits.reference) = (Some(reference), true);
         }
+        if let Some(allowed) = settings.student_stress {
+            (spec.student_stress, spec.edits.student_stress) = (allowed, true);
+            if allowed && !spec.students_may_stress() {
+                refuse!(
+                    "a student's search needs a reference, and a generator that takes {{seed}}; \
+                     name them in the problem's problem.toml"
+                );
+            }
+        }
         Ok(())
     }
 }
@@ -109,6 +118,10 @@ fn keep_settings(old: &Spec, spec: &mut Spec, report: &Reporter) {
     if claim(old.edits.scoring && can_score_so, &mut spec.edits.scoring) {
         spec.scoring = old.scoring;
         kept.push(format!("{} scoring", old.scoring.name()));
+    }
+    if claim(old.edits.student_stress, &mut spec.edits.student_stress) {
+        spec.student_stress = old.student_stress;
+        kept.push(format!("--student-stress {}", old.student_stress));
     }
     if claim(old.edits.reference, &mut spec.edits.reference) {
         spec.reference = old.reference.clone();

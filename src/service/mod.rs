@@ -76,6 +76,7 @@ pub struct Service {
     /// One backup at a time is made.
     backing_up: Arc<tokio::sync::Mutex<()>>,
     metrics: Metrics,
+    searchers: stress::Searchers,
     url: OnceLock<String>,
     stopping: CancellationToken,
     folder: DataFolder,
@@ -102,6 +103,7 @@ impl Service {
             throttle: Throttle::default(),
             backing_up: Arc::default(),
             metrics: Metrics::new(),
+            searchers: stress::Searchers::default(),
             url: OnceLock::new(),
             stopping: CancellationToken::new(),
             folder,

@@ -173,6 +173,7 @@ pub(super) fn view(problem: ProblemRow, spec: &Spec) -> api::Problem {
         input_file: spec.io_files.as_ref().map(|files| files.input.clone()),
         output_file: spec.io_files.as_ref().map(|files| files.output.clone()),
         changed_answers: Vec::new(),
+        student_stress: spec.students_may_stress(),
         content: None,
     }
 }

@@ -1,13 +1,14 @@
 //! Files that are wanted for a moment, such as the thousands of inputs that a search tries.
 
-use std::fs;
+use std::fs::{self, Permissions};
 use std::io::{self, Read};
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::{Cache, Lease, Stamp};
+use super::{Cache, Lease, Stamp, make_folder};
 use crate::model::Blob;
 
 /// A file that can be opened like any other in the cache until this is dropped. It pushes nothing out.
@@ -28,8 +29,8 @@ impl Cache {
         };
         let loan = Loan { blob, path: self.path_of(blob), lease };
         let name = || -> io::Result<_> {
-            fs::set_permissions(&written, std::os::unix::fs::PermissionsExt::from_mode(0o555))?;
-            fs::create_dir_all(&self.files)?;
+            fs::set_permissions(&written, Permissions::from_mode(0o555))?;
+            make_folder(&self.files)?;
             written.persist(&loan.path)?;
             fs::metadata(&loan.path)
         };

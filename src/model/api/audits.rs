@@ -5,7 +5,19 @@ use std::cmp::Ordering;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::StressAudit;
 use crate::model::Verdict;
+
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct StartAudit {
+    /// Whether to search for inputs that accepted submissions fail. The rest is for that search.
+    pub stress: bool,
+    /// In seconds.
+    pub budget: Option<f64>,
+    pub seed: Option<u64>,
+    pub add: bool,
+}
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Audit {
@@ -19,6 +31,7 @@ pub struct Audit {
     /// Solutions that should fail, and pass every test.
     pub uncaught: Vec<String>,
     pub timing: Timing,
+    pub stress: Option<StressAudit>,
 }
 
 impl Audit {
@@ -29,7 +42,15 @@ impl Audit {
             caught.map(|solution| solution.name.clone()).collect()
         };
         let idle_tests = idle.map(|test| test.name.clone()).collect();
-        Self { idle_tests, caught_once: caught(1), uncaught: caught(0), tests, solutions, timing }
+        Self {
+            idle_tests,
+            caught_once: caught(1),
+            uncaught: caught(0),
+            tests,
+            solutions,
+            timing,
+            stress: None,
+        }
     }
 }
 

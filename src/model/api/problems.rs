@@ -28,6 +28,8 @@ pub struct Problem {
     pub reveal: bool,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
+    /// Whether students may use `judge stress` on their submissions.
+    pub student_stress: bool,
     /// Present when a new reference makes other answers than the old one did.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed_answers: Vec<String>,
@@ -137,6 +139,7 @@ pub struct Settings {
     pub memory_limit: Option<i64>,
     pub reference: Option<Upload>,
     pub scoring: Option<Scoring>,
+    pub student_stress: Option<bool>,
     pub visible: Option<bool>,
     pub feedback: Option<Feedback>,
     pub reveal: Option<bool>,

@@ -22,6 +22,12 @@ pub struct Stress {
     pub add: bool,
 }
 
+impl Stress {
+    /// Why a student cannot name a file.
+    pub const SUBMIT_FIRST: &str = "students can stress only what they have submitted; submit the \
+        file, with --samples if it should not count, and then use --submission ID";
+}
+
 /// All that describes the counterexample is `null` unless one was found.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Stressed {
@@ -43,4 +49,31 @@ pub struct Stressed {
     pub shrink_ms: u64,
     /// The test that the input became.
     pub added: Option<Test>,
+}
+
+/// What a search through the accepted submissions found.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct StressAudit {
+    /// How many different files were tried.
+    pub programs: usize,
+    pub tried: usize,
+    pub seed: u64,
+    /// The fewest inputs that catch every submission that was caught.
+    pub tests: Vec<OfferedTest>,
+    pub added: Vec<Test>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct OfferedTest {
+    pub input: String,
+    pub answer: String,
+    /// Those that no earlier one catches.
+    pub catches: Vec<Caught>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Caught {
+    pub submission: i64,
+    pub user: String,
+    pub verdict: Verdict,
 }

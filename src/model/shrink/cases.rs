@@ -18,20 +18,26 @@ pub struct Cases {
 pub fn find(text: &Text) -> Option<Cases> {
     let end = (0..text.lines()).rfind(|&line| text.width(line) > 0)? + 1;
     let stated = (text.width(0) == 1).then(|| text.size(0)).flatten().filter(|&number| number > 0);
-    // Lines that are all alike are a list, unless each case can be seen to count its own.
-    let counted = stated.and_then(|number| {
-        let fits = |bounds: &Vec<usize>| bounds.len() == number + 1 && end > number + 1;
-        tilings(text, 1, end).find(fits).or_else(|| by_width(text, number, end).filter(fits))
+    let have_bodies = |bounds: &Vec<usize>| {
+        bounds.windows(2).all(|case| case[1] - case[0] > 1 && counts_something(text, case))
+    };
+    // Cases of one line each are better read as a list.
+    let counted = stated.filter(|&number| number < end - 1).and_then(|number| {
+        let by_rule = tilings(text, 1, end).find(|bounds| bounds.len() == number + 1);
+        by_rule.or_else(|| by_width(text, number, end).filter(have_bodies))
     });
     if let Some(bounds) = counted {
         return Some(Cases { counted: true, bounds });
     }
-    let is_terminator = text.words_on(end - 1).all(|word| text.words[word].number <= Some(0));
-    let ends = is_terminator.then_some(end - 1).into_iter().chain([end]);
-    let mut found = ends.flat_map(|end| tilings(text, 0, end).map(move |bounds| (bounds, end)));
-    let (bounds, _) = found.find(|(bounds, last)| {
-        let has_body = |pair: &[usize]| pair[1] - pair[0] > 1 && counts_something(text, pair);
-        (bounds.len() > 2 || *last < end) && bounds.len() > 1 && bounds.windows(2).all(has_body)
+    let is_nil = |word: usize| text.words[word].number.is_some_and(|number| number <= 0);
+    let is_closed = end > 1 && text.words_on(end - 1).all(is_nil);
+    let closed = tilings(text, 0, end - 1).filter(|_| is_closed).filter(have_bodies);
+    let bounds = closed.min_by_key(Vec::len).or_else(|| {
+        // With nothing to confirm them, cases must stand out: some rule may fit any list by chance.
+        let stands_out = |case: &[usize]| text.width(case[0]) != text.width(case[0] + 1);
+        let open = tilings(text, 0, end).filter(have_bodies);
+        open.min_by_key(Vec::len)
+            .filter(|bounds| bounds.len() > 2 && bounds.windows(2).all(stands_out))
     })?;
     Some(Cases { counted: false, bounds })
 }

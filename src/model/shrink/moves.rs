@@ -89,11 +89,7 @@ fn items(reading: &Reading, daring: Daring) -> Vec<Move> {
         let mut ways = vec![Dimension { words: twins(reading, count), ..whole.clone() }, whole];
         for axis in &count.axes {
             let others = count.axes.iter().filter(|other| *other != axis).cloned().collect();
-            let first_line = match axis {
-                Axis::Columns(lines) => Axis::Columns(lines.start..lines.start + 1),
-                other => other.clone(),
-            };
-            let choices = [vec![axis.clone()], vec![first_line], others].into_iter();
+            let choices = [vec![axis.clone()], vec![first_line(axis)], others].into_iter();
             let choices = choices.filter(|axes: &Vec<Axis>| !axes.is_empty());
             ways.extend(choices.map(|axes| dimension(count, axes, Indexes::None)));
         }
@@ -111,12 +107,21 @@ fn indexed_items(reading: &Reading, daring: Daring) -> Vec<Move> {
         for found in INDEX_PLACES.iter().filter_map(|&places| indexes(reading, count, places)) {
             for indexes in [Indexes::Dropping(found.clone()), Indexes::Merging(found)] {
                 // What it seems to count may be as long only by chance.
-                let choices = [across.clone(), across.iter().take(1).cloned().collect(), vec![]];
+                let choices =
+                    [across.clone(), across.iter().take(1).map(first_line).collect(), vec![]];
                 dimensions.extend(choices.map(|axes| (dimension(count, axes, indexes.clone()), 1)));
             }
         }
     }
     cuts(dimensions.into_iter())
+}
+
+/// An array, without the lines after it that are as wide by chance.
+fn first_line(axis: &Axis) -> Axis {
+    match axis {
+        Axis::Columns(lines) => Axis::Columns(lines.start..lines.start + 1),
+        other => other.clone(),
+    }
 }
 
 /// Every cut of each distinct dimension that leaves it the given number of items.
@@ -153,7 +158,9 @@ fn plain_dimension(reading: &Reading, count: &Count) -> Option<(Dimension, usize
         Axis::Ragged(lines) => lines.end != count.scope.end,
         Axis::List(lines) => lines.clone().any(|line| reading.owners[line] != Some(count.word)),
         Axis::Columns(lines) | Axis::Letters(lines) => count.size <= CHANCE && is_owned(lines),
-        Axis::Rest(_) => count.size <= CHANCE && count.axes.len() > 1,
+        Axis::Rest(_) => {
+            count.size <= CHANCE && (count.axes.len() > 1 || reading.owners[count.line].is_some())
+        }
     };
     let words = twins(reading, count);
     let mut lists = count.axes.iter().filter_map(|axis| match axis {
@@ -199,10 +206,13 @@ fn plain_dimension(reading: &Reading, count: &Count) -> Option<(Dimension, usize
 /// The numbers at `places` on the lines after a count, if all of them could be indexes up to it.
 fn indexes(reading: &Reading, count: &Count, places: u64) -> Option<Arc<[(usize, usize)]>> {
     let text = &reading.text;
-    let is_array = |line: usize| {
-        let is_this =
-            |axis: &Axis| matches!(axis, Axis::Columns(lines) if *lines == (line..line + 1));
-        count.axes.iter().any(is_this)
+    let columns = count.axes.iter().filter_map(|axis| match axis {
+        Axis::Columns(lines) => Some(lines),
+        _ => None,
+    });
+    let is_array = |line: usize| match count.size {
+        ..=CHANCE => columns.clone().next().is_some_and(|lines| lines.start == line),
+        _ => columns.clone().any(|lines| lines.contains(&line)),
     };
     let (mut found, mut arrays) = (Vec::new(), Vec::new());
     for line in count.scope.clone() {

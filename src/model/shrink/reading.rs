@@ -71,6 +71,12 @@ impl Reading {
     fn read_line(&mut self, line: usize, case: &Span) {
         let (text, scope) = (&self.text, line + 1..case.end);
         let words = text.words_on(line);
+        let holds_values =
+            |axis: &Axis| matches!(axis, Axis::Columns(lines) if lines.contains(&line));
+        let mut as_wide = self.counts.iter().filter(|count| count.size == words.len());
+        if as_wide.any(|count| count.axes.first().is_some_and(holds_values)) {
+            return;
+        }
         let is_header = words.len() <= HEADER_WIDTH
             && self.owners[line].is_none()
             && (line < case.start + 2
@@ -80,6 +86,10 @@ impl Reading {
         let sizes = words.clone().take(HEADER_WIDTH).filter_map(|at| Some((at, text.size(at)?)));
         let sizes: Vec<_> = sizes.collect();
         let stretches = if is_header { stretches(text, scope.clone()) } else { Vec::new() };
+        let is_listed = self.owners[line].is_some()
+            && [line - 1, line + 1]
+                .iter()
+                .any(|&next| self.owners.get(next) == Some(&self.owners[line]));
         let mut found = Vec::new();
         for &(word, size) in sizes.iter().filter(|(_, size)| *size > 0) {
             let mut axes = Vec::new();
@@ -92,7 +102,6 @@ impl Reading {
                     axes.push(Axis::Ragged(scope.start..scope.start + size));
                 }
             }
-            let is_listed = self.owners[line].is_some() && text.width(line - 1) == words.len();
             if size == words.end - word - 1 && word < words.start + 2 && !is_listed {
                 axes.push(Axis::Rest(word + 1..words.end));
             }

@@ -25,6 +25,7 @@ impl Writer<'_> {
         let mut extras = Extras {
             scoring: (spec.scoring == Scoring::PerTest).then_some(spec.scoring),
             files: spec.io_files.clone(),
+            student_stress: spec.student_stress,
             ..Extras::default()
         };
         for (language, files) in &spec.includes {

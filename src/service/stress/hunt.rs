@@ -6,8 +6,9 @@ use std::time::Duration;
 use anyhow::Result;
 use futures_util::{Stream, StreamExt, stream};
 
-use crate::grading::{Attempt, Built, Grader, Panel, Posed, Referee, Validator};
-use crate::model::{Generator, Options, Refusal, Spec, Test, Verdict, refuse};
+use super::students::Secrets;
+use crate::grading::{Built, Grader, Panel, Posed, Referee, Validator};
+use crate::model::{Generator, Refusal, Spec, Test, Verdict, refuse};
 use crate::service::pool::Priority;
 use crate::service::{Reporter, Service};
 
@@ -19,21 +20,22 @@ const LEAST_PATIENCE: Duration = Duration::from_millis(40);
 
 pub struct Hunt {
     pub spec: Arc<Spec>,
-    pub generators: Vec<Built>,
+    pub generators: Vec<(Generator, Built)>,
     pub seed: u64,
     /// The verdict that is looked for, if not just any failure.
     pub wanted: Option<Verdict>,
     /// Where generated inputs belong, and the panel that has that folder's options.
     pub folder: String,
     pub panel: Arc<Panel>,
+    /// Present in a student's search.
+    secrets: Option<Secrets>,
     referee: Referee,
     validators: Vec<Validator>,
 }
 
-/// An input that a solution fails.
-pub struct Find {
+/// An input that some solution fails.
+pub struct Specimen {
     pub input: Vec<u8>,
-    pub failure: Attempt,
     /// The time that the reference takes on it.
     pub reference_cpu: Duration,
     pub origin: String,
@@ -71,6 +73,7 @@ impl Service {
                 .extend(self.try_building(others.collect(), report).await?.into_iter().flatten());
         }
         let generators = spec.generators.iter().map(|generator| generator.program.clone());
+        let generators = self.build_all(generators.collect(), report).await?;
         let referee = self.referee(spec.clone()).await?;
         // Of scored groups, the last is the one whose inputs are least restricted.
         let hidden = spec.tests.iter().rfind(|test| !test.is_sample());
@@ -78,7 +81,8 @@ impl Service {
         let folder = hidden.filter(|_| needs_group).map_or("secret", Test::group).to_owned();
         let options = spec.options_for(&format!("{folder}/new"), None).clone();
         Ok(Hunt {
-            generators: self.build_all(generators.collect(), report).await?,
+            generators: spec.generators.iter().cloned().zip(generators).collect(),
+            secrets: None,
             // Few enough bits to be read exactly by any parser of JSON.
             seed: seed.map_or_else(|| getrandom::u64().map(|random| random >> 16), Ok)?,
             wanted: None,
@@ -108,20 +112,43 @@ impl Service {
 }
 
 impl Hunt {
+    /// Makes this a search whose results a student may see.
+    pub fn keep(&mut self, secrets: Secrets) {
+        self.generators.retain(|(generator, _)| generator.is_seeded());
+        self.secrets = Some(secrets);
+    }
+
+    pub fn must_hide(&self, input: &[u8]) -> bool {
+        self.secrets.as_ref().is_some_and(|secrets| secrets.include(input))
+    }
+
     /// The input of draw `number`. One that does not count is refused.
     pub fn draw(&self, grader: &mut Grader, number: usize) -> Result<Drawn> {
-        let which = number % self.generators.len();
-        let seed = Generator::seed_for("stress", self.seed, number);
-        let args = self.spec.generators[which].args_for(seed, size_of_draw(number));
-        let input = grader.draw(&self.generators[which], &args)?;
+        if self.secrets.is_none() {
+            return self.draw_for("stress", grader, number);
+        }
+        // Staff add what they find as tests, so no seed gives a student their series. Nor does a
+        // student learn how the problem's programs are called, or what they say.
+        match unless_refused(self.draw_for("student stress", grader, number))? {
+            Ok(drawn) if !self.must_hide(&drawn.input) => {
+                Ok(Drawn { origin: "a generator".into(), ..drawn })
+            }
+            _ => refuse!("an instructor's search would say why"),
+        }
+    }
+
+    fn draw_for(&self, purpose: &str, grader: &mut Grader, number: usize) -> Result<Drawn> {
+        let (generator, built) = &self.generators[number % self.generators.len()];
+        let seed = Generator::seed_for(purpose, self.seed, number);
+        let args = generator.args_for(seed, size_of_draw(number));
+        let input = grader.draw(built, &args)?;
         let posed = grader.pose(&self.panel, &input, Duration::MAX)?;
-        let origin = format!("`{} {}`", self.generators[which].name, args.join(" "));
-        Ok(Drawn { input, posed, origin })
+        Ok(Drawn { input, posed, origin: format!("`{} {}`", built.name, args.join(" ")) })
     }
 
     /// The panel for a stored test, and for inputs that are made from it.
     pub fn panel_for(&self, test: &Test) -> Arc<Panel> {
-        let options: Options = self.spec.options_for(&test.name, test.options.as_deref()).clone();
+        let options = self.spec.options_for(&test.name, test.options.as_deref()).clone();
         let (validators, solvers) = (self.validators.clone(), self.panel.solvers.clone());
         Arc::new(Panel::new(self.referee.clone(), options, validators, solvers))
     }
@@ -131,10 +158,9 @@ impl Hunt {
         !matches!(verdict, Verdict::Ac | Verdict::Je) && self.wanted.is_none_or(|v| v == verdict)
     }
 
-    pub fn find(&self, drawn: &Drawn, failure: Attempt) -> Find {
-        Find {
+    pub fn specimen(&self, drawn: &Drawn) -> Specimen {
+        Specimen {
             input: drawn.input.clone(),
-            failure,
             reference_cpu: drawn.posed.cpu,
             origin: drawn.origin.clone(),
             folder: self.folder.clone(),

@@ -3,18 +3,23 @@
 //! Each input is a short task of the lowest priority, and results are taken in the order that the
 //! tasks were issued. So the outcome does not depend on which worker was quicker.
 
+mod audit;
 mod hunt;
 mod search;
 mod shrinking;
+mod students;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use hunt::Specimen;
+use shrinking::Culprit;
+pub use students::Searchers;
 use tokio::time::Instant;
 
 use super::pool::Priority;
-use super::{Instructor, Reporter, Service};
+use super::{Caller, Reporter, Service};
 use crate::model::api::{Stress, Stressed};
 use crate::model::{Program, Spec, Verdict, names, refuse, text};
 
@@ -26,20 +31,29 @@ const MIN_SHRINKING: Duration = Duration::from_secs(2);
 impl Service {
     pub async fn stress(
         &self,
-        by: &Instructor,
+        caller: &Caller,
         slug: &str,
         request: Stress,
         report: &Reporter,
     ) -> Result<Stressed> {
         let _lease = self.cache.lease();
-        let (problem, spec) = self.current(slug).await?;
-        let budget = budget(request.budget)?;
+        let (problem, spec) = self.open_problem(caller, slug).await?;
+        let adder = request.add.then(|| caller.as_instructor()).transpose()?;
+        let turn = self.allow_search(caller, &spec, &request)?;
+        let mut budget = budget(request.budget)?;
+        if turn.is_some() && budget > students::MAX_BUDGET {
+            budget = students::MAX_BUDGET;
+            report.note(format!("a student's search lasts at most {}", text::duration(budget)));
+        }
         if let Some(verdict @ (Verdict::Ac | Verdict::Ce | Verdict::Je)) = request.verdict {
             refuse!("{verdict} is no way to fail an input; look for WA, TLE, MLE, OLE or RTE");
         }
-        let program = self.program_to_stress(problem.id, &spec, &request).await?;
+        let program = self.program_to_stress(caller, problem.id, &spec, &request).await?;
         let mut hunt = self.hunt(slug, spec.clone(), request.seed, report).await?;
         hunt.wanted = request.verdict;
+        if turn.is_some() {
+            hunt.keep(self.secrets(spec.clone()).await?);
+        }
         let build =
             self.pool.run(Priority::Stress, move |grader| grader.build_solution(&spec, &program));
         let (solution, hunt) = (build.await?, Arc::new(hunt));
@@ -55,41 +69,46 @@ impl Service {
             search_ms: began.elapsed().as_millis() as u64,
             ..Stressed::default()
         };
-        let Some(mut find) = find else { return Ok(result) };
+        let Some((mut specimen, failure)) = find else { return Ok(result) };
 
-        let (began, original_bytes) = (Instant::now(), find.input.len() as u64);
+        let (began, original_bytes) = (Instant::now(), specimen.input.len() as u64);
         let deadline = began + (budget / 2).max(MIN_SHRINKING);
-        if !self.shrink(&hunt, &solution, &mut find, deadline, report).await? {
+        let mut culprits = [Culprit { solution, failure }];
+        if !self.shrink(&hunt, &mut specimen, &mut culprits, deadline, report).await? {
             report.note("time ran out while shrinking; a larger --budget may give a smaller input");
         }
         let shrink_ms = began.elapsed().as_millis() as u64;
-        if !find.panel.validates() && (find.input.len() as u64) < original_bytes {
+        let ([Culprit { failure, .. }], Specimen { input, origin, folder, panel, .. }) =
+            (culprits, specimen);
+        if !panel.validates() && (input.len() as u64) < original_bytes {
             report.note(shrinking::UNVALIDATED);
         }
-        let added = match request.add {
-            true => {
-                self.add_found(by, slug, vec![(find.folder, find.input.clone())], report).await?
-            }
-            false => Vec::new(),
+        let shown = text::from_bytes(&input);
+        let added = match adder {
+            Some(by) => self.add_found(&by, slug, vec![(folder, input)], report).await?.pop(),
+            None => None,
         };
         Ok(Stressed {
             found: true,
-            verdict: Some(find.failure.verdict),
-            input: Some(text::from_bytes(&find.input)),
-            answer: Some(find.failure.answer),
-            output: Some(find.failure.output),
-            stderr: Some(find.failure.stderr),
-            message: Some(find.failure.message),
-            origin: Some(find.origin),
+            verdict: Some(failure.verdict),
+            input: Some(shown),
+            answer: Some(failure.answer),
+            output: Some(failure.output),
+            stderr: Some(failure.stderr),
+            message: Some(
+                failure.student_message.filter(|_| !caller.is_staff()).unwrap_or(failure.message),
+            ),
+            origin: Some(origin),
             original_bytes: Some(original_bytes),
             shrink_ms,
-            added: added.into_iter().next(),
+            added,
             ..result
         })
     }
 
     async fn program_to_stress(
         &self,
+        caller: &Caller,
         problem_id: i64,
         spec: &Arc<Spec>,
         request: &Stress,
@@ -102,7 +121,7 @@ impl Service {
                 self.admit(Program::single(name, language, upload.file.blob), spec.clone()).await
             }
             (None, Some(id)) => {
-                let submission = self.submission(id).await?;
+                let submission = self.own_submission(caller, id).await?;
                 if submission.problem_id != problem_id {
                     refuse!("submission {id} is for another problem; `judge show {id}` says which");
                 }

@@ -8,8 +8,8 @@ use anyhow::Result;
 use futures_util::{Stream, TryStreamExt};
 use tokio::time::{Instant, timeout_at};
 
-use super::hunt::{Find, Hunt, LAP, patience, unless_refused};
-use crate::grading::{Built, MAX_PROBE_BYTES, Posed};
+use super::hunt::{Hunt, LAP, Specimen, patience, unless_refused};
+use crate::grading::{Attempt, Built, MAX_PROBE_BYTES, Posed};
 use crate::model::{Verdict, refuse, text};
 use crate::service::pool::Priority;
 use crate::service::{Reporter, Service};
@@ -17,6 +17,9 @@ use crate::service::{Reporter, Service};
 /// Enough that the other workers go on while one waits for a slow run.
 const AHEAD: usize = 32;
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
+
+/// An input, and how the solution fails it.
+type Find = (Specimen, Attempt);
 
 /// What came of one input.
 enum Tried {
@@ -69,7 +72,9 @@ impl Service {
             let attempt = grader.attempt(&hunt.panel, &drawn.posed, &solution, wait)?;
             Ok(match attempt.verdict {
                 Verdict::Ac => Tried::Passed,
-                verdict if hunt.wants(verdict) => Tried::Failed(hunt.find(&drawn, attempt).into()),
+                verdict if hunt.wants(verdict) => {
+                    Tried::Failed((hunt.specimen(&drawn), attempt).into())
+                }
                 verdict => Tried::PassedOver(verdict),
             })
         });
@@ -103,14 +108,14 @@ impl Service {
                 verdict if hunt.wants(verdict) => {
                     let input = cache.head(test.input, MAX_PROBE_BYTES)?;
                     let posed = unless_refused(grader.pose(&panel, &input, Duration::MAX))?;
-                    Tried::Failed(Box::new(Find {
+                    let specimen = Specimen {
                         input,
-                        failure,
                         reference_cpu: posed.map_or(Duration::ZERO, |posed| posed.cpu),
                         origin: format!("the test {}", test.name),
                         folder: if test.is_sample() { &hunt.folder } else { test.group() }.into(),
                         panel,
-                    }))
+                    };
+                    Tried::Failed((specimen, failure).into())
                 }
                 verdict => Tried::PassedOver(verdict),
             })
