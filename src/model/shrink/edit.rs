@@ -61,7 +61,7 @@ impl Edit<'_> {
     }
 
     fn items(&mut self, reading: &Reading, dimension: &Dimension, cut: &Span) -> Option<()> {
-        let Dimension { words, size, axes, indexes } = dimension;
+        let Dimension { words, size, axes, indexes, mirrored } = dimension;
         words.iter().try_for_each(|&word| self.reduce(word, cut.len()))?;
         match indexes {
             Indexes::None => {}
@@ -88,7 +88,11 @@ impl Edit<'_> {
                 });
             }
         }
-        axes.iter().try_for_each(|axis| self.cut(axis, *size, cut, axes.len() == 1))
+        let opposite = size - cut.end..size - cut.start;
+        axes.iter().try_for_each(|axis| {
+            let is_mirrored = *mirrored && matches!(axis, Axis::Columns(_) | Axis::Letters(_));
+            self.cut(axis, *size, if is_mirrored { &opposite } else { cut }, axes.len() == 1)
+        })
     }
 
     /// With `alone`, an array that is a permutation stays one.

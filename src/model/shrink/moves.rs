@@ -43,6 +43,8 @@ pub struct Dimension {
     pub size: usize,
     pub axes: Vec<Axis>,
     pub indexes: Indexes,
+    /// Whether columns go from the other side than rows, as when a square is cut to its upper right.
+    pub mirrored: bool,
 }
 
 /// The numbers that refer to the items of a dimension, each as a line and a word.
@@ -86,7 +88,9 @@ fn items(reading: &Reading, daring: Daring) -> Vec<Move> {
     let counts = reading.counts.iter().filter(|count| !count.axes.is_empty());
     let dimensions = counts.flat_map(|count| {
         let whole = dimension(count, count.axes.clone(), Indexes::None);
-        let mut ways = vec![Dimension { words: twins(reading, count), ..whole.clone() }, whole];
+        let square = Dimension { words: twins(reading, count), ..whole.clone() };
+        let mirrored = Dimension { mirrored: count.axes.len() > 1, ..square.clone() };
+        let mut ways = vec![square, whole, mirrored];
         for axis in &count.axes {
             let others = count.axes.iter().filter(|other| *other != axis).cloned().collect();
             let choices = [vec![axis.clone()], vec![first_line(axis)], others].into_iter();
@@ -107,8 +111,8 @@ fn indexed_items(reading: &Reading, daring: Daring) -> Vec<Move> {
         for found in INDEX_PLACES.iter().filter_map(|&places| indexes(reading, count, places)) {
             for indexes in [Indexes::Dropping(found.clone()), Indexes::Merging(found)] {
                 // What it seems to count may be as long only by chance.
-                let choices =
-                    [across.clone(), across.iter().take(1).map(first_line).collect(), vec![]];
+                let singles = across.iter().take(2).map(|axis| vec![first_line(axis)]);
+                let choices = [across.clone(), vec![]].into_iter().chain(singles);
                 dimensions.extend(choices.map(|axes| (dimension(count, axes, indexes.clone()), 1)));
             }
         }
@@ -141,7 +145,7 @@ fn cuts(dimensions: impl Iterator<Item = (Dimension, usize)>) -> Vec<Move> {
 }
 
 fn dimension(count: &Count, axes: Vec<Axis>, indexes: Indexes) -> Dimension {
-    Dimension { words: vec![count.word], size: count.size, axes, indexes }
+    Dimension { words: vec![count.word], size: count.size, axes, indexes, mirrored: false }
 }
 
 /// The words on a count's line that have its value, as the two sides of a square do.

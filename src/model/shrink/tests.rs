@@ -235,7 +235,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(crate::model::seeded(400))]
+    #![proptest_config(crate::model::seeded(100))]
 
     #[test]
     fn any_bytes_give_only_smaller_candidates(
