@@ -55,8 +55,8 @@ fn rules(judge: &Judge) -> Vec<(&'static [&'static str], String, Body)> {
         (INSTRUCTOR, "DELETE problems/other", Empty),
         (STAFF, "GET problems/sum/export?dialect=legacy", Empty),
         (INSTRUCTOR, "POST verifications", Json(json!({"source": folder}))),
-        (STAFF, "POST problems/sum/audits", Empty),
-        (INSTRUCTOR, "POST problems/snake/stress", Json(json!({"file": solution, "budget": 1}))),
+        (STAFF, "POST problems/sum/audits", Json(json!({}))),
+        (STAFF, "POST problems/snake/stress", Json(json!({"file": solution, "budget": 1}))),
         (PEOPLE, "GET problems/sum/tests", Empty),
         (PEOPLE, "GET problems/sum/tests/1/input", Empty),
         (INSTRUCTOR, "POST problems/sum/tests", Json(json!({"inputs": [input], "answer": answer}))),
@@ -240,6 +240,6 @@ fn the_schemas_fit_failures_and_progress_and_do_not_fit_just_anything() {
         assert!(document.misfit(&schema, &spoilt).is_some(), "{field}");
     }
     for line in ["POST /api/v1/problems/sum/audits", "POST /api/v1/problems/none/audits"] {
-        document.check_response(line, &judge.http(line, &["Accept: application/x-ndjson"], ""));
+        document.check_response(line, &judge.http(line, &["Accept: application/x-ndjson", "Content-Type: application/json"], "{}"));
     }
 }
