@@ -240,6 +240,13 @@ fn the_schemas_fit_failures_and_progress_and_do_not_fit_just_anything() {
         assert!(document.misfit(&schema, &spoilt).is_some(), "{field}");
     }
     for line in ["POST /api/v1/problems/sum/audits", "POST /api/v1/problems/none/audits"] {
-        document.check_response(line, &judge.http(line, &["Accept: application/x-ndjson", "Content-Type: application/json"], "{}"));
+        document.check_response(
+            line,
+            &judge.http(
+                line,
+                &["Accept: application/x-ndjson", "Content-Type: application/json"],
+                "{}",
+            ),
+        );
     }
 }
