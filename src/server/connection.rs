@@ -15,6 +15,7 @@ use hyper_util::service::TowerToHyperService;
 use rustix::process::{Resource, Rlimit, geteuid, getrlimit, setrlimit};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tracing::{debug, warn};
 
@@ -44,6 +45,8 @@ pub struct Door {
     local: Arc<Semaphore>,
     logins: HashMap<u32, Arc<Semaphore>>,
     refusals: Arc<Semaphore>,
+    /// They close with the door, so a stop looks like a lost connection, which a client outlasts.
+    connections: JoinSet<()>,
 }
 
 impl Door {
@@ -62,6 +65,7 @@ impl Door {
             local: seats(count),
             logins: HashMap::new(),
             refusals: seats(REFUSALS),
+connections: JoinSet::new(),
         }
     }
 
@@ -71,17 +75,18 @@ impl Door {
         stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
         peer: Peer,
     ) {
+        while self.connections.try_join_next().is_some() {}
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(self.patience).max_buf_size(BUFFER);
         let stream = Paced::new(stream, self.patience);
         if let Some(seat) = self.seat(peer) {
             let talk = converse(http, stream, peer, self.router.clone());
-            tokio::spawn(async move { (talk.await, drop(seat)) });
+            self.connections.spawn(async move { talk.await; drop(seat) });
         } else if let Some(seat) = take(&self.refusals) {
             debug!("refusing a connection, as too many are open");
             http.keep_alive(false);
             let refusal = timeout(LINGER, converse(http, stream, peer, self.busy.clone()));
-            tokio::spawn(async move { (refusal.await, drop(seat)) });
+            self.connections.spawn(async move { let _ = refusal.await; drop(seat) });
         }
     }
 

@@ -53,7 +53,7 @@ impl Service {
             refuse!(Conflict: "{slug} has no tests to audit; add some with `judge test add`");
         }
         let (mut origins, mut trials): (Vec<_>, Vec<_>) =
-            self.own_solutions(&spec).into_iter().unzip();
+            self.own_solutions(&spec).await?.into_iter().unzip();
         let (rejected, slowest_accepted_submission) =
             self.submitted_solutions(problem.id, &spec, report).await?;
         for (origin, trial) in rejected {
@@ -92,7 +92,7 @@ impl Service {
     }
 
     /// The reference and the package's examples.
-    fn own_solutions(&self, spec: &Spec) -> Vec<(Origin, Trial)> {
+    async fn own_solutions(&self, spec: &Spec) -> Result<Vec<(Origin, Trial)>> {
         let is_example = |program: &&Program| {
             spec.examples.iter().any(|example| example.program.files == program.files)
         };
@@ -103,8 +103,9 @@ impl Service {
             .map(|program| (program, "accepted"));
         let examples =
             spec.examples.iter().map(|example| (&example.program, example.folder.as_str()));
-        let runnable =
-            reference.chain(examples).filter(|(program, _)| self.can_run(program).is_ok());
+        let all: Vec<_> = reference.chain(examples).collect();
+        let missing = self.missing_for(all.iter().map(|&(program, _)| program).collect()).await?;
+        let runnable = all.into_iter().filter(|(program, _)| missing.obstacle(program).is_none());
         let solutions = runnable.map(|(program, folder)| {
             let origin = Origin {
                 name: program.name.trim_start_matches("submissions/").into(),
@@ -114,7 +115,7 @@ impl Service {
             };
             (origin, Trial::new(program.clone(), true))
         });
-        solutions.collect()
+        Ok(solutions.collect())
     }
 
     /// Different rejected submissions with their usable runs, and the slowest accepted one.
@@ -127,8 +128,10 @@ impl Service {
         let filter = Filter { problem_id: Some(problem), ..Filter::default() };
         let mut rows = self.store.history(&filter, SUBMISSIONS_READ).await?;
         let mut files = HashSet::new();
+        let programs: Vec<_> = rows.iter().map(|row| row.program()).collect();
+        let missing = self.missing_for(programs.iter().collect()).await?;
         rows.retain(|row| {
-            !row.trial && files.insert(row.file) && self.can_run(&row.program()).is_ok()
+            !row.trial && files.insert(row.file) && missing.obstacle(&row.program()).is_none()
         });
         let (mut rejected, mut accepted) = (Vec::new(), Vec::new());
         let mut left_out = 0;

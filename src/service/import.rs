@@ -144,9 +144,10 @@ impl Service {
         spec.tests = self.settle(&spec, drafts, scrutiny, report).await?;
         let Some(inference) = inference else { return Ok((spec, Vec::new())) };
         let bounding = spec.examples.iter().filter(|example| example.expected.bounds_time_limit);
-        let runnable = bounding.filter(|example| self.can_run(&example.program).is_ok());
-        let mut trials: Vec<_> =
-            runnable.map(|example| Trial::new(example.program.clone(), false)).collect();
+        let mut programs: Vec<_> = bounding.map(|example| &example.program).collect();
+        let missing = self.missing_for(programs.clone()).await?;
+        programs.retain(|program| missing.obstacle(program).is_none());
+        let mut trials: Vec<_> = programs.into_iter().map(|program| Trial::new(program.clone(), false)).collect();
         let referee = self.referee(Arc::new(spec.clone())).await?;
         self.try_all(&referee, &mut trials, report).await?;
         spec.limits.time_ms = infer(inference, spec.limits, &trials, report)?;

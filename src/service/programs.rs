@@ -1,6 +1,6 @@
 //! Gets a problem's programs ready to run.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::pool::Priority;
 use super::{Reporter, Service};
 use crate::grading::{Built, Grader, Referee, Validator};
-use crate::model::{Blob, Limits, Options, Program, Refusal, Spec, refuse};
+use crate::model::{Blob, Limits, Options, Program, Refusal, Spec};
 
 /// A problem's input validators, which look at each input once however many tests share it.
 #[derive(Default)]
@@ -33,14 +33,30 @@ impl Validators {
     }
 }
 
+/// The languages that this host cannot run, each with the reason.
+pub struct Missing(HashMap<String, String>);
+
+impl Missing {
+    /// Why `program` cannot be run here, if it cannot.
+    pub fn obstacle(&self, program: &Program) -> Option<&str> {
+        self.0.get(&program.language).filter(|_| program.prebuilt.is_none()).map(String::as_str)
+    }
+}
+
 impl Service {
-    /// Refuses a program whose language is unknown, or has no toolchain here.
-    pub(super) fn can_run(&self, program: &Program) -> Result<()> {
-        match (program.prebuilt, program.language.as_str()) {
-            (Some(_), _) => Ok(()),
-            (None, "") => refuse!("its language is unknown"),
-            (None, language) => self.languages.check_available(language),
-        }
+    /// Looks for the toolchains that `programs` need.
+    pub(super) async fn missing_for(&self, programs: Vec<&Program>) -> Result<Missing> {
+        let unbuilt = programs.into_iter().filter(|program| program.prebuilt.is_none());
+        let codes: HashSet<_> = unbuilt.map(|program| program.language.clone()).collect();
+        let languages = self.languages.clone();
+        let missing = codes.into_iter().filter_map(move |code| {
+            let why = match code.as_str() {
+                "" => "its language is unknown".into(),
+                code => format!("{:#}", languages.check_available(code).err()?),
+            };
+            Some((code, why))
+        });
+        Ok(Missing(tokio::task::spawn_blocking(|| missing.collect()).await?))
     }
 
     /// The limits that a solution in `language` runs under.
@@ -55,12 +71,13 @@ impl Service {
 
     /// One that cannot run here changes no verdict, so it is only noted.
     pub(super) async fn validators(&self, spec: &Spec, report: &Reporter) -> Result<Validators> {
+        let missing = self.missing_for(spec.validators.iter().map(|tool| &tool.program).collect()).await?;
         let mut usable = Vec::new();
         for tool in &spec.validators {
-            match self.can_run(&tool.program) {
-                Ok(()) => usable.push(tool),
-                Err(why) => {
-                    report.note(format!("inputs are not checked by {}: {why:#}", tool.program.name))
+            match missing.obstacle(&tool.program) {
+                None => usable.push(tool),
+                Some(why) => {
+                    report.note(format!("inputs are not checked by {}: {why}", tool.program.name))
                 }
             }
         }

@@ -44,8 +44,8 @@ impl Service {
         let (spec, earlier) = self.complete(package, false, report).await?;
         found.tests = spec.tests.iter().map(|test| test.name.clone()).collect();
         found.time_limit_ms = Some(spec.limits.time_ms);
-        let obstacles: Vec<_> =
-            spec.examples.iter().map(|example| self.can_run(&example.program).err()).collect();
+        let missing = self.missing_for(spec.examples.iter().map(|example| &example.program).collect()).await?;
+        let obstacles: Vec<_> = spec.examples.iter().map(|example| missing.obstacle(&example.program)).collect();
         let runnable =
             spec.examples.iter().zip(&obstacles).filter(|(_, obstacle)| obstacle.is_none());
         let trials = runnable.map(|(example, _)| {
@@ -79,7 +79,7 @@ impl Service {
                     judged(unjudged, example, &referee.spec, trial)
                 }
                 (obstacle, _) => Verified {
-                    message: obstacle.map(|why| format!("skipped: {why:#}")).unwrap_or_default(),
+                    message: obstacle.map(|why| format!("skipped: {why}")).unwrap_or_default(),
                     ..unjudged
                 },
             });
