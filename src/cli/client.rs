@@ -243,7 +243,7 @@ fn is_loopback(url: &Url) -> bool {
 }
 
 fn unreachable(place: &str, cause: &dyn std::error::Error) -> anyhow::Error {
-    let advice = "To reach your course's judge, run `judge login URL`, or give its address with --server.\n  \
+    let advice = "To reach your course's judge, run `judge login URL`, or name it with --server or JUDGE_SERVER.\n  \
                   To start your own, run `judge serve`.";
     Lost(format!("no judge answers at {place} ({cause})\n  {advice}")).into()
 }

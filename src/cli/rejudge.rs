@@ -7,7 +7,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::output::{self, Progress};
 use super::table::{Cell, table};
 use super::{Client, Exit, Global};
-use crate::model::api::{Rejudge, RejudgeState, Show, Staleness, StartRejudge};
+use crate::model::api::{CancelRejudges, Rejudge, RejudgeState, Show, Staleness, StartRejudge};
 use crate::model::text;
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Args {
     /// Leave it running, and return at once
     #[arg(long)]
     no_wait: bool,
-    /// Stop the problem's running rejudges, as Ctrl-C does
+    /// Stop the problem's running rejudges
     #[arg(long, conflicts_with_all = ["dry_run", "full", "submission", "no_wait"])]
     cancel: bool,
 }
@@ -34,7 +34,7 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
     let client = global.client()?;
     let Args { slug, dry_run, full, submission, no_wait, cancel: is_cancelling } = args;
     if is_cancelling {
-        return global.print(&cancel(&client, &slug).await?, |cancelled| {
+        return global.print(&cancel(&client, &slug, None).await?, |cancelled| {
             match cancelled.as_slice() {
                 [] => "No rejudge is running.".into(),
                 cancelled => cancelled.iter().map(in_words).collect(),
@@ -91,8 +91,14 @@ async fn start(client: &Client, slug: &str, request: StartRejudge) -> Result<Rej
     client.call(client.request(Method::POST, &["problems", slug, "rejudges"]).json(&request)).await
 }
 
-async fn cancel(client: &Client, slug: &str) -> Result<Vec<Rejudge>> {
-    client.call(client.request(Method::DELETE, &["problems", slug, "rejudges"])).await
+async fn cancel(client: &Client, slug: &str, id: Option<i64>) -> Result<Vec<Rejudge>> {
+    client
+        .call(
+            client
+                .request(Method::DELETE, &["problems", slug, "rejudges"])
+                .query(&CancelRejudges { id }),
+        )
+        .await
 }
 
 async fn see_through(client: &Client, slug: &str, request: StartRejudge) -> Result<Rejudge> {
@@ -108,7 +114,7 @@ async fn see_through(client: &Client, slug: &str, request: StartRejudge) -> Resu
         };
         tokio::select! {
             news = client.patiently(news) => rejudge = news?,
-            _ = interrupt.recv() => drop(cancel(client, slug).await?),
+            _ = interrupt.recv() => drop(cancel(client, slug, Some(rejudge.id)).await?),
         }
     }
     Ok(rejudge)

@@ -9,7 +9,7 @@ use super::check::{Question, Ruling};
 use super::{Built, Grader, explain, tool};
 use crate::model::limits::{MAX_FILE_BYTES, MIB};
 use crate::model::{Blob, Limits, Options, Spec, Verdict};
-use crate::sandbox::{self, Command, Ending, Left, Outcome, Resource, converse};
+use crate::sandbox::{self, Cell, Command, Ending, Left, Outcome, Resource, converse};
 
 /// What a solution may write to its working folder, besides its output.
 const SCRATCH: u64 = 16 * MIB;
@@ -70,13 +70,14 @@ impl Grader {
         };
         self.furnish(setup)?;
         if let Some(files) = &setup.spec.io_files {
-            self.exact.put(&files.input, &mut self.cache.open(input)?, false)?;
+            self.put(setup, &files.input, input)?;
         }
         let (command, mut output) = (setup.command(output_limit), self.capture(answer)?);
-        let outcome = self.exact.run(&command, Some(&self.cache.open(input)?), &mut output)?;
+        let stdin = self.cache.open(input)?;
+        let outcome = self.cell(setup).run(&command, Some(&stdin), &mut output)?;
         let mut ruling = setup.failure(&outcome, output_limit);
         if let Some(files) = &setup.spec.io_files {
-            match self.exact.open(&files.output)? {
+            match self.cell(setup).open(&files.output)? {
                 Left::Nothing => {}
                 Left::NotAFile => {
                     let message = format!("{} is not a regular file", files.output);
@@ -103,12 +104,21 @@ impl Grader {
         let output_limit = setup.limits().output_bytes(question.answer.size);
         let mut command = setup.command(output_limit);
         let mut partner = self.icpc_command(checker, question)?;
-        partner.limits.wall += command.limits.wall;
-        self.furnish(setup)?;
-        // The time that a slow checker takes must not make the solution look idle.
-        command.limits.wall += setup.limits().cpu() * 2;
-        let has_decided = |checker: &Outcome| checker.ending != Ending::Exited(tool::ACCEPT);
-        let talk = converse((&mut self.exact, &command), (&mut self.tool, &partner), has_decided)?;
+        let talk = loop {
+            partner.limits.wall = tool::LIMITS.wall + command.limits.wall;
+            self.furnish(setup)?;
+            let has_decided = |checker: &Outcome| checker.ending != Ending::Exited(tool::ACCEPT);
+            let cell = if setup.spec.processes { &mut self.spare_tool } else { &mut self.exact };
+            let talk = converse((cell, &command), (&mut self.tool, &partner), has_decided)?;
+            // The time that a slow checker takes must not make the solution look idle.
+            let was_kept_waiting = talk.program.ending == Ending::Exceeded(Resource::Wall)
+                && talk.tool.cpu > setup.limits().wall() / 4
+                && command.limits.wall == setup.limits().wall();
+            if !was_kept_waiting {
+                break talk;
+            }
+            command.limits.wall += tool::LIMITS.cpu;
+        };
         let checked = self.icpc_ruling(&talk.tool)?;
         // What a solution does once the checker has rejected it follows from that, and is no cause.
         let is_final = checked.verdict == Verdict::Je
@@ -125,11 +135,20 @@ impl Grader {
 
     /// Leaves in the solution's working folder only the files that the test brings.
     fn furnish(&mut self, setup: Setup) -> Result<()> {
-        self.exact.reset()?;
+        self.cell(setup).reset()?;
         for (path, file) in &setup.options.files {
-            self.exact.put(path, &mut self.cache.open(file.blob)?, false)?;
+            self.put(setup, path, file.blob)?;
         }
         Ok(())
+    }
+
+    fn put(&mut self, setup: Setup, name: &str, file: Blob) -> Result<()> {
+        let mut file = self.cache.open(file)?;
+        Ok(self.cell(setup).put(name, &mut file, false)?)
+    }
+
+    fn cell(&mut self, setup: Setup) -> &mut Cell {
+        if setup.spec.processes { &mut self.spare_tool } else { &mut self.exact }
     }
 
     fn capture(&self, answer: Option<Blob>) -> Result<Capture> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::assess::{Examiner, Grade, assess};
+use super::assess::{Examiner, Grade, assess, assess_known};
 use super::{Built, CompileError, Grader, Referee};
 use crate::model::{Hash, Judgement, Program, Run, Spec, Tested, Verdict};
 
@@ -30,6 +30,9 @@ impl Grader {
         job: &mut Job,
         report: impl FnMut(Tested) -> Result<()>,
     ) -> Result<Judgement> {
+        if let Some(judgement) = assess_known(&job.spec, job.samples_only, &job.known) {
+            return Ok(judgement);
+        }
         let _lease = self.cache.lease();
         let whole = job.spec.solution(&job.program);
         let solution = match self.build_as(&whole, job.rebuild) {

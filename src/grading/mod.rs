@@ -20,7 +20,7 @@ mod tool;
 
 use std::sync::Arc;
 
-pub use assess::assess_known;
+pub use assess::{assess_known, flaw_in_scoring};
 pub use build::Built;
 pub use cache::{Cache, Origin};
 pub use check::Referee;
@@ -42,6 +42,7 @@ pub struct Grader {
     tool: Cell,
     /// A search runs the same few programs in turn, and showing a cell another program costs more
     /// than running a quick one. So its generators and its reference have cells of their own.
+    /// A solution that may start processes runs in the second.
     spare_exact: Cell,
     spare_tool: Cell,
 }

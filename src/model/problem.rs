@@ -21,6 +21,8 @@ pub struct Spec {
     pub languages: Vec<String>,
     /// Files that are laid over a solution's before it is built, by language or `default`.
     pub includes: BTreeMap<String, Tree>,
+    /// Whether those files start processes. Solutions then may, and their figures are less exact.
+    pub processes: bool,
     /// All must accept an output. With none, it is compared with the answer token by token.
     pub checkers: Vec<Tool>,
     /// Whether the solution talks to the first checker, and never sees the input.
@@ -216,6 +218,9 @@ impl Spec {
         if let Some(files) = &self.io_files {
             digest.add("files").add(&files.input).add(&files.output);
         }
+        if self.processes {
+            digest.add("processes");
+        }
         for checker in &self.checkers {
             digest.add("checker").add(checker.program.digest().as_bytes());
             if let Protocol::Testlib { full_points } = checker.protocol {
@@ -261,15 +266,28 @@ impl Spec {
         }
     }
 
+    /// The folders of hidden tests, if all of those lie in scored groups.
+    fn scored_folders(&self) -> Vec<&str> {
+        if self.scoring_in_effect() != Scoring::Groups {
+            return Vec::new();
+        }
+        let hidden = self.tests.iter().filter(|test| !test.is_sample());
+        let mut folders: Vec<_> = hidden.map(Test::group).collect();
+        folders.dedup();
+        if folders.contains(&"secret") { Vec::new() } else { folders }
+    }
+
+    /// Of scored groups, the last is the one whose inputs are least restricted.
+    pub fn folder_for_new_tests(&self) -> &str {
+        self.scored_folders().pop().unwrap_or("secret")
+    }
+
     /// Refuses a new hidden test that would lie outside the scored groups.
     pub fn check_group(&self, name: &str) -> Result<(), Refusal> {
-        let hidden = || self.tests.iter().filter(|test| !test.is_sample());
-        let is_grouped = self.scoring_in_effect() == Scoring::Groups
-            && hidden().all(|test| test.group() != "secret");
-        let groups: BTreeSet<_> = hidden().map(Test::group).filter(|_| is_grouped).collect();
+        let groups = self.scored_folders();
         match groups.first() {
             Some(first)
-                if !name.starts_with("sample/") && !groups.contains(names::folder(name)) =>
+                if !name.starts_with("sample/") && !groups.contains(&names::folder(name)) =>
             {
                 refuse!(
                     "{name} is in none of the scored groups ({}); put it in one, as with --name {first}/NAME",

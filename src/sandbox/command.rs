@@ -39,6 +39,13 @@ pub struct Limits {
     pub tasks: u32,
 }
 
+impl Limits {
+    /// How long a run may last on a host too busy to give it a processor.
+    pub(super) fn longest(&self) -> Duration {
+        self.wall.min(Duration::from_secs(u32::MAX.into())) * 10
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outcome {
     pub ending: Ending,

@@ -89,7 +89,7 @@ impl Link {
         }
         let request = Request::Run(command.clone());
         self.keeper.channel.send(&request, &stdio).step("send a command to the runner")?;
-        Ok(now + command.limits.wall.min(Duration::from_secs(u32::MAX.into())) + PATIENCE)
+        Ok(now + command.limits.longest() + PATIENCE)
     }
 
     /// Waits for any of `fds`, such as this link, to be readable or closed, and says which are.

@@ -65,7 +65,7 @@ impl Door {
             local: seats(count),
             logins: HashMap::new(),
             refusals: seats(REFUSALS),
-connections: JoinSet::new(),
+            connections: JoinSet::new(),
         }
     }
 
@@ -81,12 +81,18 @@ connections: JoinSet::new(),
         let stream = Paced::new(stream, self.patience);
         if let Some(seat) = self.seat(peer) {
             let talk = converse(http, stream, peer, self.router.clone());
-            self.connections.spawn(async move { talk.await; drop(seat) });
+            self.connections.spawn(async move {
+                talk.await;
+                drop(seat)
+            });
         } else if let Some(seat) = take(&self.refusals) {
             debug!("refusing a connection, as too many are open");
             http.keep_alive(false);
             let refusal = timeout(LINGER, converse(http, stream, peer, self.busy.clone()));
-            self.connections.spawn(async move { let _ = refusal.await; drop(seat) });
+            self.connections.spawn(async move {
+                let _ = refusal.await;
+                drop(seat)
+            });
         }
     }
 

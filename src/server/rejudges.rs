@@ -9,7 +9,7 @@ use super::Shared;
 use super::error::Result;
 use super::extract::{Given, Path, Query};
 use super::respond::Created;
-use crate::model::api::{Rejudge, Show, Staleness, StartRejudge};
+use crate::model::api::{CancelRejudges, Rejudge, Show, Staleness, StartRejudge};
 use crate::service::{Instructor, Staff};
 
 pub async fn staleness(
@@ -33,8 +33,9 @@ pub async fn cancel(
     State(service): Shared,
     by: Instructor,
     Path(slug): Path<String>,
+    Query(CancelRejudges { id }): Query<CancelRejudges>,
 ) -> Result<Json<Vec<Rejudge>>> {
-    Ok(Json(service.cancel_rejudges(&by, &slug).await?))
+    Ok(Json(service.cancel_rejudges(&by, &slug, id).await?))
 }
 
 pub async fn show(

@@ -134,23 +134,23 @@ impl Service {
             !row.trial && files.insert(row.file) && missing.obstacle(&row.program()).is_none()
         });
         let (mut rejected, mut accepted) = (Vec::new(), Vec::new());
+        let cases: HashSet<_> = spec.tests.iter().map(|test| spec.case(test)).collect();
         let mut left_out = 0;
         for batch in rows.chunks(BATCH) {
             let ids: Vec<_> = batch.iter().map(|row| row.id).collect();
             let mut ledgers = self.store.ledgers(&ids).await?;
             for row in batch {
-                let runs = ledgers
+                let mut runs = ledgers
                     .remove(&row.id)
                     .unwrap_or_default()
                     .reusable(self.limits_for(spec, &row.language));
+                runs.retain(|case, _| cases.contains(case));
                 let name = format!("#{} {} by {}", row.id, row.file_name, row.user);
-                let on_tests: Vec<_> =
-                    spec.tests.iter().filter_map(|test| runs.get(&spec.case(test))).collect();
-                let has_failed = on_tests.iter().any(|run| run.verdict != Verdict::Ac);
+                let has_failed = runs.values().any(|run| run.verdict != Verdict::Ac);
                 match row.verdict {
                     None | Some(Verdict::Ce | Verdict::Je) => {}
                     Some(Verdict::Ac) if !has_failed => {
-                        accepted.extend(self.slowest(&name, &row.language, on_tests))
+                        accepted.extend(self.slowest(&name, &row.language, runs.values()))
                     }
                     _ if rejected.len() == REJECTED_RUN => left_out += 1,
                     _ => {

@@ -160,15 +160,15 @@ fn pick<'a>(
     lower_is_better: bool,
 ) -> Option<&'a Attempt> {
     let mut scored = attempts.iter().filter_map(|&attempt| Some((attempt, attempt.score?.0)));
-    // Where less is better, a rejected solution's 0 is no score at all.
-    let badness = |score: f64| match lower_is_better {
-        true if score == 0.0 => f64::INFINITY,
-        true => score,
+    // Where less is better, a solution that was rejected early has a low score and no merit.
+    let badness = |&(attempt, score): &(&Attempt, f64)| match lower_is_better {
+        true if attempt.is_accepted => score,
+        true => f64::INFINITY,
         false => -score,
     };
     let picked = match policy {
         Policy::Last => scored.next_back(),
-        Policy::Best => scored.min_by(|a, b| badness(a.1).total_cmp(&badness(b.1))),
+        Policy::Best => scored.min_by(|a, b| badness(a).total_cmp(&badness(b))),
     };
     picked.map(|(attempt, _)| attempt)
 }

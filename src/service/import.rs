@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use tracing::info;
 
 use super::answers::Scrutiny;
-use super::problems::{check_test_count, view};
+use super::problems::{check_scoring, check_test_count, view};
 use super::trials::Trial;
 use super::{Instructor, Reporter, Service, edits};
 use crate::grading::executable;
@@ -61,22 +61,24 @@ impl Service {
         if package.spec.name.is_empty() {
             package.spec.name = slug.into();
         }
-        let problem = self.store.problem(slug).await?;
+        // A problem that was removed starts afresh.
+        let problem = self.store.problem(slug).await?.filter(|problem| !problem.retired);
         let availability = problem.as_ref().map(|old| old.availability).unwrap_or_default();
         let availability = edits::reschedule(availability, &settings)?;
         self.apply(settings, &mut package.spec).await?;
-        // A problem that was removed starts afresh.
-        let old = match problem.filter(|problem| !problem.retired) {
+        let old = match problem {
             Some(problem) => self.store.spec(problem.id, problem.revision).await?,
             None => Arc::default(),
         };
         let kept = edits::keep(&old, &mut package, report);
         let (mut spec, _) = self.complete(package, true, report).await?;
+        let packaged = spec.clone();
         for test in
             self.settle(&spec, kept, Scrutiny { validate: true, ..Scrutiny::NONE }, report).await?
         {
             spec.put_test(test);
         }
+        check_scoring(&packaged, &spec).context("keeping the tests that instructors added")?;
         report.notes(Vec::from_iter(edits::dropped_tests(&old, &spec)));
         let deed = by.did("problem add", slug, text::count(spec.tests.len(), "test"));
         let saved =
@@ -147,7 +149,8 @@ impl Service {
         let mut programs: Vec<_> = bounding.map(|example| &example.program).collect();
         let missing = self.missing_for(programs.clone()).await?;
         programs.retain(|program| missing.obstacle(program).is_none());
-        let mut trials: Vec<_> = programs.into_iter().map(|program| Trial::new(program.clone(), false)).collect();
+        let mut trials: Vec<_> =
+            programs.into_iter().map(|program| Trial::new(program.clone(), false)).collect();
         let referee = self.referee(Arc::new(spec.clone())).await?;
         self.try_all(&referee, &mut trials, report).await?;
         spec.limits.time_ms = infer(inference, spec.limits, &trials, report)?;

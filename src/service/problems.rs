@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{Caller, Instructor, Reporter, Service, edits};
-use crate::grading::Cache;
+use crate::grading::{Cache, flaw_in_scoring};
 use crate::model::api::{self, Settings};
 use crate::model::limits::{MAX_TESTS, MIB};
 use crate::model::{AnswerSource, Spec, names, refuse, text};
@@ -61,6 +61,7 @@ impl Service {
         let availability = edits::reschedule(problem.availability, &settings)?;
         let mut spec = Spec::clone(&old);
         self.apply(settings, &mut spec).await?;
+        check_scoring(&old, &spec)?;
         let mut changed_answers = Vec::new();
         if spec.reference != old.reference {
             changed_answers = self.remake_answers(&mut spec, report).await?;
@@ -147,6 +148,16 @@ impl Service {
         })
         .await
     }
+}
+
+/// Refuses an instructor's change after which the scored groups no longer add up.
+pub(super) fn check_scoring(old: &Spec, new: &Spec) -> Result<()> {
+    if let Some(flaw) = flaw_in_scoring(new).filter(|_| flaw_in_scoring(old).is_none()) {
+        refuse!(
+            "the scored groups would no longer work ({flaw}); change the groups in the package, and add it again"
+        );
+    }
+    Ok(())
 }
 
 pub(super) fn check_test_count(count: usize) -> Result<()> {

@@ -71,7 +71,8 @@ impl Service {
 
     /// One that cannot run here changes no verdict, so it is only noted.
     pub(super) async fn validators(&self, spec: &Spec, report: &Reporter) -> Result<Validators> {
-        let missing = self.missing_for(spec.validators.iter().map(|tool| &tool.program).collect()).await?;
+        let missing =
+            self.missing_for(spec.validators.iter().map(|tool| &tool.program).collect()).await?;
         let mut usable = Vec::new();
         for tool in &spec.validators {
             match missing.obstacle(&tool.program) {

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -89,15 +89,22 @@ impl Service {
         }
     }
 
-    /// Stops a problem's rejudges at once. The verdicts that they have already changed stay so.
-    pub async fn cancel_rejudges(&self, _: &Instructor, slug: &str) -> Result<Vec<api::Rejudge>> {
+    /// Stops a problem's rejudges at once, or `only` one of them. The verdicts that they have already changed stay so.
+    pub async fn cancel_rejudges(
+        &self,
+        by: &Instructor,
+        slug: &str,
+        only: Option<i64>,
+    ) -> Result<Vec<api::Rejudge>> {
         self.find_problem(slug).await?;
         let mut doomed = Vec::from_iter(self.rejudges.0.lock().clone());
-        doomed.retain(|(_, active)| active.slug == slug);
+        doomed.retain(|(id, active)| active.slug == slug && only.is_none_or(|only| only == *id));
         doomed.sort_by_key(|&(id, _)| id);
         let mut cancelled = Vec::new();
         for (id, active) in doomed {
-            self.store.end_rejudge(id, true).await?;
+            self.store
+                .end_rejudge(id, Some(by.did("rejudge --cancel", slug, format!("rejudge {id}"))))
+                .await?;
             active.over.cancel();
             cancelled.extend(self.store.rejudge(id).await?);
         }
@@ -131,8 +138,8 @@ impl Service {
         let backlog = self.store.rejudge_backlog(rejudge.id).await?;
         let batches: Vec<Vec<i64>> = backlog.chunks(BATCH).map(Vec::from).collect();
         let mut results = stream::iter(batches)
-            .map(|ids| persist(move || self.candidates(ids.clone())))
-            .buffered(2)
+            // Not read ahead: a query that is begun and then left unpolled would keep its connection.
+            .then(|ids| persist(move || self.candidates(ids.clone())))
             .flat_map(stream::iter)
             .map(|candidate| self.reconsider(candidate, rejudge.full))
             .buffer_unordered(BATCH.max(2 * self.config.workers))
@@ -143,7 +150,7 @@ impl Service {
             let results: Vec<_> = results.into_iter().collect::<Result<_>>()?;
             self.store.record_rejudged(rejudge, &results).await?;
         }
-        self.store.end_rejudge(rejudge.id, false).await
+        self.store.end_rejudge(rejudge.id, None).await
     }
 
     async fn candidates(&self, ids: Vec<i64>) -> Result<Vec<Candidate>> {
@@ -171,7 +178,14 @@ impl Service {
         let mut job = self.job_for(&row).await?;
         job.known = ledger.reusable(self.limits_for(&job.spec, &row.language));
         job.rebuild = full;
-        match self.regrade(job).await {
+        let graded = self.regrade(job).await.and_then(|judgement| {
+            ensure!(
+                judgement.verdict != Verdict::Je || current.verdict == Verdict::Je,
+                judgement.message
+            );
+            Ok(judgement)
+        });
+        match graded {
             Ok(judgement) => {
                 let record = Box::new(Record::new(&row, judgement, &ledger, self.layers()));
                 ended(RejudgeOutcome::Graded { was: (current.verdict, current.score), record })

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::access::Sight;
 use super::answers::Scrutiny;
-use super::problems::check_test_count;
+use super::problems::{check_scoring, check_test_count};
 use super::{Caller, Instructor, Reporter, Service};
 use crate::model::api::{self, TestPart};
 use crate::model::{AnswerSource, Draft, Edits, Generator, Spec, names, refuse, text};
@@ -96,8 +96,10 @@ impl Service {
         let programs = spec.generators.iter().map(|generator| generator.program.clone());
         let built = self.build_all(programs.collect(), report).await?;
         let taken: HashSet<_> = spec.tests.iter().map(|test| &test.name).collect();
-        let mut names =
-            (1..).map(|n| format!("secret/generated-{n:03}")).filter(|name| !taken.contains(name));
+        let folder = spec.folder_for_new_tests();
+        let mut names = (1..)
+            .map(|n| format!("{folder}/generated-{n:03}"))
+            .filter(|name| !taken.contains(name));
         let (mut drafts, mut draws) = (Vec::new(), 0..);
         for _ in 0..GENERATION_ROUNDS {
             let calls = draws.by_ref().take(request.count - drafts.len()).map(|draw: usize| {
@@ -175,6 +177,7 @@ impl Service {
         }
         let removed = spec.tests.extract_if(.., |test| doomed.contains(&test.name));
         let removed = removed.map(|test| (&test).into()).collect();
+        check_scoring(&old, &spec)?;
         let deed = by.did("test remove", slug, text::some_of(names));
         self.store
             .save_problem(&self.cache, slug, Some(&spec), problem.availability, &deed)
@@ -201,14 +204,16 @@ impl Service {
             by.did(action, &problem.slug, text::some_of(tests.iter().map(|test| &test.name)));
         let views = tests.iter().map(Into::into).collect();
         let mut spec = old.clone();
-        for test in tests.into_iter().filter(|test| !old.tests.contains(test)) {
+        let known: HashMap<_, _> = old.tests.iter().map(|test| (&test.name, test)).collect();
+        for test in tests.into_iter().filter(|test| known.get(&test.name) != Some(&test)) {
             let Edits { added, replaced, removed, .. } = &mut spec.edits;
-            let is_known = old.tests.iter().any(|old| old.name == test.name);
+            let is_known = known.contains_key(&test.name);
             let is_packaged = removed.remove(&test.name) || is_known && !added.contains(&test.name);
             if is_packaged { replaced } else { added }.insert(test.name.clone());
             spec.put_test(test);
         }
         check_test_count(spec.tests.len())?;
+        check_scoring(old, &spec)?;
         if spec != *old {
             self.store
                 .save_problem(&self.cache, &problem.slug, Some(&spec), problem.availability, &deed)
@@ -223,9 +228,10 @@ impl Service {
 fn keep_given_answers(drafts: &mut [Draft], spec: &Spec) {
     let given = spec.tests.iter().filter(|test| test.answer_source == AnswerSource::Given);
     let given: HashMap<_, _> = given.map(|test| (test.input, test.answer)).collect();
+    let options: HashMap<_, _> =
+        spec.tests.iter().filter_map(|test| Some((&test.name, test.options.as_ref()?))).collect();
     for draft in drafts {
-        let namesake = spec.tests.iter().find(|test| test.name == draft.name);
-        draft.options = namesake.and_then(|test| test.options.clone());
+        draft.options = options.get(&draft.name).map(|&options| options.clone());
         draft.answer = draft.answer.or(given.get(&draft.input).copied());
     }
 }
@@ -248,7 +254,7 @@ impl Placing {
         let (mut placed, mut placed_names) = (Vec::new(), HashSet::new());
         for mut draft in drafts {
             let label = &draft.label;
-            let wanted = self.full_name(&draft, spec)?;
+            let wanted = self.full_name(&draft)?;
             let twin = by_input.get(&draft.input);
             let replaces = match twin {
                 _ if !self.replace => None,
@@ -288,17 +294,15 @@ impl Placing {
         Ok(placed)
     }
 
-    fn full_name(&self, draft: &Draft, spec: &Spec) -> Result<String> {
+    fn full_name(&self, draft: &Draft) -> Result<String> {
         let name = self.name.as_deref().unwrap_or(&draft.name);
         names::check_test_name(name)?;
         Ok(match name.split_once('/') {
             Some(("sample" | "secret", rest)) if self.sample => format!("sample/{rest}"),
             Some(("sample" | "secret", _)) => name.into(),
             _ if self.sample => format!("sample/{name}"),
-            _ => match spec.find_test(name) {
-                Ok(found) if self.replace => spec.tests[found].name.clone(),
-                _ => format!("secret/{name}"),
-            },
+            // Never a sample's, so that nothing is published unless that was asked for.
+            _ => format!("secret/{name}"),
         })
     }
 }

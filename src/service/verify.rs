@@ -44,8 +44,11 @@ impl Service {
         let (spec, earlier) = self.complete(package, false, report).await?;
         found.tests = spec.tests.iter().map(|test| test.name.clone()).collect();
         found.time_limit_ms = Some(spec.limits.time_ms);
-        let missing = self.missing_for(spec.examples.iter().map(|example| &example.program).collect()).await?;
-        let obstacles: Vec<_> = spec.examples.iter().map(|example| missing.obstacle(&example.program)).collect();
+        let missing = self
+            .missing_for(spec.examples.iter().map(|example| &example.program).collect())
+            .await?;
+        let obstacles: Vec<_> =
+            spec.examples.iter().map(|example| missing.obstacle(&example.program)).collect();
         let runnable =
             spec.examples.iter().zip(&obstacles).filter(|(_, obstacle)| obstacle.is_none());
         let trials = runnable.map(|(example, _)| {

@@ -16,6 +16,7 @@ pub struct Attempt {
     pub file: Hash,
     /// Absent while it has no verdict, or only a judge error.
     pub score: Option<Score>,
+    pub is_accepted: bool,
 }
 
 impl Store {
@@ -77,20 +78,22 @@ impl Store {
     /// Oldest first.
     pub async fn attempts(&self, problem: i64) -> Result<Vec<Attempt>> {
         let query = sqlx::query_as(
-            "SELECT s.id, s.user_id, s.submitted_at, s.file_hash,
+            "SELECT s.id, s.user_id, s.submitted_at, s.file_hash, s.verdict IS 'AC',
                  (SELECT score FROM judgements WHERE submission_id = s.id AND s.verdict <> 'JE'
                   ORDER BY id DESC LIMIT 1)
              FROM submissions s WHERE s.problem_id = ? AND NOT s.trial ORDER BY s.submitted_at, s.id",
         );
-        let attempt = |(id, user_id, at, file, score): (_, _, _, Vec<u8>, Option<f64>)| {
-            Ok(Attempt {
-                id,
-                user_id,
-                submitted_at: time(at)?,
-                file: file.try_into()?,
-                score: score.map(Score),
-            })
-        };
+        let attempt =
+            |(id, user_id, at, file, is_accepted, score): (_, _, _, Vec<u8>, _, Option<f64>)| {
+                Ok(Attempt {
+                    id,
+                    user_id,
+                    submitted_at: time(at)?,
+                    file: file.try_into()?,
+                    score: score.map(Score),
+                    is_accepted,
+                })
+            };
         query.bind(problem).fetch_all(&self.readers).await?.into_iter().map(attempt).collect()
     }
 }

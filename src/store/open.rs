@@ -111,14 +111,21 @@ async fn examine(database: &mut SqliteConnection) -> Result<Found> {
         }
     }
     // Reading every file's chunks would make a start slow, and each is hashed before it is used.
-    for table in tables.iter().filter(|table| *table != "chunks") {
+    // The history is passed over too once it is long, unless a migration is about to rewrite it.
+    let size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+    let bytes: i64 = sqlx::query_scalar(size).fetch_one(&mut *database).await?;
+    let next = known.next();
+    let is_thorough = bytes < 64 << 20 || next.is_some();
+    let is_small = |table: &str| ["users", "problems", "extensions", "overrides"].contains(&table);
+    for table in tables.iter().filter(|table| is_small(table) || is_thorough && *table != "chunks")
+    {
         let check = sqlx::query_scalar("SELECT * FROM pragma_quick_check(?) LIMIT 1").bind(table);
         let finding: String = check.fetch_one(&mut *database).await?;
         if finding != "ok" {
             return Ok(Found::Damaged(format!("in the table {table}")));
         }
     }
-    Ok(known.next().map_or(Found::Usable, |next| Found::Behind(next.version)))
+    Ok(next.map_or(Found::Usable, |next| Found::Behind(next.version)))
 }
 
 impl Store {

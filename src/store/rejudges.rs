@@ -113,7 +113,10 @@ impl Store {
         .bind(list(&items.collect::<Vec<_>>())?)
         .execute(&mut *transaction)
         .await?;
-        judgements::add_runs(&mut transaction, &records).await?;
+        // Runs that preview a full rejudge must not be mixed with those that it would replace.
+        if !(rejudge.dry_run && rejudge.full) {
+            judgements::add_runs(&mut transaction, &records).await?;
+        }
         if !rejudge.dry_run {
             judgements::add_judgements(&mut transaction, &records).await?;
         }
@@ -121,13 +124,14 @@ impl Store {
     }
 
     /// Ends a rejudge, if it is still running.
-    pub async fn end_rejudge(&self, id: i64, was_cancelled: bool) -> Result<()> {
+    pub async fn end_rejudge(&self, id: i64, cancelled: Option<Deed>) -> Result<()> {
+        let mut transaction = self.begin().await?;
         sqlx::query("UPDATE rejudges SET state = ? WHERE id = ? AND state = 'running'")
-            .bind(if was_cancelled { "cancelled" } else { "done" })
+            .bind(if cancelled.is_some() { "cancelled" } else { "done" })
             .bind(id)
-            .execute(&self.writer)
+            .execute(&mut *transaction)
             .await?;
-        Ok(())
+        Deed::commit_any(cancelled, transaction).await
     }
 
     pub async fn rejudge(&self, id: i64) -> Result<Option<api::Rejudge>> {

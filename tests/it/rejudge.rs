@@ -197,6 +197,37 @@ fn a_rejudge_goes_on_after_a_crash() {
 }
 
 #[test]
+fn a_checker_that_crashes_in_a_rejudge_costs_nobody_their_verdict() {
+    let judge = Judge::start();
+    judge.write("p/problem.yaml", "validation: custom\n");
+    judge.write("p/data/secret/1.in", "1 2\n");
+    judge.write("p/data/secret/1.ans", "3\n");
+    for (code, revision) in [(42, 1), (1, 2)] {
+        judge.write("p/output_validators/check.c", format!("int main(void) {{ return {code}; }}"));
+        assert_eq!(judge.json("problem add p --time-limit 5")["revision"], revision);
+        judge.submit("p", sum());
+    }
+    assert_fields(
+        &judge.run("rejudge p --json").exits(3).json(),
+        json!({"failed_count": 1, "changes": []}),
+    );
+    assert_fields(&judge.json("show 1"), json!({"verdict": "AC", "stale": true}));
+}
+
+#[test]
+fn a_change_that_would_break_the_scored_groups_is_refused() {
+    let judge = Judge::start();
+    judge.write("p/problem.yaml", "type: scoring\n");
+    judge.write("p/data/testdata.yaml", "accept_score: 10\nrange: 0 10\n");
+    judge.write("p/data/secret/1.in", "1 2\n");
+    judge.write("p/data/secret/1.ans", "3\n");
+    judge.run("problem add p --time-limit 5").ok();
+    judge
+        .pipe("2 1\n", "test add p - --answer p/data/secret/1.ans")
+        .refused(&["scored groups", "range"]);
+}
+
+#[test]
 fn a_new_reference_shows_its_differences_and_spares_given_answers() {
     let judge = Judge::start();
     judge.copy("old", sum_with("if (a == 9) a = 0;"));

@@ -7,7 +7,7 @@
 mod legacy;
 mod modern;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::model::scoring::Groups;
@@ -79,6 +79,23 @@ pub fn assess_known(
     }
 
     assess(spec, samples_only, &mut Known(spec, known)).ok()
+}
+
+/// Why a solution that passes every test could not be scored as it should, if there is a reason.
+pub fn flaw_in_scoring(spec: &Spec) -> Option<String> {
+    let needs_checker = match spec.groups.as_ref().filter(|_| spec.scoring == Scoring::Groups)? {
+        Groups::Legacy(groups) => groups.checker_scores,
+        Groups::Modern(rules) => rules.values().any(|rule| rule.max_score.is_none()),
+    };
+    let passed = spec.tests.iter().map(|test| Run::new(spec.case(test), spec.limits, Verdict::Ac));
+    let perfect = assess_known(spec, false, &passed.map(|run| (run.case, run)).collect())?;
+    if perfect.verdict == Verdict::Je {
+        return (!needs_checker).then_some(perfect.message);
+    }
+    let reached: HashSet<_> = perfect.runs.iter().map(|tested| tested.test).collect();
+    let (_, missed) =
+        spec.tests.iter().enumerate().find(|(position, _)| !reached.contains(position))?;
+    Some(format!("{} would never be run", missed.name))
 }
 
 enum Halt<E> {

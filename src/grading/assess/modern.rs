@@ -34,13 +34,14 @@ impl<E: Examiner> Walk<'_, E> {
             });
         let (mut scores, first_run) = (Vec::new(), self.runs.len());
         for (rule, name, tests) in groups.collect::<Vec<_>>() {
-            let grade = match may_run(rule, &passed) {
+            let runs = may_run(rule, &passed);
+            let grade = match runs {
                 true => self.modern_tests(rule, tests)?,
                 false => (self.first_failure(0), 0.0),
             };
             self.note_group(&name, grade);
             scores.push(grade.1);
-            if grade.0 == Verdict::Ac {
+            if runs && grade.0 == Verdict::Ac {
                 passed.insert(name);
             }
         }

@@ -56,3 +56,10 @@ pub struct Change {
     pub from_score: Score,
     pub to_score: Score,
 }
+
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct CancelRejudges {
+    /// Only this one.
+    pub id: Option<i64>,
+}

@@ -75,6 +75,7 @@ pub(super) fn read(mut files: Files) -> Result<Package> {
         passes: manifest.passes,
         ..Spec::default()
     };
+    spec.processes = programs::start_processes(&spec.includes, &mut files)?;
     let scoring = extras::read(&mut files, &mut spec)?;
     let names_reference = spec.reference.is_some();
     programs::validators(&mut files, &mut spec)?;

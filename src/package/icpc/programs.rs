@@ -82,6 +82,28 @@ pub fn includes(files: &mut Files) -> BTreeMap<String, Tree> {
     trees.filter(|(_, tree)| !tree.is_empty()).collect()
 }
 
+/// Whether an included driver runs the solution's parts as processes of their own. The format has
+/// no key for that, so it is told by the calls that the driver makes.
+pub fn start_processes(includes: &BTreeMap<String, Tree>, files: &mut Files) -> Result<bool> {
+    const CALLS: [&str; 7] = [
+        "fork(",
+        "popen(",
+        "posix_spawn",
+        "ProcessBuilder",
+        "subprocess",
+        "process::Command",
+        "child_process",
+    ];
+    for (path, file) in includes.values().flatten() {
+        let source = files.cache.head(file.blob, crate::model::limits::MAX_SOURCE_BYTES)?;
+        if CALLS.iter().any(|call| memchr::memmem::find(&source, call.as_bytes()).is_some()) {
+            files.note(format!("the included {path} starts processes, so solutions may; their memory is measured less exactly"));
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// What in `folder` may be a program.
 pub fn candidates(files: &Files, folder: &str) -> Vec<String> {
     let is_prose = |path: &str| {

@@ -62,6 +62,15 @@ impl Census {
         }
     }
 
+    /// The most time that one of these threads has been ready to run without a processor. It is zero
+    /// on a kernel that keeps no such figure.
+    pub fn longest_wait(&self) -> Duration {
+        let waits = self.threads.iter().chain(&self.busy).filter_map(|thread| {
+            read(&format!("/proc/{thread}/schedstat")).ok()?.split(' ').nth(1)?.parse().ok()
+        });
+        Duration::from_nanos(waits.max().unwrap_or(0))
+    }
+
     /// Adds the memory of a thread's process, if the thread is alive.
     pub fn add_memory(&mut self, thread: Pid) -> Option<()> {
         let status = read(&format!("/proc/{thread}/status")).ok()?;

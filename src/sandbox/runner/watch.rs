@@ -129,8 +129,15 @@ impl Watcher<'_> {
             self.note_memory(&glance);
         }
         let surveyed = if now() >= self.next_survey { self.survey() } else { None };
-        let idle = now() - self.child.started > self.limits.wall;
-        self.overuse().or(surveyed).or(idle.then_some(Resource::Wall))
+        self.overuse().or(surveyed).or_else(|| self.is_overdue().then_some(Resource::Wall))
+    }
+
+    /// Time spent waiting for a processor is the host's doing, and does not count.
+    fn is_overdue(&self) -> bool {
+        let elapsed = now() - self.child.started;
+        let starved = || Census::take(self.limits.tasks).longest_wait();
+        elapsed > self.limits.wall
+            && (elapsed > self.limits.longest() || elapsed > self.limits.wall + starved())
     }
 
     fn survey(&mut self) -> Option<Resource> {
