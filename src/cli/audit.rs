@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(long)]
     stress: bool,
     /// How long to search; choosing and shrinking may take half as long again [default: 30]
-    #[arg(long, requires = "stress", value_name = "SECONDS", value_parser = stress::seconds)]
+    #[arg(long, requires = "stress", value_name = "SECONDS", value_parser = problem::seconds)]
     budget: Option<f64>,
     /// The same seed tries the same inputs [default: a random one]
     #[arg(long, requires = "stress", value_name = "N")]

@@ -70,8 +70,9 @@ pub struct Rules {
     scoring: Option<Scoring>,
 }
 
-fn seconds(typed: &str) -> Result<f64, &'static str> {
-    typed.parse().map_err(|_| "give a number of seconds with no unit, such as 2 or 0.5")
+pub fn seconds(typed: &str) -> Result<f64, &'static str> {
+    let seconds = typed.parse().ok().filter(|seconds: &f64| seconds.is_finite());
+    seconds.ok_or("give a number of seconds with no unit, such as 2 or 0.5")
 }
 
 fn mebibytes(typed: &str) -> Result<i64, &'static str> {

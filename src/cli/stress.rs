@@ -7,6 +7,7 @@ use anyhow::Result;
 use reqwest::Method;
 
 use super::output::{self, DIM, GOOD, paint, style_of};
+use super::problem::seconds;
 use super::{Client, Exit, Global, rejudge, render};
 use crate::model::api::{Caught, Problem, Status, Stress, StressAudit, Stressed, Submission};
 use crate::model::{Verdict, refuse, text};
@@ -45,11 +46,6 @@ pub struct Args {
 }
 
 /// JSON has no way to say a number that is not finite.
-pub fn seconds(given: &str) -> Result<f64, &'static str> {
-    let seconds = given.parse().ok().filter(|seconds: &f64| seconds.is_finite());
-    seconds.ok_or("give a number of seconds, such as 20")
-}
-
 pub async fn run(args: Args, global: &Global) -> Result<Exit> {
     let Args { slug, file, submission, language, budget, seed, verdict, add } = args;
     let client = global.client()?;

@@ -254,7 +254,7 @@ impl Placing {
         let (mut placed, mut placed_names) = (Vec::new(), HashSet::new());
         for mut draft in drafts {
             let label = &draft.label;
-            let wanted = self.full_name(&draft)?;
+            let wanted = self.full_name(&draft, spec)?;
             let twin = by_input.get(&draft.input);
             let replaces = match twin {
                 _ if !self.replace => None,
@@ -294,15 +294,17 @@ impl Placing {
         Ok(placed)
     }
 
-    fn full_name(&self, draft: &Draft) -> Result<String> {
+    fn full_name(&self, draft: &Draft, spec: &Spec) -> Result<String> {
         let name = self.name.as_deref().unwrap_or(&draft.name);
         names::check_test_name(name)?;
         Ok(match name.split_once('/') {
             Some(("sample" | "secret", rest)) if self.sample => format!("sample/{rest}"),
             Some(("sample" | "secret", _)) => name.into(),
             _ if self.sample => format!("sample/{name}"),
-            // Never a sample's, so that nothing is published unless that was asked for.
-            _ => format!("secret/{name}"),
+            _ => match spec.find_test(name) {
+                Ok(found) if self.replace => spec.tests[found].name.clone(),
+                _ => format!("secret/{name}"),
+            },
         })
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::manifest::Manifest;
+use crate::model::limits::MAX_SOURCE_BYTES;
 use crate::model::{Dialect, Program, Protocol, Spec, Tool, Tree, names, refuse, scoring};
 use crate::package::extras::MAX_TOOLS;
 use crate::package::files::{Files, is_header};
@@ -95,7 +96,7 @@ pub fn start_processes(includes: &BTreeMap<String, Tree>, files: &mut Files) -> 
         "child_process",
     ];
     for (path, file) in includes.values().flatten() {
-        let source = files.cache.head(file.blob, crate::model::limits::MAX_SOURCE_BYTES)?;
+        let source = files.cache.head(file.blob, MAX_SOURCE_BYTES)?;
         if CALLS.iter().any(|call| memchr::memmem::find(&source, call.as_bytes()).is_some()) {
             files.note(format!("the included {path} starts processes, so solutions may; their memory is measured less exactly"));
             return Ok(true);

@@ -75,10 +75,7 @@ impl Service {
         let generators = spec.generators.iter().map(|generator| generator.program.clone());
         let generators = self.build_all(generators.collect(), report).await?;
         let referee = self.referee(spec.clone()).await?;
-        // Of scored groups, the last is the one whose inputs are least restricted.
-        let hidden = spec.tests.iter().rfind(|test| !test.is_sample());
-        let needs_group = spec.check_group("secret/new").is_err();
-        let folder = hidden.filter(|_| needs_group).map_or("secret", Test::group).to_owned();
+        let folder = spec.folder_for_new_tests().to_owned();
         let options = spec.options_for(&format!("{folder}/new"), None).clone();
         Ok(Hunt {
             generators: spec.generators.iter().cloned().zip(generators).collect(),
