@@ -5,7 +5,7 @@ use reqwest::Method;
 
 use super::output::{BAD, BOLD, DIM, NOTABLE, paint};
 use super::table::{Cell, table};
-use super::{Client, Exit, Global, grid, rejudge, render, stress};
+use super::{Client, Exit, Global, grid, problem, rejudge, render, stress};
 use crate::model::api::{Audit, StartAudit, Timed, Timing};
 use crate::model::text;
 

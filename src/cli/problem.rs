@@ -13,7 +13,7 @@ use super::output::{BOLD, NOTABLE, paint};
 use super::table::{Cell, table};
 use super::{Client, Exit, Global, audit, export, output, rejudge, render};
 use crate::model::api::{self, AddProblem, Preview, Problem};
-use crate::model::{Scoring, limits, refuse, text};
+use crate::model::{Scoring, refuse, text};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -105,12 +105,8 @@ pub struct Settings {
 
 impl Rules {
     pub async fn send(&self, client: &Client) -> Result<api::Settings> {
-        let mut settings = api::Settings::default();
-        if let Some(seconds) = self.time_limit {
-            // JSON cannot carry the likes of NaN to the judge.
-            limits::time_ms(seconds)?;
-            settings.time_limit = Some(seconds);
-        }
+        let mut settings =
+            api::Settings { time_limit: self.time_limit, ..api::Settings::default() };
         if let Some(path) = &self.reference {
             settings.reference = Some(client.upload(path).await?);
         }

@@ -16,6 +16,7 @@ mod users;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 pub use grades::Attempt;
@@ -83,6 +84,9 @@ fn options(path: &Path) -> SqliteConnectOptions {
 fn pool(connections: u32) -> SqlitePoolOptions {
     SqlitePoolOptions::new()
         .max_connections(connections)
+        // In a burst, hundreds take their turns at the writer. That is no reason to fail or to warn.
+        .acquire_timeout(Duration::from_secs(600))
+        .acquire_slow_threshold(Duration::from_secs(60))
         .idle_timeout(None)
         .max_lifetime(None)
         .test_before_acquire(false)
