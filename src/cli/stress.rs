@@ -31,7 +31,7 @@ pub struct Args {
     /// The file's language, if the extension or #! line does not tell
     #[arg(long, value_name = "CODE", conflicts_with = "submission")]
     language: Option<String>,
-    /// How long to search; shrinking may take half as long again [default: 30]
+    /// How long to search; shrinking may take a third as long again [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     budget: Option<f64>,
     /// The same seed tries the same inputs [default: a random one]

@@ -34,7 +34,6 @@ fn rules(judge: &Judge) -> Vec<(&'static [&'static str], String, Body)> {
     };
     let (input, answer) = (upload("9.in", b"4 5\n"), upload("9.ans", b"9\n"));
     let folder = json!({"path": "other", "files": [input, answer]});
-    let solution = upload("a.out", &program);
     let download = format!("GET files/{}", input["hash"].as_str().unwrap());
     let rules = [
         (ANYONE, "GET /healthz", Empty),
@@ -56,16 +55,16 @@ fn rules(judge: &Judge) -> Vec<(&'static [&'static str], String, Body)> {
         (STAFF, "GET problems/sum/export?dialect=legacy", Empty),
         (INSTRUCTOR, "POST verifications", Json(json!({"source": folder}))),
         (STAFF, "POST problems/sum/audits", Json(json!({}))),
-        (STAFF, "POST problems/snake/stress", Json(json!({"file": solution, "budget": 1}))),
         (PEOPLE, "GET problems/sum/tests", Empty),
         (PEOPLE, "GET problems/sum/tests/1/input", Empty),
         (INSTRUCTOR, "POST problems/sum/tests", Json(json!({"inputs": [input], "answer": answer}))),
         (INSTRUCTOR, "POST problems/snake/tests/generate", Json(json!({"count": 1, "seed": 1}))),
         (INSTRUCTOR, "POST problems/sum/tests/remove", Json(json!({"names": ["3"]}))),
-        (PEOPLE, "POST problems/sum/submissions?file_name=a.out", File(program)),
-        (PEOPLE, "GET submissions?problem=sum&limit=5", Empty),
+        (PEOPLE, "POST problems/snake/submissions?file_name=a.out", File(program)),
+        (PEOPLE, "GET submissions?problem=snake&limit=5", Empty),
         (PEOPLE, "GET submissions/1?wait_ms=30000", Empty),
         (PEOPLE, "GET submissions/1/file", Empty),
+        (PEOPLE, "POST problems/snake/stress", Json(json!({"submission": 1, "budget": 1}))),
         (STAFF, "GET problems/sum/staleness", Empty),
         (INSTRUCTOR, "POST problems/sum/rejudges", Json(json!({"full": true}))),
         (STAFF, "GET rejudges/1?wait_ms=30000", Empty),

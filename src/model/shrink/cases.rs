@@ -1,5 +1,7 @@
 //! Finds where the cases of an input begin, if it holds several.
 
+use std::cmp::Reverse;
+
 use super::text::Text;
 
 /// The most lines that a case may have besides those that its first line counts.
@@ -26,18 +28,23 @@ pub fn find(text: &Text) -> Option<Cases> {
         let by_rule = tilings(text, 1, end).find(|bounds| bounds.len() == number + 1);
         by_rule.or_else(|| by_width(text, number, end).filter(have_bodies))
     });
-    if let Some(bounds) = counted {
-        return Some(Cases { counted: true, bounds });
-    }
     let is_nil = |word: usize| text.words[word].number.is_some_and(|number| number <= 0);
     let is_closed = end > 1 && text.words_on(end - 1).all(is_nil);
     let closed = tilings(text, 0, end - 1).filter(|_| is_closed).filter(have_bodies);
-    let bounds = closed.min_by_key(Vec::len).or_else(|| {
-        // With nothing to confirm them, cases must stand out: some rule may fit any list by chance.
-        let stands_out = |case: &[usize]| text.width(case[0]) != text.width(case[0] + 1);
-        let open = tilings(text, 0, end).filter(have_bodies);
-        open.min_by_key(Vec::len)
-            .filter(|bounds| bounds.len() > 2 && bounds.windows(2).all(stands_out))
+    // Some rule may fit any list by chance, so cases whose first lines stand out are believed more.
+    let standing_out = |bounds: &[usize]| {
+        let cases = bounds.windows(2).filter(|case| case[1] > case[0] + 1);
+        cases.filter(|case| text.width(case[0]) != text.width(case[0] + 1)).count()
+    };
+    let stand_out = |bounds: &[usize]| standing_out(bounds) == bounds.len() - 1;
+    let doubt = |bounds: &Vec<usize>| (Reverse(standing_out(bounds)), bounds.len());
+    let closed = closed.min_by_key(doubt);
+    if let Some(bounds) = counted.filter(|bounds| closed.is_none() || stand_out(bounds)) {
+        return Some(Cases { counted: true, bounds });
+    }
+    let bounds = closed.or_else(|| {
+        let open = tilings(text, 0, end).filter(have_bodies).min_by_key(doubt);
+        open.filter(|bounds| bounds.len() > 2 && stand_out(bounds))
     })?;
     Some(Cases { counted: false, bounds })
 }

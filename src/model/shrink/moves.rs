@@ -161,6 +161,7 @@ fn plain_dimension(reading: &Reading, count: &Count) -> Option<(Dimension, usize
     let is_doubtful = |axis: &Axis| match axis {
         Axis::Ragged(lines) => lines.end != count.scope.end,
         Axis::List(lines) => lines.clone().any(|line| reading.owners[line] != Some(count.word)),
+        Axis::Columns(lines) if text.width(lines.start) != count.size => true,
         Axis::Columns(lines) | Axis::Letters(lines) => count.size <= CHANCE && is_owned(lines),
         Axis::Rest(_) => {
             count.size <= CHANCE && (count.axes.len() > 1 || reading.owners[count.line].is_some())
@@ -172,7 +173,12 @@ fn plain_dimension(reading: &Reading, count: &Count) -> Option<(Dimension, usize
         _ => None,
     });
     let overlap = lists.clone().zip(lists.clone().skip(1)).any(|(one, next)| next.start < one.end);
-    let is_square = count.axes.len() > 1;
+    let is_square = count.axes.iter().any(|axis| match axis {
+        Axis::Columns(lines) | Axis::Letters(lines) => {
+            count.axes.contains(&Axis::List(lines.clone()))
+        }
+        _ => false,
+    });
     if count.axes.is_empty()
         || count.axes.iter().any(is_doubtful)
         || overlap

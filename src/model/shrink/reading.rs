@@ -97,7 +97,7 @@ impl Reading {
                 let others = sizes.iter().filter(|(other, _)| *other != word);
                 let others: Vec<_> = others.map(|&(_, size)| size).collect();
                 axes.extend(lists(&stretches, size, &others).map(Axis::List));
-                axes.extend(crosswise(text, &stretches, size));
+                axes.extend(crosswise(text, &stretches, size, &others));
                 if axes.is_empty() && size <= scope.len() {
                     axes.push(Axis::Ragged(scope.start..scope.start + size));
                 }
@@ -163,7 +163,7 @@ fn lists(stretches: &[Span], size: usize, others: &[usize]) -> impl Iterator<Ite
 }
 
 /// Lines that have `size` words or characters across.
-fn crosswise(text: &Text, stretches: &[Span], size: usize) -> Vec<Axis> {
+fn crosswise(text: &Text, stretches: &[Span], size: usize, others: &[usize]) -> Vec<Axis> {
     let mut axes = Vec::new();
     for stretch in stretches.iter().filter(|_| size > 1) {
         let is_as_long = |line: &usize| text.words[text.words_on(*line).start].span.len() == size;
@@ -173,7 +173,8 @@ fn crosswise(text: &Text, stretches: &[Span], size: usize) -> Vec<Axis> {
                 let length = (start..stretch.end).take_while(is_as_long).count();
                 axes.push(Axis::Letters(start..start + length));
             }
-            width if width == size || width == size - 1 && stretch.len() == 1 => {
+            width if width == size => axes.push(Axis::Columns(stretch.clone())),
+            width if width == size - 1 && stretch.len() == 1 && !others.contains(&width) => {
                 axes.push(Axis::Columns(stretch.clone()));
             }
             _ => {}

@@ -166,7 +166,8 @@ proptest! {
         let square = |row: Vec<i64>| [vec![vec![row.len() as i64]], vec![row.clone(); row.len()]];
         let lines = firsts.into_iter().flat_map(square).flatten().chain([vec![0]]).collect();
         prop_assert_eq!(shrink_numbers(&lines, Daring::Bold, squares_until_zero), [[1], [BIG], [0]]);
-        prop_assert!(shrink_numbers(&lines, Daring::Careful, squares_until_zero).len() <= 6);
+        let careful = shrink_numbers(&lines, Daring::Careful, squares_until_zero);
+        prop_assert!(careful.len() <= 6, "{careful:?}");
     }
 
     #[test]

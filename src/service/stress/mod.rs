@@ -25,7 +25,7 @@ use crate::model::{Program, Spec, Verdict, names, refuse, text};
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(30);
 const MAX_BUDGET: Duration = Duration::from_secs(3600);
-/// Shrinking gets half the budget, or else this.
+/// Shrinking gets a third of the budget, or else this.
 const MIN_SHRINKING: Duration = Duration::from_secs(2);
 
 impl Service {
@@ -72,7 +72,7 @@ impl Service {
         let Some((mut specimen, failure)) = find else { return Ok(result) };
 
         let (began, original_bytes) = (Instant::now(), specimen.input.len() as u64);
-        let deadline = began + (budget / 2).max(MIN_SHRINKING);
+        let deadline = began + (budget / 3).max(MIN_SHRINKING);
         let mut culprits = [Culprit { solution, failure }];
         if !self.shrink(&hunt, &mut specimen, &mut culprits, deadline, report).await? {
             report.note("time ran out while shrinking; a larger --budget may give a smaller input");

@@ -36,7 +36,7 @@ struct Touchstone {
     /// Each culprit, the verdict that it must get, and how long to wait for that.
     expected: Vec<(Built, Verdict, Duration)>,
     /// Different moves often come to the same bytes.
-    rejected: Mutex<HashSet<Blob>>,
+    rejected: Arc<Mutex<HashSet<Blob>>>,
 }
 
 impl Service {
@@ -61,11 +61,13 @@ impl Service {
             return Ok(true);
         }
         let daring = if specimen.panel.validates() { Daring::Bold } else { Daring::Careful };
-        let touchstone = Arc::new(Touchstone::new(hunt, specimen, culprits));
+        let rejected = Arc::default();
         let mut shrinker = Arc::new(spawn_blocking(move || Shrinker::new(input, daring)).await?);
         loop {
             report.progress("shrinking, bytes left", specimen.input.len(), original_bytes);
-            let (from, touchstone) = (shrinker.clone(), touchstone.clone());
+            let from = shrinker.clone();
+            // Made afresh, so that waits get shorter as the runs do.
+            let touchstone = Touchstone::new(hunt, specimen, culprits, Arc::clone(&rejected));
             let mut results = self.in_order(0..from.candidates(), AHEAD, move |grader, number| {
                 let Some(input) = from.candidate(number) else { return Ok(None) };
                 Ok(touchstone.test(grader, &input)?.map(|failures| (number, input, failures)))
@@ -86,7 +88,12 @@ impl Service {
 }
 
 impl Touchstone {
-    fn new(hunt: &Arc<Hunt>, specimen: &Specimen, culprits: &[Culprit]) -> Self {
+    fn new(
+        hunt: &Arc<Hunt>,
+        specimen: &Specimen,
+        culprits: &[Culprit],
+        rejected: Arc<Mutex<HashSet<Blob>>>,
+    ) -> Self {
         let expected = culprits.iter().map(|Culprit { solution, failure }| {
             let is_timed = failure.verdict == Verdict::Tle;
             let wait = if is_timed { Duration::MAX } else { patience(failure.cpu) };
@@ -97,7 +104,7 @@ impl Touchstone {
             panel: specimen.panel.clone(),
             reference_wait: patience(specimen.reference_cpu),
             expected: expected.collect(),
-            rejected: Mutex::default(),
+            rejected,
         }
     }
 
