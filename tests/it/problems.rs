@@ -109,7 +109,10 @@ fn a_new_reference_remakes_its_answers_and_leaves_given_ones() {
     judge.add_sum("--reference wrong");
     let answer = |name: &str| judge.run(&format!("test show sum {name} --answer")).ok().stdout;
     assert_eq!(answer("made"), "9\n");
-    judge.run("problem set sum --reference right").ok().notes(&["1 answer: secret/made"]);
+    judge
+        .run("problem set sum --reference right")
+        .ok()
+        .notes(&["1 answer:", "secret/made: was 9, now 8"]);
     assert_eq!(answer("made"), "8\n");
     judge.copy("worse", sum_with("a++;"));
     judge.run("problem set sum --reference worse").ok().notes(&["fails", "secret/2"]);
@@ -167,10 +170,14 @@ fn a_deadline_is_read_in_the_callers_time_zone_and_marks_late_work() {
 #[test]
 fn odd_limits_are_refused() {
     let judge = Judge::with_sum();
-    for seconds in ["0", "-1", "NaN", "inf", "1e9", "0.0001"] {
+    for seconds in ["0", "-1", "1e9", "0.0001"] {
         judge.run(&format!("problem set sum --time-limit {seconds}")).refused(&["600 seconds"]);
     }
-    judge.run("problem set sum --time-limit 2s").refused(&["no unit", "0.5"]);
+    for seconds in ["2s", "NaN", "inf"] {
+        judge
+            .run(&format!("problem set sum --time-limit {seconds}"))
+            .refused(&["a number", "no unit", "0.5"]);
+    }
     judge.run("problem set sum --memory-limit 1G").refused(&["no unit", "256"]);
     for mib in ["0", "-1", "4294967360"] {
         judge.run(&format!("problem set sum --memory-limit {mib}")).refused(&["65536 MiB"]);

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::harness::programs::{c, main_of, sum, sum_source, sum_with};
-use crate::harness::{Judge, assert_fields, assert_has, column};
+use crate::harness::{Judge, assert_fields, assert_has, column, sql};
 
 #[track_caller]
 fn assert_verdict(judge: &Judge, program: &Path, verdict: &str, words: &[&str]) -> Value {
@@ -211,14 +211,15 @@ fn a_fault_of_the_judge_is_never_the_programs_and_the_queue_moves_on() {
     judge.add_sum("");
     assert_verdict(&judge, &sum(), "AC", &[]);
     judge.stop();
-    // Where the last input is unpacked, there is now something that cannot be replaced.
-    let name = blake3::hash(b"-5 5\n").to_hex();
-    let obstacle = judge.data_dir().join("cache/files").join(name.as_str());
-    fs::remove_file(&obstacle).and_then(|()| fs::create_dir(&obstacle)).unwrap();
+    // The last input is gone from the cache, and cannot be read from the database either.
+    let hash = blake3::hash(b"-5 5\n").to_hex();
+    fs::remove_file(judge.data_dir().join("cache/files").join(hash.as_str())).unwrap();
+    let misplace = format!("UPDATE chunks SET number = 1 - number WHERE hash = x'{hash}'");
+    sql(&judge.database(), &misplace);
     judge.serve();
     assert_verdict(&judge, &sum(), "JE", &["no fault of the program"]);
     assert_has(&judge.log(), &["trying again"]);
     assert_verdict(&judge, &main_of(""), "WA", &[]);
-    fs::remove_dir(obstacle).unwrap();
+    sql(&judge.database(), &misplace);
     assert_verdict(&judge, &sum(), "AC", &[]);
 }
