@@ -352,10 +352,17 @@ impl Key {
     }
 
     /// Changes a mount and all those beneath it.
-    pub fn set_read_only(self, at: &CStr, read_only: bool) -> io::Result<()> {
-        let bit = libc::MOUNT_ATTR_RDONLY;
-        let change: [u64; 4] = if read_only { [bit, 0, 0, 0] } else { [0, bit, 0, 0] };
-        let (cwd, flags) = (libc::AT_FDCWD as usize, libc::AT_RECURSIVE as usize);
+    pub fn make_read_only(self, at: &CStr) -> io::Result<()> {
+        self.change_mount(at, [libc::MOUNT_ATTR_RDONLY, 0, 0, 0], libc::AT_RECURSIVE)
+    }
+
+    /// Changes one mount alone.
+    pub fn make_writable(self, at: &CStr) -> io::Result<()> {
+        self.change_mount(at, [0, libc::MOUNT_ATTR_RDONLY, 0, 0], 0)
+    }
+
+    fn change_mount(self, at: &CStr, change: [u64; 4], flags: c_int) -> io::Result<()> {
+        let (cwd, flags) = (libc::AT_FDCWD as usize, flags as usize);
         let args = [cwd, address(at), flags, address(&change), size_of_val(&change)];
         // SAFETY: the kernel only reads the string, and `change` up to the size given.
         unsafe { self.call(libc::SYS_mount_setattr, args) }.map(drop)

@@ -163,6 +163,18 @@ fn nothing_is_left_for_a_later_run() {
 }
 
 #[test]
+fn the_program_that_ran_before_is_out_of_sight() {
+    let judge = Judge::with_config("workers = 1");
+    let (earlier, files) = (main_of(""), judge.data_dir().join("cache/files"));
+    let cached = files.join(blake3::hash(&fs::read(&earlier).unwrap()).to_hex().as_str());
+    let attempts = [aimed("read", cached.display()), aimed("create", files.join("new").display())];
+    let slug = judge.add_inputs(&attempts.concat(), "refused", "");
+    assert_eq!(judge.submit(&slug, earlier)["verdict"], "WA");
+    assert_eq!(judge.submit(&slug, attempt())["verdict"], "AC");
+    assert!(attempts.concat().iter().all(|words| succeeds_outside(&judge, words)));
+}
+
+#[test]
 fn a_run_cannot_reach_another_that_is_going_on() {
     let judge = Judge::with_config("workers = 2");
     let id = judge.enqueue(&judge.add_inputs(&["0"], "ok", "--time-limit 30"), linger());

@@ -153,10 +153,7 @@ impl Runner {
         let (mut last_view, mut stack) = (None::<View>, Stack::new());
         while let Ok((request, stdio)) = channel.receive() {
             let Request::Run(command) = request else { continue };
-            let view = match last_view.take() {
-                Some(view) if view.shows(&command.visible) => view,
-                stale => View::new(self, &command.visible, stale)?,
-            };
+            let view = View::of(self, &command.visible, last_view.take())?;
             let reply = match self.run(&command, stdio, &view, &mut stack, channel) {
                 Err(error @ Error::Host(_)) => return Err(error),
                 result => result.map_err(Failure::from),

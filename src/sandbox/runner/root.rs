@@ -54,7 +54,7 @@ pub fn mount_lasting(key: Key, setup: &Setup) -> Result<(), Error> {
         .step("mount the working folder")
 }
 
-/// A root under construction.
+/// The root that runs see.
 pub struct Root<'a> {
     key: Key,
     setup: &'a Setup,
@@ -69,6 +69,21 @@ impl<'a> Root<'a> {
         }
         key.mount_tmpfs(&at, c"mode=755")?;
         Ok(Self { key, setup })
+    }
+
+    /// The root that was last finished.
+    pub fn existing(key: Key, setup: &'a Setup) -> Self {
+        Self { key, setup }
+    }
+
+    /// Shows `new` in place of `old`, which is in the same folder, and leaves no trace of `old`.
+    pub fn exchange(&self, old: &Path, new: &Path) -> io::Result<()> {
+        let (root, old) = (c_path(&self.setup.root)?, self.inside(old));
+        self.key.unmount(&c_path(&old)?)?;
+        self.key.make_writable(&root)?;
+        fs::remove_file(&old).or_else(|_| fs::remove_dir(&old))?;
+        self.bind(new)?;
+        self.seal()
     }
 
     /// Shows a file or folder whose path has no link in it, unless it shows already.
@@ -98,8 +113,12 @@ impl<'a> Root<'a> {
         }
         self.bind(Path::new("/proc"))?;
         self.bind(&self.setup.folder)?;
-        self.key.set_read_only(&c_path(&self.setup.root)?, true)?;
-        self.key.set_read_only(&c_path(self.inside(&self.setup.folder))?, false)
+        self.seal()
+    }
+
+    fn seal(&self) -> io::Result<()> {
+        self.key.make_read_only(&c_path(&self.setup.root)?)?;
+        self.key.make_writable(&c_path(self.inside(&self.setup.folder))?)
     }
 
     fn inside(&self, path: &Path) -> PathBuf {

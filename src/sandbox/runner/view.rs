@@ -32,44 +32,85 @@ const SINK: &str = "/dev/null";
 const MAX_LINKS: u32 = 40;
 
 pub struct View {
-    /// What the command named, each held open so that no new file can take its inode number.
-    named: Vec<(PathBuf, OwnedFd)>,
+    named: Vec<Named>,
+    /// Whether the last of those is a mount of its own, and all that is shown in its folder.
+    last_is_alone: bool,
     /// The same view for Landlock.
     pub grants: Vec<Grant>,
 }
 
+/// What a command named, held open so that no new file can take its inode number.
+struct Named {
+    path: PathBuf,
+    held: OwnedFd,
+}
+
+impl Named {
+    fn pin(path: &Path) -> io::Result<Self> {
+        Ok(Self { path: path.into(), held: pin(path)? })
+    }
+
+    /// Whether `path` is in the same folder, and one mount would show it.
+    fn has_sibling(&self, path: &Path, private: &[PathBuf]) -> bool {
+        let mut parts = Parts::default();
+        path.parent() == self.path.parent()
+            && parts.add(path, private).is_ok()
+            && parts.is_alone(path)
+    }
+
+    /// Whether `path` is its path, and still leads to the same file.
+    fn is(&self, path: &Path) -> bool {
+        let identity = |stat: rustix::fs::Stat| (stat.st_dev, stat.st_ino);
+        self.path == path
+            && rustix::fs::stat(path).map(identity) == rustix::fs::fstat(&self.held).map(identity)
+    }
+}
+
 impl View {
-    pub fn new(runner: &Runner, visible: &[PathBuf], stale: Option<Self>) -> Result<Self, Error> {
+    /// The view of `visible`, made from the `last` one where that is quicker.
+    pub fn of(runner: &Runner, visible: &[PathBuf], last: Option<Self>) -> Result<Self, Error> {
+        let Some(mut view) = last else { return Self::new(runner, visible, false) };
+        let kept =
+            view.named.iter().zip(visible).take_while(|(named, path)| named.is(path)).count();
+        match (&mut view.named[kept..], &visible[kept..]) {
+            ([], []) => {}
+            // From one program in the cache to the next, which is most changes.
+            ([old], [new]) if view.last_is_alone && old.has_sibling(new, &runner.setup.private) => {
+                let root = Root::existing(runner.key, &runner.setup);
+                let named =
+                    Named::pin(new).and_then(|named| root.exchange(&old.path, new).map(|()| named));
+                *old = named.step(format_args!("show {}", new.display()))?;
+            }
+            _ => return Self::new(runner, visible, true),
+        }
+        Ok(view)
+    }
+
+    fn new(runner: &Runner, visible: &[PathBuf], replace: bool) -> Result<Self, Error> {
         let setup = &runner.setup;
         let mut parts = Parts::default();
         let mut named = Vec::new();
         for path in visible {
-            let fd = pin(path).and_then(|fd| parts.add(path, &setup.private).map(|()| fd));
-            named.push((path.clone(), fd.step(format_args!("show {}", path.display()))?));
+            let pinned =
+                Named::pin(path).and_then(|it| parts.add(path, &setup.private).map(|()| it));
+            named.push(pinned.step(format_args!("show {}", path.display()))?);
         }
         let system = SYSTEM.iter().chain(&SOURCES).chain([&SINK]).map(Path::new);
         for path in system.filter(|path| path.exists()) {
             parts.add(path, &setup.private).step(format_args!("show {}", path.display()))?;
         }
 
+        let last_is_alone =
+            setup.layers.namespaces && visible.last().is_some_and(|last| parts.is_alone(last));
         if setup.layers.namespaces {
-            parts.mount(runner, stale.is_some()).step("build the sandbox's root")?;
+            parts.mount(runner, replace).step("build the sandbox's root")?;
             parts.whole = [setup.root.clone()].into();
         }
         let grants = (parts.whole.iter().map(|path| pin(path).and_then(Grant::read)))
             .chain([pin(Path::new(SINK)).map(Grant::sink), pin(&setup.folder).map(Grant::own)])
             .collect::<io::Result<_>>()
             .step("open the visible files")?;
-        Ok(Self { named, grants })
-    }
-
-    /// Whether these are the paths that it was made for, and still the same files.
-    pub fn shows(&self, visible: &[PathBuf]) -> bool {
-        let identity = |stat: rustix::fs::Stat| (stat.st_dev, stat.st_ino);
-        self.named.iter().map(|(path, _)| path).eq(visible)
-            && self.named.iter().all(|(path, fd)| {
-                rustix::fs::stat(path).map(identity) == rustix::fs::fstat(fd).map(identity)
-            })
+        Ok(Self { named, last_is_alone, grants })
     }
 }
 
@@ -90,6 +131,14 @@ impl Parts {
     fn add(&mut self, path: &Path, private: &[PathBuf]) -> io::Result<()> {
         let real = self.resolve(PathBuf::from("/"), path, 0)?;
         self.add_around(real, private)
+    }
+
+    /// Whether `path` is shown whole, and nothing else in its folder is.
+    fn is_alone(&self, path: &Path) -> bool {
+        let folder = path.parent().unwrap_or(path);
+        let is_near = |part: &&PathBuf| part.starts_with(folder) || folder.starts_with(part);
+        self.whole.iter().filter(is_near).eq([path])
+            && !self.links.iter().any(|link| is_near(&link))
     }
 
     /// Follows `path` from `at`, noting the links that it passes.
