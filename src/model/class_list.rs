@@ -26,19 +26,25 @@ enum Column {
 const HEADINGS: [(Column, &str); 8] = [
     (
         Column::Login,
-        "username user login loginname loginid sisloginid userid netid account 用户名 账号",
+        "username user login loginname loginid sisloginid userid netid account benutzername identifiant usuario 用户名 账号",
     ),
     (Column::Name, "name student"),
     (Column::FullName, "fullname studentname displayname realname 姓名"),
-    (Column::First, "firstname first givenname forename"),
-    (Column::Last, "lastname last surname familyname"),
+    (Column::First, "firstname first givenname forename vorname prénom nombre"),
+    (Column::Last, "lastname last surname familyname nachname nom apellido apellidos"),
     (Column::Email, "email emailaddress mail 邮箱"),
     (
         Column::Id,
-        "studentid studentnumber studentno idnumber sisuserid matriculationnumber sid id 学号",
+        "studentid studentnumber studentno idnumber sisuserid matriculationnumber matrikelnummer \
+         sid id 学号",
     ),
     (Column::Role, "role"),
 ];
+
+/// How a row begins that sums up a class, and names nobody.
+const SUMMARIES: [&str; 5] = ["points possible", "total", "count", "average", "合计"];
+/// Words that make the first line of a bare list its title.
+const TITLE_WORDS: [&str; 5] = ["class", "list", "roster", "course", "students"];
 
 /// A row that is not blank, and the number of its line.
 type Row = (u64, Vec<String>);
@@ -57,7 +63,10 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Profile>, Refusal> {
         .min_by_key(|(_, layout)| usize::MAX - layout.len())
     {
         Some((at, layout)) => (&rows[at + 1..], layout),
-        None => (&rows[..], layout_guessed(&rows)),
+        None => {
+            let rows = &rows[usize::from(starts_with_title(&rows))..];
+            (rows, layout_guessed(rows))
+        }
     };
     if rows.is_empty() {
         refuse!(
@@ -76,7 +85,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Profile>, Refusal> {
         layout.entry(if is_login { Column::Login } else { Column::FullName }).or_insert(at);
     }
     let (mut people, mut seen) = (Vec::new(), HashMap::new());
-    for (line, cells) in rows {
+    for (line, cells) in rows.iter().filter(|(_, cells)| !is_summary(cells, &layout)) {
         let person = person(cells, &layout)
             .map_err(|why| Refusal::invalid(format!("line {line}: {why}")))?;
         let (first, at) = *seen.entry(person.name.to_lowercase()).or_insert((line, people.len()));
@@ -101,6 +110,7 @@ fn rows(content: &str) -> Result<Vec<Row>, Refusal> {
         content.lines().take(200).filter(|line| line.as_bytes().contains(separator)).count()
     };
     let separator = [b',', b';', b'\t'].into_iter().max_by_key(lines_with).unwrap_or(b',');
+    let separator = if is_surnames_first(content) { b'\t' } else { separator };
     let mut reader = csv::ReaderBuilder::new();
     reader.delimiter(separator).has_headers(false).flexible(true);
     let mut rows = Vec::new();
@@ -120,6 +130,43 @@ fn rows(content: &str) -> Result<Vec<Row>, Refusal> {
         }
     }
     Ok(rows)
+}
+
+/// Whether these are bare names, whose commas are those of `King, Ada`.
+fn is_surnames_first(content: &str) -> bool {
+    let is_name = |line: &str| {
+        let parts: Vec<_> = line.split(", ").map(String::from).collect();
+        !line.starts_with(char::is_lowercase) && parts.len() == 2 && layout_named(&parts).is_empty()
+    };
+    !content.contains(|c: char| c.is_ascii_digit() || "@;\t\"".contains(c))
+        && content.lines().filter(|line| line.contains(',')).all(is_name)
+}
+
+fn starts_with_title(rows: &[Row]) -> bool {
+    let [(first, cells), (second, _), ..] = rows else { return false };
+    let title = cells.join(" ").to_lowercase();
+    let is_telling = |word: &str| TITLE_WORDS.contains(&word);
+    let stands_apart = second - first > 1 && cells.len() == 1 && title.contains(char::is_numeric);
+    title.trim().contains(' ')
+        && (stands_apart
+            || title.split(' ').any(is_telling)
+                && !title.contains('@')
+                && cells[0].split(' ').count() > 2)
+}
+
+fn is_summary(cells: &[String], layout: &Layout) -> bool {
+    let mut keys = [Column::Email, Column::Id, Column::Login]
+        .into_iter()
+        .filter_map(|column| layout.get(&column))
+        .filter(|&&at| at > 0)
+        .peekable();
+    let label = cells[0].to_lowercase();
+    let begins_with = |words: &&str| {
+        label.strip_prefix(words).is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
+    };
+    keys.peek().is_some()
+        && keys.all(|&at| cells.get(at).is_none_or(String::is_empty))
+        && SUMMARIES.iter().any(begins_with)
 }
 
 fn cells(rows: &[Row], column: usize) -> impl Iterator<Item = &String> {
@@ -204,6 +251,19 @@ mod tests {
         assert_eq!(names("ada,Ada King,ak1@example.edu,17\n"), ["ada"]);
         let clash = read(b"email\na@example.edu\n\na@example.org\n").unwrap_err();
         assert!(clash.message.starts_with("lines 2 and 4"), "{clash}");
+    }
+
+    #[test]
+    fn titles_totals_and_the_comma_in_a_name_are_known_for_what_they_are() {
+        assert_eq!(names("King, Ada\nBo Wu\n"), ["king.ada", "bo.wu"]);
+        assert_eq!(names("Name\nKing, Ada\n"), ["king.ada"]);
+        assert_eq!(names("CS101 class list\n\nAda King\nBo Wu\n"), ["ada.king", "bo.wu"]);
+        assert_eq!(names("Franz List\n\nBo Wu\n"), ["franz.list", "bo.wu"]);
+        assert_eq!(names("Student,ID,SIS Login ID\n  Points Possible,,\nAda,1,ak\n"), ["ak"]);
+        assert_eq!(
+            names("Surname,Email\nCounter,\nWu,bw@example.edu\nTotal: 2,\n"),
+            ["counter", "bw"]
+        );
     }
 
     proptest! {

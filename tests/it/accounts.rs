@@ -82,6 +82,11 @@ fn importing_a_class_list_again_changes_nothing() {
     judge.write("bad.csv", "username\ncy\nnot valid\n");
     judge.run("user import bad.csv").refused(&["bad.csv", "line 3"]);
     assert_eq!(users, judge.json("user list"));
+
+    judge.write("other.csv", "name,email,id\nAda Roy,ada@example.org,9\n");
+    judge.run("user import other.csv").refused(&["the user ada is Ada Zoë", "Ada Roy"]);
+    judge.write("moved.csv", "name,email,id\nAda Zoë,az@example.edu,007\n");
+    judge.run("user import moved.csv").ok().notes(&["0 new, 1 updated"]);
 }
 
 #[test]

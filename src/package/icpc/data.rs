@@ -129,7 +129,7 @@ impl Walk<'_, '_> {
             let mut fields = Fields::read(self.files, &file)?;
             own = options::read(&mut fields, inherited, self.checker_args, self.spec)?;
             options::check(&own, self.spec).context(file)?;
-            fields.finish(&DESCRIPTIVE, self.files.notes);
+            fields.finish(&DESCRIPTIVE, self.files.notes)?;
         }
         own.files = self.files.take_folder(&format!("{stem}.files"));
         draft.options = (own != *inherited).then(|| own.into());

@@ -57,7 +57,7 @@ pub fn read(
         None
     };
     for (_, fields) in settings {
-        fields.finish(&data::DESCRIPTIVE, files.notes);
+        fields.finish(&data::DESCRIPTIVE, files.notes)?;
     }
     Ok(groups)
 }
@@ -72,7 +72,7 @@ fn legacy(files: &mut Files, manifest: &Manifest, settings: &mut Settings) -> Re
     let choices = [("first_error", true), ("worst_error", true), ("grade", false)];
     let stop_on_reject = oldest.choice("on_reject", &choices)?.unwrap_or(true);
     let root = legacy_rule(&mut oldest, LegacyRule { stop_on_reject, ..LegacyRule::default() })?;
-    oldest.finish(&["show_test_data_groups"], files.notes);
+    oldest.finish(&["show_test_data_groups"], files.notes)?;
     let mut rules = BTreeMap::from([(String::new(), root)]);
     for (group, fields) in settings {
         let inherited = scoring::inherited(&rules, group).cloned().unwrap_or_default();

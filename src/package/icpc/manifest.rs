@@ -95,9 +95,9 @@ impl Manifest {
             let keys = fixed.join(", ");
             notes.push(format!("{FILE}: the judge's own limits apply in place of {keys}"));
         }
-        stated.finish(&[&FIXED_LIMITS[..], &["time_safety_margin"]].concat(), notes);
+        stated.finish(&[&FIXED_LIMITS[..], &["time_safety_margin"]].concat(), notes)?;
         fields.forbid("libraries", "libraries of the judge's are")?;
-        fields.finish(&[&DESCRIPTIVE[..], &["allow_file_writing"]].concat(), notes);
+        fields.finish(&[&DESCRIPTIVE[..], &["allow_file_writing"]].concat(), notes)?;
         Ok(manifest)
     }
 }
@@ -170,7 +170,7 @@ fn read_inference(
     let mut multipliers = stated.nested("time_multipliers")?;
     let multiplier =
         multipliers.positive("ac_to_time_limit")?.or(stated.positive("time_multiplier")?);
-    multipliers.finish(&["time_limit_to_tle"], notes);
+    multipliers.finish(&["time_limit_to_tle"], notes)?;
     Ok(Inference {
         multiplier: multiplier.unwrap_or(if dialect == Dialect::Legacy { 5.0 } else { 2.0 }),
         resolution: stated.positive("time_resolution")?.unwrap_or(1.0),

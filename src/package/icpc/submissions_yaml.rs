@@ -122,7 +122,7 @@ impl Reader<'_> {
             scope.dedup();
             let mut inner = fields.nested(&pattern)?;
             let rule = rule(&mut inner)?;
-            inner.finish(&["use_for_time_limit"], self.notes);
+            inner.finish(&["use_for_time_limit"], self.notes)?;
             if scope.is_empty() {
                 self.notes
                     .push(format!("{} matches no test, and was ignored", fields.at(&pattern)));
@@ -132,7 +132,7 @@ impl Reader<'_> {
                     .push(Rule { scope: scope.into_iter().map(Into::into).collect(), ..rule });
             }
         }
-        fields.finish(&["authors"], self.notes);
+        fields.finish(&["authors"], self.notes)?;
         Ok(entry)
     }
 }

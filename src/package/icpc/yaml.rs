@@ -10,6 +10,9 @@ use crate::package::read_text;
 
 /// The most that a list of arguments may come to.
 const MAX_WORDS_BYTES: usize = 4096;
+const DECISIVE: &str = "validation validator_flags output_validator_flags output_validator_args \
+    limits time_limit memory grading grader_flags scoring max_score score_aggregation require_pass \
+    accept_score reject_score on_reject languages constants";
 
 /// A YAML map, from which each key is taken once. A key with no value is as good as absent.
 #[derive(Clone, Default)]
@@ -125,10 +128,17 @@ impl Fields {
         Ok(())
     }
 
-    /// Notes each key that was not taken, but for those known to be `harmless`.
-    pub fn finish(self, harmless: &[&str], notes: &mut Vec<String>) {
+    /// Notes each key that was not taken, but for those known to be `harmless`. One that is a slip
+    /// away from a key that decides verdicts is refused.
+    pub fn finish(self, harmless: &[&str], notes: &mut Vec<String>) -> Result<()> {
         let unknown = self.map.keys().filter(|key| !harmless.contains(&key.as_str()));
         let unknown: Vec<_> = unknown.map(|key| text::cut(key, 60)).collect();
+        for key in &unknown {
+            let is_meant = |known: &&str| strsim::damerau_levenshtein(key, known) == 1;
+            if let Some(meant) = DECISIVE.split(' ').find(is_meant) {
+                refuse!("{} is not known; did you mean `{meant}`?", self.at(key));
+            }
+        }
         if !unknown.is_empty() {
             notes.push(format!(
                 "{}{} is not known, and was ignored",
@@ -136,6 +146,7 @@ impl Fields {
                 text::some_of(unknown)
             ));
         }
+        Ok(())
     }
 }
 

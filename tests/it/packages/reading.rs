@@ -43,6 +43,7 @@ fn whatever_could_change_a_verdict_is_refused_by_name() {
         ("problem.yaml", "type: submit-answer", "submit-answer"),
         ("problem.yaml", "problem_format_version: 2031-01", "2031-01"),
         ("problem.yaml", "validator_flags: any_order", "any_order"),
+        ("problem.yaml", "validator_flag: case_sensitive", "did you mean `validator_flags`"),
         ("problem.yaml", "validation: custom", "there is none"),
         ("problem.yaml", "limits: {memory: lots}", "problem.yaml: limits.memory must be a number"),
         ("problem.yaml", "limits: {time_limit: .nan}", "limits.time_limit"),
