@@ -8,7 +8,8 @@ use std::process::Command;
 use std::{env, fs, io};
 
 /// The folders of a package whose programs are built ahead of time.
-const PREBUILT: [&str; 3] = ["submissions/accepted", "input_validators", "generators"];
+const PREBUILT: [&str; 4] =
+    ["submissions/accepted", "input_validators", "input_visualizer", "generators"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=migrations");

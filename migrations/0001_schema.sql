@@ -28,6 +28,21 @@ CREATE TABLE users (
     token_hash BLOB UNIQUE
 ) STRICT;
 
+CREATE TABLE sessions (
+    hash       BLOB PRIMARY KEY,
+    user_id    INTEGER NOT NULL REFERENCES users,
+    is_link    INTEGER NOT NULL, -- good only for starting one session
+    expires_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX sessions_by_user ON sessions (user_id, is_link, expires_at);
+
+CREATE TRIGGER sign_out AFTER UPDATE ON users
+WHEN NOT new.enabled OR new.token_hash IS NOT old.token_hash
+BEGIN
+    DELETE FROM sessions WHERE user_id = new.id;
+END;
+
 CREATE TABLE problems (
     id       INTEGER PRIMARY KEY,
     slug     TEXT NOT NULL UNIQUE,

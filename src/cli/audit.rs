@@ -82,7 +82,7 @@ fn timing(timing: &Timing, slug: &str) -> String {
         let share = format!("{over}{:.0}%", 100.0 * timed.cpu_ms / limit);
         [
             what.into(),
-            format!("{over}{}", render::time(timed.cpu_ms)).into(),
+            format!("{over}{}", text::milliseconds(timed.cpu_ms)).into(),
             share.into(),
             (&timed.solution).into(),
         ]
@@ -106,11 +106,11 @@ fn timing(timing: &Timing, slug: &str) -> String {
         ));
     }
     let advice = match suggested == limit {
-        true => format!("Suggested time limit: {}, as it is.", render::time(limit)),
+        true => format!("Suggested time limit: {}, as it is.", text::milliseconds(limit)),
         false => format!(
             "Suggested time limit: {}, not {}. Set it with `judge problem set {slug} --time-limit {}`.",
-            render::time(suggested),
-            render::time(limit),
+            text::milliseconds(suggested),
+            text::milliseconds(limit),
             suggested / 1000.0
         ),
     };

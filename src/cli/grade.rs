@@ -85,8 +85,8 @@ fn listing<'a>(graded: impl Iterator<Item = (&'a Path, &'a Submission)>) -> Stri
             file.display().into(),
             submission.verdict.map_or_else(|| "".into(), Cell::verdict),
             submission.score.unwrap_or_default().into(),
-            submission.cpu_ms.map(render::time).unwrap_or_default().into(),
-            submission.memory_kib.map(render::memory).unwrap_or_default().into(),
+            submission.cpu_ms.map(text::milliseconds).unwrap_or_default().into(),
+            submission.memory_kib.map(text::kibibytes).unwrap_or_default().into(),
             submission.message.lines().next().unwrap_or_default().into(),
         ]
     });

@@ -4,13 +4,13 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reqwest::Method;
 
-use super::moment::{self, Clearable};
 use super::output::{self, DIM, paint};
 use super::table::{Cell, table};
 use super::{Exit, Global};
 use crate::model::api::{
     Extend, Extension, Grade, GradebookQuery, GradebookRow, Override, Policy, SetOverride,
 };
+use crate::model::moment::{self, Clearable};
 use crate::model::{Score, spreadsheet, text};
 
 #[derive(clap::Args)]
@@ -126,23 +126,13 @@ pub async fn extend(ExtendArgs { slug, user, due }: ExtendArgs, global: &Global)
     if due.0.is_some() && extension.due_at != due.0 {
         output::note("the problem's own deadline is later, and an extension never shortens it");
     }
-    global.print(&extension, |Extension { problem, user, due_at }| {
-        let due =
-            due_at.map_or("has no deadline".into(), |due| format!("is due {}", moment::long(due)));
-        text::one_line(&format!("For {user}, {problem} {due}."))
-    })
+    global.print(&extension, |extension| text::one_line(&extension.in_words()))
 }
 
 pub async fn override_score(args: OverrideArgs, global: &Global) -> Result<Exit> {
     let OverrideArgs { slug, user, score, reason, clear: _ } = args;
     let client = global.client()?;
     let request = client.request(Method::PUT, &["problems", &slug, "overrides", &user]);
-    global.print(
-        &client.call(request.json(&SetOverride { score, reason })).await?,
-        |Override { problem, user, score, .. }| {
-            let score =
-                score.map_or("the score of their submissions".into(), |score| score.to_string());
-            text::one_line(&format!("The gradebook gives {user} {score} for {problem}."))
-        },
-    )
+    let set: Override = client.call(request.json(&SetOverride { score, reason })).await?;
+    global.print(&set, |set| text::one_line(&set.in_words()))
 }

@@ -8,8 +8,10 @@ use reqwest::Method;
 
 use super::output::{self, DIM, NOTABLE};
 use super::table::{self, Cell};
-use super::{Exit, Global, moment, render};
+use super::{Exit, Global};
 use crate::model::api::{History, State, Submission};
+use crate::model::moment;
+use crate::model::text;
 use crate::model::{Verdict, spreadsheet};
 
 #[derive(clap::Args)]
@@ -85,10 +87,10 @@ fn listing(submissions: &[Submission]) -> String {
             (&submission.problem).into(),
             submission.verdict.map_or_else(|| Cell::styled(DIM, waiting), Cell::verdict),
             or_blank(submission.score).into(),
-            or_blank(submission.cpu_ms.map(render::time)).into(),
-            or_blank(submission.memory_kib.map(render::memory)).into(),
+            or_blank(submission.cpu_ms.map(text::milliseconds)).into(),
+            or_blank(submission.memory_kib.map(text::kibibytes)).into(),
             (&submission.file_name).into(),
-            Cell::styled(NOTABLE, render::flags(submission).join(", ")),
+            Cell::styled(NOTABLE, submission.flags().join(", ")),
         ]
     });
     table::table(

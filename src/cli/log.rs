@@ -4,8 +4,9 @@ use anyhow::Result;
 use reqwest::Method;
 
 use super::table::{Cell, table};
-use super::{Exit, Global, moment, output};
+use super::{Exit, Global, output};
 use crate::model::api::{LogEntry, LogQuery};
+use crate::model::moment;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -14,7 +14,8 @@ mod local;
 mod log;
 mod login;
 mod manual;
-mod moment;
+
+mod open;
 mod output;
 mod problem;
 mod rejudge;
@@ -104,6 +105,8 @@ enum Command {
     Verify(verify::Args),
     /// Save your token for a course's judge
     Login(login::Args),
+    /// Open the web pages, signed in
+    Open,
     /// Add, import, list and change users
     #[command(subcommand)]
     User(user::Command),
@@ -184,6 +187,7 @@ fn run(Cli { command, global }: Cli) -> Result<Exit> {
             Command::Verify(args) => verify::run(args, &global).await,
             Command::Rejudge(args) => rejudge::run(args, &global).await,
             Command::Login(args) => login::run(args, &global).await,
+            Command::Open => open::run(&global).await,
             Command::User(command) => user::run(command, &global).await,
             Command::Gradebook(args) => gradebook::run(args, &global).await,
             Command::Extend(args) => gradebook::extend(args, &global).await,

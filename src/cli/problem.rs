@@ -8,11 +8,11 @@ use anyhow::Result;
 use clap::builder::BoolishValueParser;
 use reqwest::Method;
 
-use super::moment::{self, Clearable};
 use super::output::{BOLD, NOTABLE, paint};
 use super::table::{Cell, table};
 use super::{Client, Exit, Global, audit, export, output, rejudge, render};
 use crate::model::api::{self, AddProblem, Preview, Problem};
+use crate::model::moment::{self, Clearable};
 use crate::model::{Scoring, refuse, text};
 
 #[derive(clap::Subcommand)]

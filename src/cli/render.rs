@@ -1,31 +1,21 @@
 //! A submission and its runs, in words.
 
-use std::time::Duration;
-
-use super::moment;
 use super::output::{BAD, BOLD, DIM, NOTABLE, paint, style_of};
 use super::table::{Cell, table};
 use crate::model::api::{Run, Submission};
+use crate::model::moment;
 use crate::model::{Score, Verdict, text};
 
 /// How many lines of a failed sample's input are shown.
 const INPUT_LINES: usize = 20;
-
-pub fn time(milliseconds: f64) -> String {
-    text::duration(Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default())
-}
-
-pub fn memory(kib: u64) -> String {
-    text::size(kib << 10)
-}
 
 /// One test, as it goes by.
 pub fn run_line(run: &Run) -> String {
     let verdict = paint(style_of(run.verdict), format!("{:3}", run.verdict));
     format!(
         "  {verdict} {:>8} {:>10}  {}",
-        time(run.cpu_ms),
-        memory(run.memory_kib),
+        text::milliseconds(run.cpu_ms),
+        text::kibibytes(run.memory_kib),
         text::one_line(&run.test)
     )
 }
@@ -57,15 +47,10 @@ pub fn outcome(submission: &Submission) -> String {
             .filter(|&score| score != plain_score)
             .map(|score| format!("score {score}")),
     );
-    facts.extend(submission.cpu_ms.map(|cpu| format!("time {}", time(cpu))));
-    facts.extend(submission.memory_kib.map(|kib| format!("memory {}", memory(kib))));
-    facts.extend(flags(submission).into_iter().map(|flag| paint(NOTABLE, flag)));
+    facts.extend(submission.cpu_ms.map(|cpu| format!("time {}", text::milliseconds(cpu))));
+    facts.extend(submission.memory_kib.map(|kib| format!("memory {}", text::kibibytes(kib))));
+    facts.extend(submission.flags().into_iter().map(|flag| paint(NOTABLE, flag)));
     words + &facts.join(", ")
-}
-
-pub fn flags(submission: &Submission) -> Vec<&'static str> {
-    let all = [(submission.trial, "trial"), (submission.late, "late"), (submission.stale, "stale")];
-    all.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect()
 }
 
 /// Everything about a submission.
@@ -95,9 +80,9 @@ pub fn in_full(submission: &Submission) -> String {
             [
                 (&run.test).into(),
                 Cell::verdict(run.verdict),
-                time(run.cpu_ms).into(),
-                time(run.wall_ms).into(),
-                memory(run.memory_kib).into(),
+                text::milliseconds(run.cpu_ms).into(),
+                text::milliseconds(run.wall_ms).into(),
+                text::kibibytes(run.memory_kib).into(),
                 (&run.message).into(),
             ]
         });

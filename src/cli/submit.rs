@@ -6,8 +6,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use reqwest::Method;
 
-use super::{Client, Exit, Global, follow, moment, output, render, stress, upload};
+use super::{Client, Exit, Global, follow, output, render, stress, upload};
 use crate::model::api::{Status, Submission, Submit};
+use crate::model::moment;
 use crate::model::{Refusal, text};
 
 #[derive(clap::Args)]

@@ -9,7 +9,7 @@ use reqwest::Method;
 use super::output::{BAD, DIM, GOOD, paint};
 use super::problem::Rules;
 use super::table::{Cell, table};
-use super::{Exit, Global, grid, local, render};
+use super::{Exit, Global, grid, local};
 use crate::model::api::{Verification, Verified, Verify};
 use crate::model::text;
 
@@ -50,7 +50,7 @@ fn in_words(found: &Verification) -> String {
                     .map(|score| score.to_string())
                     .unwrap_or_default()
                     .into(),
-                example.cpu_ms.map(render::time).unwrap_or_default().into(),
+                example.cpu_ms.map(text::milliseconds).unwrap_or_default().into(),
                 if example.ok { Cell::styled(GOOD, "ok") } else { Cell::styled(BAD, "WRONG") },
                 grid::row(tests, &example.tests).into(),
             ]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::capture::Capture;
-use super::compare::compare;
+use super::compare::{Difference, compare};
 use super::{Built, Grader, explain, tool};
 use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::scoring::Groups;
@@ -33,7 +33,7 @@ pub(super) struct Ruling {
     pub message: String,
     pub student_message: Option<String>,
     pub credit: Option<Credit>,
-    pub wrong_line: Option<u64>,
+    pub difference: Option<Difference>,
 }
 
 impl Ruling {
@@ -43,7 +43,7 @@ impl Ruling {
             message: message.into(),
             student_message: None,
             credit: None,
-            wrong_line: None,
+            difference: None,
         }
     }
 
@@ -120,9 +120,10 @@ impl Grader {
         };
         let answer = BufReader::new(self.cache.open(question.answer)?);
         Ok(match compare(answer, output.replay()?, flags)? {
-            Some(found) => {
-                Ruling { wrong_line: Some(found.line), ..Ruling::new(Verdict::Wa, found.message) }
-            }
+            Some(found) => Ruling {
+                difference: Some(found.clone()),
+                ..Ruling::new(Verdict::Wa, found.message)
+            },
             None => Ruling::new(Verdict::Ac, ""),
         })
     }
@@ -196,7 +197,7 @@ impl Grader {
 }
 
 /// A command whose first arguments are files that it may read.
-fn with_files<const N: usize>(
+pub(super) fn with_files<const N: usize>(
     tool: &Built,
     files: [PathBuf; N],
     then: &[String],

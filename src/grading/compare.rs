@@ -13,11 +13,20 @@ const PIECE: usize = 16 << 10;
 const QUOTED: usize = 40;
 
 /// The first place where an output is wrong.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Difference {
-    /// In the output, from 1.
+    /// The line of the output to blame, which is its last if it ended too soon.
     pub line: u64,
+    pub in_answer: Place,
+    pub in_output: Place,
     pub message: String,
+}
+
+/// Both count from 1, and the column in bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    pub line: u64,
+    pub column: u64,
 }
 
 pub fn compare(
@@ -44,33 +53,34 @@ pub fn compare(
             continue;
         };
         let (expected, got) = (&answer.piece, &output.piece);
-        let from = common_prefix(expected, got).saturating_sub(QUOTED / 2);
+        let agreed = common_prefix(expected, got);
+        let from = agreed.saturating_sub(QUOTED / 2);
         let quote = |piece: &[u8]| quote(piece, from, cut_before);
         let place = match column {
             ..80 => format!("line {line}"),
             _ => format!("line {line}, column {column}"),
         };
-        return Ok(Some(match (expected.is_empty(), got.is_empty()) {
-            (false, true) if !cut_before && output.printed_nothing => Difference {
-                line: 1,
-                message: format!("expected {}, but nothing was printed", quote(expected)),
-            },
-            (false, true) if !cut_before => Difference {
-                line: last_line,
-                message: format!(
-                    "line {}: expected {}, but the output ended",
-                    answer.line,
-                    quote(expected)
-                ),
-            },
-            (true, false) if !cut_before => Difference {
-                line,
-                message: format!("{place}: expected no more output, got {}", quote(got)),
-            },
-            _ => Difference {
-                line,
-                message: format!("{place}: expected {}, got {}", quote(expected), quote(got)),
-            },
+        let (line, message) = match (expected.is_empty(), got.is_empty()) {
+            (false, true) if !cut_before && output.printed_nothing => {
+                (1, format!("expected {}, but nothing was printed", quote(expected)))
+            }
+            (false, true) if !cut_before => (
+                last_line,
+                format!("line {}: expected {}, but the output ended", answer.line, quote(expected)),
+            ),
+            (true, false) if !cut_before => {
+                (line, format!("{place}: expected no more output, got {}", quote(got)))
+            }
+            _ => (line, format!("{place}: expected {}, got {}", quote(expected), quote(got))),
+        };
+        // A short token is pointed at as a whole.
+        let into = if agreed < 8 { 0 } else { agreed };
+        let in_answer = answer.place(expected.len() - into);
+        return Ok(Some(Difference {
+            line,
+            in_answer,
+            in_output: output.place(got.len() - into),
+            message,
         }));
     }
 }
@@ -141,7 +151,8 @@ fn compare_space(
                 name(expected),
                 name(got)
             );
-            return Ok(Some(Difference { line, message }));
+            let (in_answer, in_output) = (answer.place(0), output.place(0));
+            return Ok(Some(Difference { line, in_answer, in_output, message }));
         }
         answer.advance(1)?;
         output.advance(1)?;
@@ -191,6 +202,11 @@ struct Side<R> {
 impl<R: BufRead> Side<R> {
     fn new(reader: R) -> Self {
         Self { reader, line: 1, column: 1, piece: Vec::new(), printed_nothing: true }
+    }
+
+    /// So many bytes `back` on this line.
+    fn place(&self, back: usize) -> Place {
+        Place { line: self.line, column: self.column - back as u64 }
     }
 
     fn peek(&mut self) -> io::Result<Option<u8>> {

@@ -8,11 +8,13 @@ mod check;
 mod compare;
 mod compile;
 mod diagnostics;
+mod evidence;
 pub mod executable;
 mod execute;
 mod explain;
 mod job;
 mod languages;
+mod picture;
 mod probe;
 mod run;
 mod script;
@@ -22,11 +24,12 @@ use std::sync::Arc;
 
 pub use assess::{assess_known, flaw_in_scoring};
 pub use build::Built;
-pub use cache::{Cache, Origin};
+pub use cache::{Cache, Lease, Origin};
 pub use check::Referee;
 pub use diagnostics::CompileError;
 pub use job::Job;
 pub use languages::Languages;
+pub use picture::{Picture, Scene};
 pub use probe::{Attempt, MAX_PROBE_BYTES, Panel, Posed};
 pub use tool::Validator;
 

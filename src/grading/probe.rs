@@ -8,10 +8,12 @@ use anyhow::{Context, Result};
 
 use super::cache::Loan;
 use super::check::Ruling;
-use super::execute::{Execution, Setup};
-use super::{Built, CompileError, Grader, Referee, Validator, explain, tool};
+use super::execute::Setup;
+use super::{Built, CompileError, Grader, Referee, Validator, tool};
 use crate::model::limits::MIB;
-use crate::model::{AnswerSource, Blob, Options, Program, Spec, Test, Verdict, refuse, text};
+use crate::model::{
+    AnswerSource, Blob, Evidence, Options, Program, Spec, Test, Verdict, refuse, text,
+};
 use crate::sandbox::{self, Ending};
 
 /// The largest input that is tried. It is held in memory.
@@ -49,7 +51,7 @@ pub struct Attempt {
     /// These are empty if it passed.
     pub answer: String,
     pub output: String,
-    pub stderr: String,
+    pub evidence: Box<Evidence>,
 }
 
 impl Panel {
@@ -160,26 +162,19 @@ impl Grader {
             answer_source: AnswerSource::Given,
             options: None,
         };
-        let (Execution { mut outcome, mut output, ruling }, _) =
+        let (mut execution, _) =
             self.best_of_tries(setup, |grader| grader.all_passes(setup, &panel.referee, &test))?;
-        let Ruling { verdict, message, student_message, .. } = ruling.context("no ruling")?;
-        let (mut answer, mut printed, mut stderr) = Default::default();
+        let Ruling { verdict, message, student_message, difference, .. } =
+            execution.ruling.take().context("no ruling")?;
+        let (mut answer, mut output, mut evidence) = Default::default();
         if verdict != Verdict::Ac {
             self.confirm(solution)?;
-            outcome.stderr = solution.without_place(&outcome.stderr);
-            stderr = explain::last_words(&outcome);
+            evidence = self.evidence(solution, &mut execution, posed.answer, difference)?;
             answer = start_of(self.cache.open(posed.answer)?)?;
-            printed = start_of(output.replay()?)?;
+            output = start_of(execution.output.replay()?)?;
         }
-        Ok(Attempt {
-            verdict,
-            cpu: outcome.cpu,
-            message,
-            student_message,
-            answer,
-            output: printed,
-            stderr,
-        })
+        let cpu = execution.outcome.cpu;
+        Ok(Attempt { verdict, cpu, message, student_message, answer, output, evidence })
     }
 }
 

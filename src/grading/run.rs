@@ -1,13 +1,13 @@
 //! Runs one solution on one test, and decides that test's verdict.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 
 use anyhow::{Context, Result, ensure};
 
 use super::check::{Question, Referee, Ruling};
 use super::execute::{Execution, Setup};
-use super::{Built, Grader, explain, tool};
-use crate::model::{Blob, Evidence, Options, Run, Spec, Test, Verdict, refuse, text};
+use super::{Built, Grader, tool};
+use crate::model::{Blob, Options, Run, Spec, Test, Verdict, refuse};
 use crate::sandbox::{Ending, Outcome, Resource};
 
 /// Timing varies from run to run, so one that ends within a tenth over the limit gets this many
@@ -25,14 +25,13 @@ impl Grader {
         let seal = self.cache.seal(&[test.input, test.answer])?;
         let (mut execution, tries) =
             self.best_of_tries(setup, |grader| grader.all_passes(setup, referee, test))?;
-        let Ruling { verdict, mut message, student_message, credit, wrong_line } =
+        let Ruling { verdict, mut message, student_message, credit, difference } =
             execution.ruling.take().context("no ruling")?;
         if tries > 1 {
             let joint = if message.is_empty() { "" } else { "; " };
             message +=
                 &format!("{joint}best of {tries} runs, as the first was just over the limit");
         }
-        execution.outcome.stderr = solution.without_place(&execution.outcome.stderr);
         let outcome = &execution.outcome;
         let mut run = Run {
             cpu_us: outcome.cpu.as_micros() as u64,
@@ -49,14 +48,8 @@ impl Grader {
             for program in [solution].into_iter().chain(&referee.checkers) {
                 self.confirm(program)?;
             }
-            let first_line = wrong_line.map_or(1, |line| line.saturating_sub(3).max(1));
-            run.evidence = Some(Box::new(Evidence {
-                first_line,
-                wrong_line,
-                answer: lines_from(BufReader::new(self.cache.open(test.answer)?), first_line)?,
-                output: lines_from(execution.output.replay()?, first_line)?,
-                stderr: explain::last_words(outcome),
-            }));
+            run.evidence =
+                Some(self.evidence(solution, &mut execution, test.answer, difference)?);
         }
         Ok(run)
     }
@@ -166,29 +159,4 @@ impl Grader {
         }
         Ok(execution)
     }
-}
-
-/// A few lines from line number `first` on, each cut to a readable width.
-fn lines_from(mut reader: impl BufRead, first: u64) -> io::Result<String> {
-    const LINES: usize = 8;
-    const WIDTH: usize = 120;
-    for _ in 1..first {
-        reader.skip_until(b'\n')?;
-    }
-    let mut shown = String::new();
-    for _ in 0..LINES {
-        let mut line = Vec::new();
-        if reader.by_ref().take(4 * (WIDTH as u64 + 1)).read_until(b'\n', &mut line)? == 0 {
-            return Ok(shown);
-        }
-        if line.pop_if(|last| *last == b'\n').is_none() {
-            reader.skip_until(b'\n')?;
-        }
-        shown += &text::cut(&text::from_bytes(&line), WIDTH);
-        shown.push('\n');
-    }
-    if !reader.fill_buf()?.is_empty() {
-        shown += "…\n";
-    }
-    Ok(shown)
 }

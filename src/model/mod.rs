@@ -10,6 +10,7 @@ mod hash;
 mod language;
 mod ledger;
 pub mod limits;
+pub mod moment;
 pub mod names;
 mod problem;
 mod program;

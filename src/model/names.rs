@@ -80,6 +80,12 @@ pub fn split_extension(path: &str) -> (&str, &str) {
     }
 }
 
+/// Whether a browser can show a file of this name.
+pub fn is_image(path: &str) -> bool {
+    let extension = split_extension(path).1.to_ascii_lowercase();
+    ["png", "jpg", "jpeg", "gif", "webp", "svg"].contains(&extension.as_str())
+}
+
 /// Orders names as people count: `2` before `10`.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
     fn pieces(name: &str) -> impl Iterator<Item = (bool, usize, &[u8])> {

@@ -40,6 +40,8 @@ pub struct Spec {
     pub reference: Option<Program>,
     pub examples: Vec<Example>,
     pub generators: Vec<Generator>,
+    /// Draws an input. Its source is among `other_files` too.
+    pub visualizer: Option<Program>,
     /// Whether students may search for inputs that their own submissions fail.
     pub student_stress: bool,
     /// The files of the package that nothing above holds: its manifest, pictures and so on.
@@ -371,7 +373,12 @@ impl Spec {
             Some(Groups::Legacy(groups)) => groups.grader.as_mut(),
             _ => None,
         };
-        tools.chain(grader).chain(&mut self.reference).chain(examples).chain(generators)
+        tools
+            .chain(grader)
+            .chain(&mut self.reference)
+            .chain(&mut self.visualizer)
+            .chain(examples)
+            .chain(generators)
     }
 
     /// Every file that the revision needs.

@@ -51,6 +51,9 @@ pub struct Evidence {
     pub wrong_line: Option<u64>,
     pub answer: String,
     pub output: String,
+    /// How many characters of `answer`, and of `output`, come before the first difference.
+    pub answer_mark: Option<usize>,
+    pub output_mark: Option<usize>,
     /// The end of its standard error.
     pub stderr: String,
 }

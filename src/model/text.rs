@@ -109,3 +109,11 @@ pub fn duration(time: Duration) -> String {
         _ => format!("{} s", time.as_millis() as f64 / 1000.0),
     }
 }
+
+pub fn milliseconds(time: f64) -> String {
+    duration(Duration::try_from_secs_f64(time / 1000.0).unwrap_or_default())
+}
+
+pub fn kibibytes(memory: u64) -> String {
+    size(memory << 10)
+}

@@ -34,6 +34,7 @@ pub(super) fn read_problem(mut files: Files) -> Result<Package> {
              `checker = \"{path}\"` in problem.toml"
         );
     }
+    spec.other_files = statements::take_extras(&mut files);
     let mut drafts = find_tests(&files.rest, files.notes)?;
     drafts.sort_by_key(|draft| !draft.name.starts_with("sample/"));
     tidy::drafts(&mut drafts, files.cache, files.notes)?;

@@ -18,6 +18,7 @@ mod tidy;
 use anyhow::Result;
 pub use archive::unpack;
 pub use export::export;
+pub use statements::FOLDERS as STATEMENT_FOLDERS;
 
 use self::files::Files;
 use crate::grading::Cache;

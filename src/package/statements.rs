@@ -1,9 +1,9 @@
 //! Finds a problem's statements.
 
 use super::files::Files;
-use crate::model::{Statement, names};
+use crate::model::{Statement, Tree, names};
 
-pub(super) const FOLDERS: [&str; 2] = ["statement", "problem_statement"];
+pub const FOLDERS: [&str; 2] = ["statement", "problem_statement"];
 
 /// Takes each `problem[.LANGUAGE].FORMAT` or `statement[.LANGUAGE].FORMAT`, from either folder or
 /// from the top.
@@ -25,4 +25,16 @@ pub(super) fn read(files: &mut Files) -> Vec<Statement> {
         }
     }
     statements
+}
+
+/// The images and attachments of a plain folder, at the paths that a package would have them.
+pub(super) fn take_extras(files: &mut Files) -> Tree {
+    let is_extra =
+        |path: &String, _: &mut _| names::is_image(path) || path.starts_with("attachments/");
+    let extras = files.rest.extract_if(.., is_extra).map(|(path, file)| {
+        let (top, _) = path.split_once('/').unwrap_or_default();
+        let is_placed = top == "attachments" || FOLDERS.contains(&top);
+        (if is_placed { path } else { format!("{}/{path}", FOLDERS[0]) }, file)
+    });
+    extras.collect()
 }

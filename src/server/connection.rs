@@ -133,7 +133,8 @@ fn seat_count(config: &Config) -> usize {
         _ => raised,
     };
     let count = (allowed.saturating_sub(reserved) / PER_SEAT).max(8) as usize;
-    if count < config.max_connections {
+    // The common limit of 4096 leaves most of the seats, and is no cause for alarm.
+    if count < config.max_connections / 2 {
         warn!(
             "only {allowed} files may be open, so taking {count} connections at once; raise the \
              limit (ulimit -n, LimitNOFILE) to {wanted}, or lower max_connections"

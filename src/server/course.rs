@@ -11,9 +11,9 @@ use super::extract::{self, Given, Path, Query};
 use super::respond::{Created, Reported, reported};
 use crate::model::api::{
     AddUser, Extend, Extension, GradebookQuery, GradebookRow, LogEntry, LogQuery, Override,
-    SetOverride, User, UserSettings,
+    SetOverride, SignInLink, User, UserSettings,
 };
-use crate::service::{Instructor, Staff};
+use crate::service::{Caller, Instructor, Staff};
 
 pub async fn users(State(service): Shared, by: Staff) -> Result<Json<Vec<User>>> {
     Ok(Json(service.users(&by).await?))
@@ -54,6 +54,10 @@ pub async fn import_users(
         service.import_users(&by, extract::file(body), &report).await
     })
     .await
+}
+
+pub async fn sign_in_link(State(service): Shared, by: Caller) -> Result<Created<SignInLink>> {
+    Ok(Created(service.sign_in_link(&by).await?))
 }
 
 pub async fn extend(

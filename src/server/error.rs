@@ -1,8 +1,8 @@
 //! The one place where errors become responses.
 
-use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use tracing::error;
 
 use crate::model::api::Failure;
@@ -11,12 +11,17 @@ use crate::service::is_disk_full;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+#[derive(Clone)]
 pub struct Error(pub Failure);
 
 impl Error {
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
         let title = status.canonical_reason().unwrap_or_default().into();
         Self(Failure { status: status.as_u16(), title, detail: detail.into() })
+    }
+
+    pub fn status(&self) -> StatusCode {
+        StatusCode::from_u16(self.0.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
     }
 }
 
@@ -48,17 +53,20 @@ impl From<anyhow::Error> for Error {
 
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        let status =
-            StatusCode::from_u16(self.0.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let status = self.status();
         let challenge =
             (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (status, challenge, [(header::CONTENT_TYPE, "application/problem+json")], Json(self.0))
-            .into_response()
+        // The pages find the failure in the extension, and show it in their own way.
+        let kind = [(header::CONTENT_TYPE, "application/problem+json")];
+        (status, challenge, kind, Extension(self.0.clone()), Json(self.0)).into_response()
     }
 }
 
 pub async fn no_such_route() -> Error {
-    Error::new(StatusCode::NOT_FOUND, "there is no such route; the API is under /api/v1")
+    Error::new(
+        StatusCode::NOT_FOUND,
+        "there is no such route; the pages start at /, and the API is under /api/v1",
+    )
 }
 
 pub async fn no_such_method() -> Error {

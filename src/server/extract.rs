@@ -19,24 +19,25 @@ impl FromRequestParts<Arc<Service>> for Account {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self> {
-        // What a proxy passes on over the socket is not from the user that the proxy runs as.
-        let is_proxied = ["forwarded", "x-forwarded-for", "x-real-ip", "via"]
-            .iter()
-            .any(|name| parts.headers.contains_key(*name));
-        let credentials = match (parts.headers.get(header::AUTHORIZATION), parts.extensions.get()) {
-            (Some(value), _) => {
-                let (scheme, token) =
-                    value.to_str().unwrap_or_default().split_once(' ').unwrap_or_default();
-                if scheme.eq_ignore_ascii_case("bearer") {
-                    Credentials::Token(token.trim())
-                } else {
-                    Credentials::Nothing
-                }
+        Ok(service.identify(credentials(parts)).await?)
+    }
+}
+
+/// A token, or else the user at the other end of the socket. Cookies open only the pages.
+pub fn credentials(parts: &Parts) -> Credentials<'_> {
+    // What a proxy passes on over the socket is not from the user that the proxy runs as.
+    let is_proxied = ["forwarded", "x-forwarded-for", "x-real-ip", "via"]
+        .iter()
+        .any(|name| parts.headers.contains_key(*name));
+    match (parts.headers.get(header::AUTHORIZATION), parts.extensions.get()) {
+        (Some(value), _) => match value.to_str().unwrap_or_default().split_once(' ') {
+            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
+                Credentials::Token(token.trim())
             }
-            (None, Some(&Peer::Local { uid })) if !is_proxied => Credentials::Peer(uid),
             _ => Credentials::Nothing,
-        };
-        Ok(service.identify(credentials).await?)
+        },
+        (None, Some(&Peer::Local { uid })) if !is_proxied => Credentials::Peer(uid),
+        _ => Credentials::Nothing,
     }
 }
 

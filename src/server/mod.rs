@@ -1,4 +1,4 @@
-//! HTTP: who is calling, and the JSON routes. What they may do is for the service to say.
+//! HTTP: who is calling, the JSON routes and the pages. What they may do is for the service to say.
 
 mod connection;
 mod course;
@@ -8,6 +8,7 @@ mod listen;
 mod openapi;
 mod operating;
 mod pace;
+mod pages;
 mod problems;
 mod rejudges;
 mod respond;
@@ -36,7 +37,7 @@ type Shared = State<Arc<Service>>;
 fn router(service: Arc<Service>) -> Router {
     let (Table { router, document }, traffic) = (routes::all(), Arc::new(Traffic::new()));
     router
-        .fallback(error::no_such_route)
+        .merge(pages::router(service.clone()))
         .method_not_allowed_fallback(error::no_such_method)
         .layer(DefaultBodyLimit::max(MAX_JSON_BYTES))
         .layer(Extension(Arc::new(document.finish())))

@@ -34,6 +34,7 @@ pub fn all() -> Table {
         .post("/api/v1/problems/{slug}/rejudges", rejudges::start, "Start a rejudge")
         .delete("/api/v1/problems/{slug}/rejudges", rejudges::cancel, "Cancel rejudges")
         .get("/api/v1/rejudges/{id}", rejudges::show, "Read a rejudge, or wait for it")
+        .post("/api/v1/sign-in-links", course::sign_in_link, "Make a link that signs a browser in")
         .get("/api/v1/users", course::users, "List the users")
         .post("/api/v1/users", course::add_user, "Add a user")
         .patch("/api/v1/users/{name}", course::set_user, "Change a user")

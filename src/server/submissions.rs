@@ -21,7 +21,8 @@ pub async fn submit(
     body: Body,
 ) -> Result<Created<Submission>> {
     let mut file = extract::file(body);
-    let submission = service.submit(&by, &slug, request, &mut file).await;
+    let submission =
+        service.submit(&by, &slug, request, service.receive_solution(&by, &mut file)).await;
     extract::discard(file).await;
     let submission = submission?;
     Ok(Created(submission))

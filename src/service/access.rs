@@ -18,6 +18,8 @@ use crate::store::{Deed, ProblemRow, SubmissionRow, User};
 /// What a request has to show for itself.
 pub enum Credentials<'a> {
     Token(&'a str),
+    /// The secret in a browser's cookie.
+    Session(&'a str),
     /// The user id at the other end of the Unix socket.
     Peer(u32),
     Nothing,
@@ -184,6 +186,12 @@ impl Service {
                     refuse!(Unauthenticated: "that token is wrong, or was replaced; ask an instructor for a new one, and run `judge login`")
                 }
             },
+            Credentials::Session(secret) => {
+                match self.store.user_in_session(token_hash(secret)).await? {
+                    Some(user) => user,
+                    None => refuse!(Unauthenticated: "your session has ended; sign in again"),
+                }
+            }
             Credentials::Nothing => {
                 refuse!(Unauthenticated: "this needs a token; save yours with `judge login URL`, or set JUDGE_TOKEN")
             }

@@ -14,7 +14,7 @@ use super::data_folder::LEAST_ROOM;
 use super::pool::Priority;
 use super::queue::Pending;
 use crate::grading::Job;
-use crate::model::{Judgement, Ledger, Verdict};
+use crate::model::{Judgement, Ledger, Tested, Verdict};
 use crate::store::{Record, SubmissionRow};
 
 const DATABASE_RETRY: Duration = Duration::from_secs(1);
@@ -90,10 +90,10 @@ impl Service {
         let service = self.clone();
         let graded = self.pool.run(Priority::Submission, move |grader| {
             service.queue.begin(&pending, job.spec.clone());
-            grader.grade(&mut job, |tested| {
+            grader.grade(&mut job, |test, run| {
                 ensure!(!service.stopping.is_cancelled(), "the judge is stopping");
                 if let Some(progress) = &mut *pending.progress.lock() {
-                    progress.runs.push(tested);
+                    progress.runs.push(Tested { test, run: run.clone() });
                 }
                 Ok(())
             })
@@ -115,7 +115,7 @@ impl Service {
                 false => Ok(()),
             };
             let graded = self.pool.run(Priority::Rejudge, move |grader| {
-                match go_on().and_then(|()| grader.grade(&mut job.lock(), |_| go_on())) {
+                match go_on().and_then(|()| grader.grade(&mut job.lock(), |_, _| go_on())) {
                     Err(error) if error.is::<Yielded>() => Ok(None),
                     graded => graded.map(Some),
                 }

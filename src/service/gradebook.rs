@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
+use jiff::Timestamp;
 
-use super::{Instructor, Service, Staff};
+use super::{Caller, Instructor, Service, Staff};
 use crate::model::api::{self, Grade, GradebookRow, Policy};
-use crate::model::{Role, refuse};
+use crate::model::{Role, Score, refuse};
 use crate::store::{Attempt, ProblemRow, User};
 
 const MAX_REASON: usize = 1000;
@@ -65,6 +66,25 @@ impl Service {
         Ok(api::Override { problem: problem.slug, user: name, score, reason })
     }
 
+    /// The caller's best submission to `problem`, or else their latest. A late one is given only
+    /// if none was on time.
+    pub async fn standing(
+        &self,
+        caller: &Caller,
+        problem: &api::Problem,
+    ) -> Result<Option<api::Submission>> {
+        let (row, spec) = self.open_problem(caller, &problem.slug).await?;
+        let attempts = self.store.attempts(row.id, Some(caller.id)).await?;
+        let own = Vec::from_iter(&attempts);
+        let best = split(&own, problem.due_at).into_iter().find_map(|attempts| {
+            let best = pick(attempts, Policy::Best, spec.lower_is_better());
+            best.filter(|best| best.is_accepted || best.score > Some(Score::ZERO))
+                .or(attempts.last().copied())
+        });
+        let rows = self.store.submissions(best.map(|best| best.id).as_slice()).await?;
+        Ok(self.views(caller, rows).await?.pop())
+    }
+
     /// A row for each student, even one who sent nothing.
     pub async fn gradebook(
         &self,
@@ -104,7 +124,7 @@ impl Service {
         policy: Policy,
     ) -> Result<Vec<Grade>> {
         let (attempts, stale) =
-            (self.store.attempts(problem.id).await?, self.stale_ids(problem.id).await?);
+            (self.store.attempts(problem.id, None).await?, self.stale_ids(problem.id).await?);
         let (extensions, mut overrides) =
             (self.store.extensions(problem.id).await?, self.store.overrides(problem.id).await?);
         let lower_is_better =
@@ -120,11 +140,8 @@ impl Service {
         let grades = students.iter().map(|student| {
             let own = by_student.remove(&student.id).unwrap_or_default();
             let due = problem.availability.due_with(extensions.get(&student.id).copied());
-            let (on_time, late) = own.split_at(
-                own.partition_point(|attempt| due.is_none_or(|due| attempt.submitted_at <= due)),
-            );
             let [counted, later] =
-                [on_time, late].map(|attempts| pick(attempts, policy, lower_is_better));
+                split(&own, due).map(|attempts| pick(attempts, policy, lower_is_better));
             let (score, reason) = overrides.remove(&student.id).unzip();
             let twins = own
                 .iter()
@@ -151,6 +168,13 @@ impl Service {
         });
         Ok(grades.collect())
     }
+}
+
+/// Those that were on time, and those that were late.
+fn split<'a, 'b>(attempts: &'b [&'a Attempt], due: Option<Timestamp>) -> [&'b [&'a Attempt]; 2] {
+    let on_time =
+        attempts.partition_point(|attempt| due.is_none_or(|due| attempt.submitted_at <= due));
+    attempts.split_at(on_time).into()
 }
 
 /// Of equal best scores, the earliest counts. A judge error never does.

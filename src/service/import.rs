@@ -80,6 +80,7 @@ impl Service {
         }
         check_scoring(&packaged, &spec).context("keeping the tests that instructors added")?;
         report.notes(Vec::from_iter(edits::dropped_tests(&old, &spec)));
+        self.try_visualizer(&mut spec, report).await?;
         let deed = by.did("problem add", slug, text::count(spec.tests.len(), "test"));
         let saved =
             self.store.save_problem(&self.cache, slug, Some(&spec), availability, &deed).await?;
@@ -153,6 +154,16 @@ impl Service {
             programs.into_iter().map(|program| Trial::new(program.clone(), false)).collect();
         let referee = self.referee(Arc::new(spec.clone())).await?;
         self.try_all(&referee, &mut trials, report).await?;
+        let is_rejected = |trial: &&Trial| {
+            trial.judgement.as_ref().is_some_and(|judged| judged.verdict != Verdict::Ac)
+        };
+        let reference = trials.iter().find(|trial| spec.reference.as_ref() == Some(&trial.program));
+        if let Some(judged) =
+            reference.filter(is_rejected).and_then(|trial| trial.judgement.as_ref())
+        {
+            report
+                .note(format!("the reference itself gets {}: {}", judged.verdict, judged.message));
+        }
         spec.limits.time_ms = infer(inference, spec.limits, &trials, report)?;
         Ok((spec, trials))
     }

@@ -11,14 +11,17 @@ mod edits;
 mod export;
 mod files;
 mod gradebook;
+mod handouts;
 mod import;
 mod metrics;
+mod pictures;
 mod pool;
 mod problems;
 mod programs;
 mod queue;
 mod rejudge;
 mod report;
+mod sessions;
 mod staleness;
 mod stress;
 mod submissions;
@@ -33,11 +36,14 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+pub use crate::grading::Picture;
 pub use access::{Account, Caller, Credentials, Instructor, Monitor, Staff};
 use anyhow::Result;
 pub use data_folder::DataFolder;
 pub use doctor::diagnose;
+pub use files::Body;
 use futures_util::{StreamExt, TryStreamExt, stream};
+pub use handouts::Offer;
 use metrics::Metrics;
 use parking_lot::Mutex;
 use pool::{Pool, Priority};
@@ -45,6 +51,7 @@ use queue::Queue;
 use rejudge::Rejudges;
 pub use report::Reporter;
 use serde::Serialize;
+pub use sessions::SESSION_LIFE;
 use throttle::Throttle;
 use tokio_util::sync::CancellationToken;
 
@@ -137,6 +144,11 @@ impl Service {
 
     pub fn set_url(&self, url: String) {
         self.url.get_or_init(|| url);
+    }
+
+    /// Where users reach the judge.
+    pub fn url(&self) -> Option<&str> {
+        self.url.get().map(String::as_str)
     }
 
     pub fn layers(&self) -> Vec<String> {

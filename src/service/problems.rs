@@ -8,7 +8,7 @@ use super::{Caller, Instructor, Reporter, Service, edits};
 use crate::grading::{Cache, flaw_in_scoring};
 use crate::model::api::{self, Settings};
 use crate::model::limits::{MAX_TESTS, MIB};
-use crate::model::{AnswerSource, Spec, names, refuse, text};
+use crate::model::{AnswerSource, Spec, Test, names, refuse, text};
 use crate::store::ProblemRow;
 
 /// How much of each sample is shown with a statement, in characters.
@@ -185,6 +185,7 @@ pub(super) fn view(problem: ProblemRow, spec: &Spec) -> api::Problem {
         output_file: spec.io_files.as_ref().map(|files| files.output.clone()),
         changed_answers: Vec::new(),
         student_stress: spec.students_may_stress(),
+        visualized: spec.visualizer.is_some(),
         content: None,
     }
 }
@@ -198,15 +199,18 @@ fn content(spec: &Spec, cache: &Cache) -> Result<api::ProblemContent> {
             text: bytes.transpose()?.as_deref().map(text::decode),
         })
     });
-    let samples = spec.tests.iter().filter(|test| test.is_sample()).map(|test| {
-        Ok(api::Sample {
-            name: test.name.clone(),
-            input: cache.preview(test.input, SAMPLE_SHOWN)?,
-            answer: cache.preview(test.answer, SAMPLE_SHOWN)?,
-        })
-    });
+    let samples =
+        spec.tests.iter().filter(|test| test.is_sample()).map(|test| preview(test, cache));
     Ok(api::ProblemContent {
         statements: statements.collect::<Result<_>>()?,
         samples: samples.collect::<Result<_>>()?,
+    })
+}
+
+pub(super) fn preview(test: &Test, cache: &Cache) -> Result<api::Sample> {
+    Ok(api::Sample {
+        name: test.name.clone(),
+        input: cache.preview(test.input, SAMPLE_SHOWN)?,
+        answer: cache.preview(test.answer, SAMPLE_SHOWN)?,
     })
 }

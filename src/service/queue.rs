@@ -115,6 +115,23 @@ impl Queue {
         ahead.sum::<usize>() + 1
     }
 
+    /// The ids of those that were claimed, and then of those whose turns come first.
+    pub fn foremost(&self, limit: usize) -> Vec<i64> {
+        let state = self.state.lock();
+        let turns: HashMap<_, _> = (state.lines.iter())
+            .flat_map(|(&user, line)| {
+                let seniority = state.seniority(user, line);
+                line.iter()
+                    .enumerate()
+                    .map(move |(round, waiting)| (waiting.id, (round, seniority)))
+            })
+            .collect();
+        let mut ids = Vec::from_iter(state.pending.keys().copied());
+        ids.sort_unstable_by_key(|id| (turns.get(id), *id));
+        ids.truncate(limit);
+        ids
+    }
+
     /// How many are waiting, and how many are being graded.
     pub fn counts(&self) -> (usize, usize) {
         let state = self.state.lock();

@@ -21,6 +21,9 @@ use crate::model::api::{self, StartRejudge};
 use crate::model::{Ledger, Verdict, refuse};
 use crate::store::{JudgementRow, Record, RejudgeOutcome, RejudgeRow, Rejudged, SubmissionRow};
 
+/// How long a result waits for others to share its commit, which costs more than a quick run does.
+const COMMIT_WITHIN: Duration = Duration::from_millis(100);
+
 /// The rejudges that are running or waiting for their turn.
 #[derive(Default)]
 pub struct Rejudges(Mutex<HashMap<i64, Active>>);
@@ -137,15 +140,14 @@ impl Service {
     async fn work_off(&self, rejudge: &RejudgeRow) -> Result<()> {
         let backlog = self.store.rejudge_backlog(rejudge.id).await?;
         let batches: Vec<Vec<i64>> = backlog.chunks(BATCH).map(Vec::from).collect();
-        let mut results = stream::iter(batches)
+        let results = stream::iter(batches)
             // Not read ahead: a query that is begun and then left unpolled would keep its connection.
             .then(|ids| persist(move || self.candidates(ids.clone())))
             .flat_map(stream::iter)
             .map(|candidate| self.reconsider(candidate, rejudge.full))
-            .buffer_unordered(BATCH.max(2 * self.config.workers))
-            // Whatever finishes during one commit goes into the next.
-            .ready_chunks(BATCH)
-            .boxed();
+            .buffer_unordered(BATCH.max(2 * self.config.workers));
+        let mut results =
+            tokio_stream::StreamExt::chunks_timeout(results, BATCH, COMMIT_WITHIN).boxed();
         while let Some(results) = results.next().await {
             let results: Vec<_> = results.into_iter().collect::<Result<_>>()?;
             self.store.record_rejudged(rejudge, &results).await?;

@@ -8,21 +8,38 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::files::Body;
-use super::{Caller, Instructor, Service};
-use crate::model::{Program, Test, api, names, refuse};
+use super::throttle::Pass;
+use super::{Caller, Instructor, Service, Staff};
+use crate::grading::Lease;
+use crate::model::{Blob, Program, Test, api, names, refuse};
 use crate::store::{Deed, Filter, NewSubmission, SubmissionRow};
 
 const MAX_FILE_NAME: usize = 255;
 const MAX_REQUEST_ID: usize = 100;
 
+/// A solution that has arrived. While this lives, it counts as queued and stays in the cache.
+pub struct Received<'a> {
+    file: Blob,
+    _held: (Option<Pass<'a>>, Lease),
+}
+
 impl Service {
-    /// Stores a file and queues it. When this returns, a verdict is sure to follow.
+    pub async fn receive_solution(&self, caller: &Caller, body: impl Body) -> Result<Received<'_>> {
+        let held = (self.throttle(caller)?, self.cache.lease());
+        Ok(Received {
+            file: self.receive(body, self.config.max_submission_bytes).await?,
+            _held: held,
+        })
+    }
+
+    /// Stores a file and queues it. When this returns, a verdict is sure to follow. `arrival` is
+    /// awaited only once all else is in order.
     pub async fn submit(
         self: &Arc<Self>,
         caller: &Caller,
         slug: &str,
         request: api::Submit,
-        body: impl Body,
+        arrival: impl Future<Output = Result<Received<'_>>>,
     ) -> Result<api::Submission> {
         if let Some(request_id) = &request.request_id {
             if request_id.len() > MAX_REQUEST_ID {
@@ -44,8 +61,7 @@ impl Service {
         if !(1..=MAX_FILE_NAME).contains(&file_name.len()) {
             refuse!("a file's name has from 1 to {MAX_FILE_NAME} bytes");
         }
-        let (_pass, _lease) = (self.throttle(caller)?, self.cache.lease());
-        let file = self.receive(body, self.config.max_submission_bytes).await?;
+        let Received { file, _held } = arrival.await?;
         // Only now, or an upload that was begun early and held open would count as on time.
         let submitted_at = request.at.unwrap_or_else(Timestamp::now);
         let stated = request.language.as_deref().unwrap_or_default();
@@ -141,6 +157,14 @@ impl Service {
             filter.before = Some(self.own_submission(caller, id).await?);
         }
         self.views(caller, self.store.history(&filter, limit).await?).await
+    }
+
+    /// Those that have no verdict yet, in the order that they will get one.
+    pub async fn unfinished(&self, by: &Staff, limit: usize) -> Result<Vec<api::Submission>> {
+        let ids = self.queue.foremost(limit);
+        let mut views = self.views(by, self.store.submissions(&ids).await?).await?;
+        views.sort_by_key(|view| ids.iter().position(|&id| id == view.id));
+        Ok(views)
     }
 
     /// A student may also name a problem that has closed since they submitted to it.

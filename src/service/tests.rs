@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::access::Sight;
 use super::answers::Scrutiny;
-use super::problems::{check_scoring, check_test_count};
+use super::problems::{check_scoring, check_test_count, preview};
 use super::{Caller, Instructor, Reporter, Service};
 use crate::model::api::{self, TestPart};
 use crate::model::{AnswerSource, Draft, Edits, Generator, Spec, names, refuse, text};
@@ -40,14 +40,26 @@ impl Service {
         .await
     }
 
+    /// The start of a test's input and of its answer.
+    pub async fn test_preview(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        name: &str,
+    ) -> Result<api::Sample> {
+        let spec = self.readable(caller, slug).await?;
+        let test = spec.tests[spec.find_test(name)?].clone();
+        self.with_cache(move |cache| preview(&test, cache)).await
+    }
+
     /// A problem's latest revision, with only the tests whose content `caller` may read.
-    async fn readable(&self, caller: &Caller, slug: &str) -> Result<Arc<Spec>> {
+    pub(super) async fn readable(&self, caller: &Caller, slug: &str) -> Result<Arc<Spec>> {
         let (problem, spec) = self.open_problem(caller, slug).await?;
         if self.sight(caller, &problem).await? >= Sight::Revealed {
             return Ok(spec);
         }
         let tests = spec.tests.iter().filter(|test| test.is_sample()).cloned().collect();
-        Ok(Arc::new(Spec { tests, ..Spec::default() }))
+        Ok(Arc::new(Spec { tests, visualizer: spec.visualizer.clone(), ..Spec::default() }))
     }
 
     /// Adds all of the tests or none, and returns those that are new.

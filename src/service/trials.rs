@@ -86,7 +86,7 @@ impl Service {
                     rebuild: false,
                     known: known.clone(),
                 };
-                Ok((grader.grade(&mut job, |_| Ok(()))?, job.known))
+                Ok((grader.grade(&mut job, |_, _| Ok(()))?, job.known))
             },
         );
         for (trial, (judgement, runs)) in trials.iter_mut().zip(graded.await?) {

@@ -22,6 +22,10 @@ impl Service {
             .collect())
     }
 
+    pub async fn profile(&self, _: &Staff, name: &str) -> Result<Profile> {
+        Ok(self.find_user(name).await?.profile)
+    }
+
     pub async fn add_user(&self, by: &Instructor, request: api::AddUser) -> Result<api::User> {
         let _editing = self.user_editor.lock().await;
         let profile = apply(Profile::new(&request.name, Role::default()), request.settings);
@@ -86,14 +90,34 @@ impl Service {
         let users = self.store.users().await?;
         let by_name: HashMap<_, _> =
             users.iter().map(|user| (user.profile.name.to_lowercase(), &user.profile)).collect();
+        let by_id: HashMap<_, _> = users
+            .iter()
+            .filter_map(|user| Some((user.profile.student_id.as_ref()?, &user.profile)))
+            .collect();
         let (mut listed, mut changed) = (Vec::new(), Vec::new());
         for person in people {
-            let Some(&old) = by_name.get(&person.name.to_lowercase()) else {
+            // A name that is made from an email changes with it.
+            let renamed = person
+                .student_id
+                .as_ref()
+                .and_then(|id| by_id.get(id))
+                .filter(|old| !old.contradicts(&person));
+            let Some(&old) = by_name.get(&person.name.to_lowercase()).or(renamed) else {
                 let (token, hash) = new_token()?;
                 changed.push((person.clone(), Some(hash)));
                 listed.push(api::User { profile: person, token: Some(token) });
                 continue;
             };
+            if old.contradicts(&person) {
+                let who = |it: &Profile| {
+                    text::some_of([&it.full_name, &it.email, &it.student_id].into_iter().flatten())
+                };
+                refuse!(
+                    Conflict: "the user {} is {}, but the list has {}; give the newcomer another name in a \
+                                 `username` column, or correct the user with `judge user set`",
+                    old.name, who(old), who(&person)
+                );
+            }
             let Profile { full_name, email, student_id, .. } = person;
             let profile = apply(
                 old.clone(),

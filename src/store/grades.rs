@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use sqlx::QueryBuilder;
 
 use super::{Deed, Store, time};
 use crate::model::{Hash, Score};
@@ -75,14 +76,19 @@ impl Store {
         deed.commit(transaction).await
     }
 
-    /// Oldest first.
-    pub async fn attempts(&self, problem: i64) -> Result<Vec<Attempt>> {
-        let query = sqlx::query_as(
+    /// Everyone's, or only one user's. Oldest first.
+    pub async fn attempts(&self, problem: i64, user: Option<i64>) -> Result<Vec<Attempt>> {
+        let mut query = QueryBuilder::new(
             "SELECT s.id, s.user_id, s.submitted_at, s.file_hash, s.verdict IS 'AC',
                  (SELECT score FROM judgements WHERE submission_id = s.id AND s.verdict <> 'JE'
                   ORDER BY id DESC LIMIT 1)
-             FROM submissions s WHERE s.problem_id = ? AND NOT s.trial ORDER BY s.submitted_at, s.id",
+             FROM submissions s WHERE NOT s.trial AND s.problem_id = ",
         );
+        query.push_bind(problem);
+        if let Some(user) = user {
+            query.push(" AND s.user_id = ").push_bind(user);
+        }
+        let query = query.push(" ORDER BY s.submitted_at, s.id").build_query_as();
         let attempt =
             |(id, user_id, at, file, is_accepted, score): (_, _, _, Vec<u8>, _, Option<f64>)| {
                 Ok(Attempt {
@@ -94,6 +100,6 @@ impl Store {
                     is_accepted,
                 })
             };
-        query.bind(problem).fetch_all(&self.readers).await?.into_iter().map(attempt).collect()
+        query.fetch_all(&self.readers).await?.into_iter().map(attempt).collect()
     }
 }

@@ -8,7 +8,7 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::{Store, SubmissionRow, Transaction, list, time};
-use crate::model::{GroupResult, Judgement, Ledger, Posting, Score, Verdict};
+use crate::model::{GroupResult, Judgement, Ledger, Posting, Run, Score, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct JudgementRow {
@@ -78,16 +78,25 @@ impl Store {
 
     /// The runs of each of `submissions` that has any.
     pub async fn ledgers(&self, submissions: &[i64]) -> Result<HashMap<i64, Ledger>> {
-        // A row for each submission is several times cheaper to fetch than a row for each run.
+        // A row for each submission is several times cheaper to fetch than a row for each run, and
+        // SQLite is slow to put in order what it joins.
         let query = sqlx::query_as(
-            "SELECT s.id, s.reuse_from, '[' || group_concat(r.run ORDER BY r.number) || ']'
+    "SELECT s.id, s.reuse_from, '[' || group_concat(concat('[', r.number, ',', r.run, ']')) || ']'
              FROM submissions s JOIN runs r ON r.submission_id = s.id
              WHERE s.id IN (SELECT value FROM json_each(?)) GROUP BY s.id",
-        );
+);
         let rows: Vec<(i64, u32, String)> =
             query.bind(list(submissions)?).fetch_all(&self.readers).await?;
         let ledgers = rows.into_iter().map(|(id, reuse_from, runs)| {
-            Ok((id, Ledger { runs: serde_json::from_str(&runs)?, reuse_from: reuse_from as usize }))
+            let mut runs: Vec<(usize, Run)> = serde_json::from_str(&runs)?;
+            runs.sort_unstable_by_key(|&(number, _)| number);
+            Ok((
+                id,
+                Ledger {
+                    runs: runs.into_iter().map(|(_, run)| run).collect(),
+                    reuse_from: reuse_from as usize,
+                },
+            ))
         });
         ledgers.collect()
     }

@@ -10,6 +10,7 @@ mod log;
 mod open;
 mod problems;
 mod rejudges;
+mod sessions;
 mod submissions;
 mod users;
 
@@ -27,6 +28,7 @@ pub use open::{UNFINISHED_COPY, is_disk_full};
 use parking_lot::Mutex;
 pub use problems::{Availability, ProblemRow};
 pub use rejudges::{RejudgeOutcome, RejudgeRow, Rejudged};
+pub use sessions::Secret;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Sqlite, SqlitePool};
 pub use submissions::{Filter, NewSubmission, SubmissionRow};

@@ -72,7 +72,7 @@ impl Store {
     }
 }
 
-fn user(row: &SqliteRow) -> Result<User> {
+pub(super) fn user(row: &SqliteRow) -> Result<User> {
     let profile = Profile {
         name: row.try_get("name")?,
         role: row.try_get::<&str, _>("role")?.parse()?,

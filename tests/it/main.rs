@@ -19,6 +19,7 @@ mod hosts;
 mod languages;
 mod operating;
 mod packages;
+mod pages;
 mod problems;
 mod queue;
 mod rejudge;

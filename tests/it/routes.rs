@@ -69,6 +69,7 @@ fn rules(judge: &Judge) -> Vec<(&'static [&'static str], String, Body)> {
         (INSTRUCTOR, "POST problems/sum/rejudges", Json(json!({"full": true}))),
         (STAFF, "GET rejudges/1?wait_ms=30000", Empty),
         (INSTRUCTOR, "DELETE problems/sum/rejudges", Empty),
+        (PEOPLE, "POST sign-in-links", Empty),
         (STAFF, "GET users", Empty),
         (INSTRUCTOR, "POST users", Json(json!({"name": "ada"}))),
         (INSTRUCTOR, "PATCH users/ada", Json(json!({"full_name": "Ada"}))),

@@ -31,15 +31,14 @@ impl Cache {
             makers.entry(recipe).or_default().clone()
         };
         let _turn = turn.lock();
-        let record = self.files.join(format!("{recipe}.recipe"));
-        if !fresh && let Some(folder) = self.recall(&record) {
+        if !fresh && let Some(folder) = self.made(recipe) {
             return Ok(folder);
         }
         let made = make_folder(&self.partial)
             .and_then(|()| tempfile::tempdir_in(&self.partial))
             .with_context(|| format!("creating a folder in {}", self.partial.display()))?;
         make(made.path())?;
-        self.admit_folder(made.path(), &record).context("keeping a build")
+        self.admit_folder(made.path(), &self.record_of(recipe)).context("keeping a build")
     }
 
     /// Whether a folder that [`Self::folder`] gave still holds what it did.
@@ -55,7 +54,9 @@ impl Cache {
         true
     }
 
-    fn recall(&self, record: &Path) -> Option<PathBuf> {
+    /// The folder that `recipe` stands for, if it is here now.
+    pub(in crate::grading) fn made(&self, recipe: Hash) -> Option<PathBuf> {
+        let record = &self.record_of(recipe);
         let hash = blake3::Hash::from_hex(fs::read(record).ok()?).ok()?;
         self.note_use(record, Stamp::of(&fs::metadata(record).ok()?));
         Some(self.folder_path(hash.into())).filter(|folder| self.is_intact(folder))
@@ -81,6 +82,10 @@ impl Cache {
         self.note_use(record, Stamp::of(&note.persist(record)?.metadata()?));
         self.make_room(size_of(&folder) + BLOCK);
         Ok(folder)
+    }
+
+    fn record_of(&self, recipe: Hash) -> PathBuf {
+        self.files.join(format!("{recipe}.recipe"))
     }
 
     fn folder_path(&self, hash: Hash) -> PathBuf {

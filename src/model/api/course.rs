@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Time;
-use crate::model::{Profile, Refusal, Role, Score, refuse};
+use crate::model::{Profile, Refusal, Role, Score, moment, refuse};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct User {
@@ -83,6 +83,15 @@ pub struct Extension {
     pub due_at: Option<Timestamp>,
 }
 
+impl Extension {
+    pub fn in_words(&self) -> String {
+        let due = self
+            .due_at
+            .map_or("has no deadline".into(), |due| format!("is due {}", moment::long(due)));
+        format!("For {}, {} {due}.", self.user, self.problem)
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SetOverride {
@@ -97,6 +106,14 @@ pub struct Override {
     pub user: String,
     pub score: Option<Score>,
     pub reason: String,
+}
+
+impl Override {
+    pub fn in_words(&self) -> String {
+        let score =
+            self.score.map_or("the score of their submissions".into(), |score| score.to_string());
+        format!("The gradebook gives {} {score} for {}.", self.user, self.problem)
+    }
 }
 
 /// Which of a student's submissions counts.
@@ -159,4 +176,12 @@ pub struct LogEntry {
     /// The problem or user that it was done to.
     pub subject: String,
     pub detail: String,
+}
+
+/// It signs a browser in, once.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SignInLink {
+    pub url: String,
+    #[schemars(with = "Time")]
+    pub expires_at: Timestamp,
 }

@@ -69,7 +69,7 @@ pub struct Layer {
 }
 
 /// An error, as RFC 9457 lays it out.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Failure {
     pub status: u16,
     pub title: String,

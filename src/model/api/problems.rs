@@ -30,6 +30,8 @@ pub struct Problem {
     pub output_file: Option<String>,
     /// Whether students may use `judge stress` on their submissions.
     pub student_stress: bool,
+    /// Whether the pages can draw its inputs.
+    pub visualized: bool,
     /// Present when a new reference makes other answers than the old one did.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed_answers: Vec<String>,

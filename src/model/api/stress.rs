@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Test, Upload};
-use crate::model::Verdict;
+use crate::model::{Evidence, Verdict};
 
 /// Names either a file or a submission.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -39,6 +39,7 @@ pub struct Stressed {
     pub answer: Option<String>,
     pub output: Option<String>,
     pub stderr: Option<String>,
+    pub evidence: Option<Box<Evidence>>,
     pub message: Option<String>,
     /// The generator's call or the stored test that the input was shrunk from.
     pub origin: Option<String>,

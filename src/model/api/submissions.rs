@@ -46,6 +46,14 @@ pub struct Submission {
     pub earlier: Vec<Earlier>,
 }
 
+impl Submission {
+    /// What is to be said of it beside its verdict.
+    pub fn flags(&self) -> Vec<&'static str> {
+        let all = [(self.trial, "trial"), (self.late, "late"), (self.stale, "stale")];
+        all.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum State {

@@ -97,7 +97,8 @@ pub(super) fn read(mut files: Files) -> Result<Package> {
         mind_missing_answers(&mut files, &spec, &mut drafts)?;
     }
     note_unused(&mut files);
-    spec.other_files = files.rest;
+    spec.other_files = files.rest.clone();
+    spec.visualizer = programs::visualizer(&mut files);
     let inference = (!manifest.states_time_limit).then_some(manifest.inference);
     Ok(Package { spec, drafts, inference, names_reference })
 }

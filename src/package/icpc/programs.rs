@@ -77,6 +77,15 @@ pub fn grader(files: &mut Files) -> Result<Program> {
     .map_or_else(|| refuse!("`grading: custom` needs exactly one program in graders/"), Ok)
 }
 
+/// The one program in its folder, or else the folder as a whole.
+pub fn visualizer(files: &mut Files) -> Option<Program> {
+    match candidates(files, "input_visualizer").as_slice() {
+        [] => None,
+        [only] if names::file_name(only) != "run" => files.take_tool(only),
+        _ => files.take_program("input_visualizer"),
+    }
+}
+
 pub fn includes(files: &mut Files) -> BTreeMap<String, Tree> {
     let folders = files.children("include").into_iter();
     let trees = folders.map(|path| (names::file_name(&path).into(), files.take_folder(&path)));

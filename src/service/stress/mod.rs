@@ -94,7 +94,8 @@ impl Service {
             input: Some(shown),
             answer: Some(failure.answer),
             output: Some(failure.output),
-            stderr: Some(failure.stderr),
+            stderr: Some(failure.evidence.stderr.clone()),
+            evidence: Some(failure.evidence),
             message: Some(
                 failure.student_message.filter(|_| !caller.is_staff()).unwrap_or(failure.message),
             ),

@@ -86,3 +86,14 @@ pub fn short(time: Timestamp) -> String {
 pub fn long(time: Timestamp) -> String {
     time.to_zoned_datetime(TimeZone::system()).strftime("%F %T %Z").to_string()
 }
+
+/// The name of the local time zone, if it has one that [`due`] can read back.
+pub fn zone_name() -> String {
+    TimeZone::system().iana_name().unwrap_or("UTC").into()
+}
+
+/// As a form's field has it, in the zone of [`zone_name`].
+pub fn in_field(time: Option<Timestamp>) -> String {
+    let zone = TimeZone::get(&zone_name()).unwrap_or(TimeZone::UTC);
+    time.map(|time| time.to_zoned_datetime(zone).strftime("%FT%T").to_string()).unwrap_or_default()
+}

@@ -1,0 +1,81 @@
+//! Answers that are not pages: the embedded assets, and files that came from users.
+
+use std::fs::File;
+use std::sync::LazyLock;
+
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use crate::model::{Digest, names};
+use crate::server::error::{Error, Result};
+use crate::server::extract::Path;
+use crate::server::respond::Download;
+use crate::service::Picture;
+
+const ASSETS: [(&str, &str, &str); 3] = [
+    ("judge.css", "text/css; charset=utf-8", include_str!("assets/judge.css")),
+    ("judge.js", "text/javascript; charset=utf-8", include_str!("assets/judge.js")),
+    ("icon.svg", "image/svg+xml", include_str!("assets/icon.svg")),
+];
+
+/// An SVG can hold script. As an image it runs none, and this stops it when opened by itself.
+const INERT: &str = "default-src 'none'; img-src data:; sandbox";
+
+/// Goes in the assets' addresses, so that browsers may keep them for good.
+pub fn version() -> &'static str {
+    static VERSION: LazyLock<String> = LazyLock::new(|| {
+        let contents = ASSETS.iter().map(|(.., content)| content);
+        contents.fold(&mut Digest::default(), Digest::add).finish().to_string()[..12].into()
+    });
+    &VERSION
+}
+
+pub async fn asset(Path(name): Path<String>) -> Result<Response> {
+    let Some(&(_, kind, content)) = ASSETS.iter().find(|(known, ..)| *known == name) else {
+        return Err(Error::new(StatusCode::NOT_FOUND, "there is no such asset"));
+    };
+    let headers =
+        [(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=31536000, immutable")];
+    Ok((headers, content).into_response())
+}
+
+/// A file to save under `name`. Only a PDF opens in the browser, and an image shows within a page.
+pub fn download(file: File, name: &str) -> Response {
+    let kind = match &*names::split_extension(name).1.to_ascii_lowercase() {
+        "pdf" => {
+            return ([(header::CONTENT_TYPE, "application/pdf")], Download(file)).into_response();
+        }
+        "png" => "image/png",
+        "jpg" | "jpeg" => "image/jpeg",
+        "gif" => "image/gif",
+        "webp" => "image/webp",
+        "svg" => "image/svg+xml",
+        _ => "application/octet-stream",
+    };
+    attachment(kind, name, Download(file))
+}
+
+pub fn attachment(media_type: &str, name: &str, content: impl IntoResponse) -> Response {
+    let escape = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._".contains(&byte) {
+        true => char::from(byte).into(),
+        false => format!("%{byte:02X}"),
+    };
+    let name: String = names::file_name(name).bytes().map(escape).collect();
+    let headers = [
+        (header::CONTENT_TYPE, media_type),
+        (header::CONTENT_DISPOSITION, &format!("attachment; filename*=UTF-8''{name}")),
+        (header::CONTENT_SECURITY_POLICY, INERT),
+    ];
+    (headers, content).into_response()
+}
+
+pub fn picture(Picture { media_type, bytes }: Picture) -> Response {
+    attachment(media_type, "picture", bytes)
+}
+
+/// For what exists only in the answer to one form, and so has no address.
+pub fn data_url(media_type: &str, bytes: &[u8]) -> String {
+    format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes))
+}

@@ -1,0 +1,232 @@
+//! A form as a browser sends it. No form can be read without being checked for forgery.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use anyhow::Result;
+use axum::RequestExt;
+use axum::extract::{FromRequest, Request};
+use axum::http::{HeaderMap, StatusCode, header};
+use futures_util::TryStreamExt;
+use jiff::Timestamp;
+use multer::{Constraints, Field, Multipart, SizeLimit};
+
+use super::visit::Visitor;
+use crate::model::api::Upload;
+use crate::model::limits::{MAX_SOURCE_BYTES, MAX_TREE_BYTES, MIB};
+use crate::model::moment::Clearable;
+use crate::model::{Blob, Refusal, RefusalKind, Role, names, refuse, text};
+use crate::server::error::{self, Error};
+use crate::service::{Body, Service, Staff};
+
+/// All of a form's text. There is room for the largest source, once its line ends have doubled.
+const MAX_TEXT_BYTES: usize = 4 * MAX_SOURCE_BYTES as usize;
+/// All that someone who is not signed in may send.
+const MAX_STRANGER_BYTES: usize = 16 << 10;
+const MAX_PARTS: usize = 5000;
+
+pub struct Form {
+    fields: HashMap<String, String>,
+    /// How many more bytes of text, and how many more parts, it may have.
+    room: (usize, usize),
+    rest: Option<Multipart<'static>>,
+    /// A file that has been reached and not yet given out.
+    ahead: Option<Field<'static>>,
+}
+
+/// A file in a form. It must be read before the next is asked for.
+pub struct Attached<B> {
+    pub field: String,
+    pub name: String,
+    pub body: B,
+}
+
+impl FromRequest<Arc<Service>> for Form {
+    type Rejection = Error;
+
+    async fn from_request(mut request: Request, service: &Arc<Service>) -> error::Result<Self> {
+        let visitor: Visitor = request.extract_parts().await?;
+        let forged = || {
+            let detail = "that form came from another site, or from before you last signed in; \
+                          go back, reload the page and send it again";
+            Error::new(StatusCode::FORBIDDEN, detail)
+        };
+        if is_cross_site(request.headers(), service) {
+            return Err(forged());
+        }
+        let (text, whole) = match visitor.role() {
+            None => (MAX_STRANGER_BYTES, MAX_STRANGER_BYTES as u64),
+            Some(Role::Instructor) => (MAX_TEXT_BYTES, MAX_TREE_BYTES),
+            Some(_) => (
+                MAX_TEXT_BYTES,
+                service.config().max_submission_bytes + MAX_TEXT_BYTES as u64 + MIB,
+            ),
+        };
+        let form = Self::begin(request, text, whole).await?;
+        // Hashes are compared, so that the time taken tells nothing of the token.
+        let is_genuine = |token: String| {
+            Blob::of(token.as_bytes()) == Blob::of(form.text("form_token").as_bytes())
+        };
+        if visitor.form_token().is_none_or(is_genuine) { Ok(form) } else { Err(forged()) }
+    }
+}
+
+impl Form {
+    /// Reads up to the first file.
+    async fn begin(request: Request, text: usize, whole: u64) -> Result<Self> {
+        let kind = request.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
+        let boundary = kind.and_then(|kind| multer::parse_boundary(kind).ok());
+        let mut form =
+            Self { fields: HashMap::new(), room: (text, MAX_PARTS), rest: None, ahead: None };
+        if let Some(boundary) = boundary {
+            let limit = Constraints::new().size_limit(SizeLimit::new().whole_stream(whole));
+            form.rest = Some(Multipart::with_constraints(
+                request.into_body().into_data_stream(),
+                boundary,
+                limit,
+            ));
+            form.ahead = form.read_to_file().await?;
+        } else {
+            let bytes = axum::body::to_bytes(request.into_body(), text)
+                .await
+                .map_err(|_| too_much_text())?;
+            form.fields = serde_urlencoded::from_bytes(&bytes).map_err(broken)?;
+        }
+        Ok(form)
+    }
+
+    /// Text that follows a file is known only once this has given `None`.
+    pub async fn next_file(&mut self) -> Result<Option<Attached<impl Body + use<>>>> {
+        let file = match self.ahead.take() {
+            Some(file) => Some(file),
+            None => self.read_to_file().await?,
+        };
+        Ok(file.map(|file| Attached {
+            field: file.name().unwrap_or_default().into(),
+            name: names::file_name(&file.file_name().unwrap_or_default().replace('\\', "/")).into(),
+            body: file.map_err(|error| broken(error).into()),
+        }))
+    }
+
+    /// Reads the rest of the form, and gives its files by the names of their fields.
+    pub async fn uploads(
+        &mut self,
+        service: &Service,
+        by: &Staff,
+    ) -> Result<HashMap<String, Vec<Upload>>> {
+        let mut uploads: HashMap<_, Vec<_>> = HashMap::new();
+        while let Some(Attached { field, name, body }) = self.next_file().await? {
+            uploads
+                .entry(field)
+                .or_default()
+                .push(Upload { path: name, file: service.upload(by, body).await?.into() });
+        }
+        Ok(uploads)
+    }
+
+    async fn read_to_file(&mut self) -> Result<Option<Field<'static>>> {
+        let Some(parts) = &mut self.rest else { return Ok(None) };
+        while let Some(mut part) = parts.next_field().await.map_err(broken)? {
+            let Some(left) = self.room.1.checked_sub(1) else {
+                refuse!(TooLarge: "a form has at most {MAX_PARTS} parts; send many files as a zip")
+            };
+            self.room.1 = left;
+            // A file input that was left empty is sent with an empty name.
+            if part.file_name().is_some_and(|name| !name.is_empty()) {
+                return Ok(Some(part));
+            }
+            let mut bytes = Vec::new();
+            while let Some(piece) = part.chunk().await.map_err(broken)? {
+                self.room.0 = self.room.0.checked_sub(piece.len()).ok_or_else(too_much_text)?;
+                bytes.extend(piece);
+            }
+            self.fields.insert(
+                part.name().unwrap_or_default().into(),
+                String::from_utf8_lossy(&bytes).into(),
+            );
+        }
+        self.rest = None;
+        Ok(None)
+    }
+
+    /// Empty if there is no such field.
+    pub fn text(&self, name: &str) -> &str {
+        self.fields.get(name).map_or("", |typed| typed.trim())
+    }
+
+    pub fn is_ticked(&self, name: &str) -> bool {
+        !self.text(name).is_empty()
+    }
+
+    /// `None` if it was left empty.
+    pub fn value<T: FromStr<Err: Display>>(&self, name: &str) -> Result<Option<T>> {
+        let typed = Some(self.text(name)).filter(|typed| !typed.is_empty());
+        let wrong = |why| {
+            Refusal::invalid(format!(
+                "{} cannot be `{}`: {why}",
+                name.replace('_', " "),
+                text::cut(self.text(name), 60)
+            ))
+        };
+        Ok(typed.map(str::parse).transpose().map_err(wrong)?)
+    }
+
+    /// A date and time in the zone that the form names, read as the flag of that kind is.
+    pub fn time(
+        &self,
+        name: &str,
+        read: fn(&str) -> Result<Clearable, String>,
+    ) -> Result<Option<Timestamp>> {
+        let (time, zone) = (self.text(name), self.text("zone"));
+        match read(&format!("{time} {zone}")) {
+            _ if time.is_empty() => Ok(None),
+            Ok(Clearable(time)) => Ok(time),
+            Err(_) => refuse!(
+                "`{}` is no time in the zone `{}`; a zone is named like Europe/Paris or UTC",
+                text::cut(time, 60),
+                text::cut(zone, 60)
+            ),
+        }
+    }
+
+    /// What was pasted into a box, as a file would have it, unless that is blank.
+    pub fn pasted(&self, name: &str) -> Option<impl Body + use<>> {
+        let mut pasted =
+            self.fields.get(name).filter(|_| self.is_ticked(name))?.replace("\r\n", "\n");
+        if !pasted.ends_with('\n') {
+            pasted.push('\n');
+        }
+        Some(futures_util::stream::iter([Ok(pasted.into())]))
+    }
+
+    pub fn into_fields(self) -> HashMap<String, String> {
+        self.fields
+    }
+}
+
+/// Browsers say where a request comes from, in one of two ways. Other clients forge nothing.
+fn is_cross_site(headers: &HeaderMap, service: &Service) -> bool {
+    let value = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    let is_own = |origin: &str| {
+        service.config().public_url.as_deref() == Some(origin)
+            || origin.split_once("://").is_some_and(|(_, host)| Some(host) == value("host"))
+    };
+    match value("sec-fetch-site") {
+        Some(site) => !["same-origin", "none"].contains(&site),
+        None => value("origin").is_some_and(|origin| !is_own(origin)),
+    }
+}
+
+fn broken(error: impl Display) -> Refusal {
+    Refusal::invalid(format!("the form could not be read ({error}); send it again"))
+}
+
+fn too_much_text() -> Refusal {
+    let message = format!(
+        "a form holds at most {} of text; send it as a file",
+        text::size(MAX_TEXT_BYTES as u64)
+    );
+    Refusal { kind: RefusalKind::TooLarge, message }
+}

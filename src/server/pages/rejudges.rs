@@ -1,0 +1,61 @@
+//! Whose verdicts would change, and changing them.
+
+use std::time::Duration;
+
+use askama::Template;
+use axum::response::{IntoResponse, Redirect, Response};
+
+use super::form::Form;
+use super::paging::{Paged, Paging};
+use super::visit::{Frame, Visit};
+use crate::model::api::{Change, Rejudge, RejudgeState, StartRejudge};
+use crate::model::text;
+use crate::server::error::Result;
+use crate::server::extract::{Path, Query};
+use crate::service::{Instructor, Staff};
+
+const WAIT: Duration = Duration::from_millis(400);
+
+#[derive(Template)]
+#[template(path = "rejudge.html")]
+struct Shown<'a> {
+    page: &'a Frame,
+    rejudge: &'a Rejudge,
+    changes: Paged<&'a Change>,
+}
+
+pub async fn start(
+    Visit { service, by, .. }: Visit<Instructor>,
+    Path(slug): Path<String>,
+    form: Form,
+) -> Result<Response> {
+    let request = StartRejudge { dry_run: !form.is_ticked("apply"), ..StartRejudge::default() };
+    Ok(go_to(service.start_rejudge(&by, &slug, request).await?.id))
+}
+
+pub async fn show(
+    Visit { service, by, page, .. }: Visit<Staff>,
+    Path(id): Path<i64>,
+    Query(paging): Query<Paging>,
+) -> Result<Response> {
+    let rejudge = service.rejudge(&by, id, WAIT).await?;
+    page.show(Shown {
+        page: &page,
+        changes: paging.cut(rejudge.changes.iter().collect()),
+        rejudge: &rejudge,
+    })
+}
+
+pub async fn cancel(
+    Visit { service, by, .. }: Visit<Instructor>,
+    Path(id): Path<i64>,
+    _: Form,
+) -> Result<Response> {
+    let slug = service.rejudge(&by, id, Duration::ZERO).await?.problem;
+    service.cancel_rejudges(&by, &slug, Some(id)).await?;
+    Ok(go_to(id))
+}
+
+fn go_to(id: i64) -> Response {
+    Redirect::to(&format!("/rejudges/{id}")).into_response()
+}

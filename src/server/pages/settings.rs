@@ -1,0 +1,97 @@
+//! A problem's limits and deadlines, and uploading its package.
+
+use askama::Template;
+use axum::response::Response;
+
+use super::form::Form;
+use super::visit::{Frame, Visit};
+use crate::model::api::{AddProblem, Feedback, Problem, Settings, Source};
+use crate::model::{moment, refuse};
+use crate::server::error::Result;
+use crate::server::extract::Path;
+use crate::service::Instructor;
+
+#[derive(Template)]
+#[template(path = "settings.html")]
+struct Shown<'a> {
+    page: &'a Frame,
+    problem: Problem,
+    stale: usize,
+}
+
+#[derive(Template)]
+#[template(path = "upload.html")]
+struct Uploader<'a> {
+    page: &'a Frame,
+}
+
+pub async fn show(
+    Visit { service, by, mut page, .. }: Visit<Instructor>,
+    Path(slug): Path<String>,
+) -> Result<Response> {
+    page.path = format!("/problems/{slug}/settings");
+    let (problem, stale) =
+        (service.problem(&by, &slug).await?, service.staleness(&by, &slug).await?.stale_count);
+    page.show(Shown { page: &page, problem, stale })
+}
+
+pub async fn save(
+    mut visit: Visit<Instructor>,
+    Path(slug): Path<String>,
+    form: Form,
+) -> Result<Response> {
+    let Visit { service, by, report, .. } = &visit;
+    let old = service.problem(by, &slug).await?;
+    let saved =
+        async { service.set_problem(by, &slug, changes(&old, &form)?, false, report).await }.await;
+    visit.page.done = visit.outcome(saved, form).map(|_| "Saved.".into());
+    show(visit, Path(slug)).await
+}
+
+/// Only what differs is set, since what an instructor has set outlasts a new package.
+fn changes(old: &Problem, form: &Form) -> anyhow::Result<Settings> {
+    let student_stress = form.is_ticked("student_stress");
+    Ok(Settings {
+        time_limit: form
+            .value("time_limit")?
+            .filter(|&new| new != f64::from(old.time_limit_ms) / 1000.0),
+        memory_limit: form
+            .value("memory_limit")?
+            .filter(|&new| new != i64::from(old.memory_limit_mib)),
+        student_stress: (student_stress != old.student_stress).then_some(student_stress),
+        visible: Some(form.is_ticked("visible")),
+        feedback: form.value("feedback")?,
+        reveal: Some(form.is_ticked("reveal")),
+        opens_at: Some(form.time("opens", moment::opens)?),
+        due_at: Some(form.time("due", moment::due)?),
+        ..Settings::default()
+    })
+}
+
+pub async fn offer_upload(Visit { page, .. }: Visit<Instructor>) -> Result<Response> {
+    page.show(Uploader { page: &page })
+}
+
+pub async fn upload(mut visit: Visit<Instructor>, mut form: Form) -> Result<Response> {
+    let Visit { service, by, report, .. } = &visit;
+    let added = async {
+        let mut files = form.uploads(service, by).await?;
+        let mut file = |field| files.remove(field).and_then(|mut files| files.pop());
+        let Some(package) = file("package") else { refuse!("choose a zip of the problem") };
+        let settings = Settings {
+            reference: file("reference"),
+            time_limit: form.value("time_limit")?,
+            visible: form.is_ticked("hidden").then_some(false),
+            ..Settings::default()
+        };
+        let request =
+            AddProblem { source: Source::File(package), slug: form.value("slug")?, settings };
+        service.add_problem(by, request, report).await
+    };
+    let added = added.await;
+    let Some(Problem { slug, revision, .. }) = visit.outcome(added, form) else {
+        return offer_upload(visit).await;
+    };
+    visit.page.done = Some(format!("Added {slug}, as revision {revision}."));
+    show(visit, Path(slug)).await
+}

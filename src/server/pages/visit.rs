@@ -1,0 +1,165 @@
+//! Who is looking at a page, and what every page shows around its content.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::FromRequestParts;
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{Html, IntoResponse, Response};
+use tokio::sync::mpsc::UnboundedReceiver;
+
+use super::form::Form;
+use super::sign_in;
+use crate::model::api::Event;
+use crate::model::{Digest, Refusal, Role};
+use crate::server::error::{Error, Result};
+use crate::server::extract::credentials;
+use crate::service::{Account, Caller, Credentials, Reporter, Service};
+
+#[derive(Clone)]
+pub struct Visitor {
+    account: Result<Account>,
+    /// The secret of the session that they came in, if that is how they are known.
+    pub session: Option<String>,
+}
+
+impl Visitor {
+    pub async fn of(parts: &Parts, service: &Service) -> Self {
+        let cookie = sign_in::cookie_in(&parts.headers, service);
+        let (credentials, session) = match (credentials(parts), cookie) {
+            (Credentials::Nothing, Some(secret)) => {
+                (Credentials::Session(secret), Some(secret.into()))
+            }
+            (other, _) => (other, None),
+        };
+        let account = service.identify(credentials).await.map_err(Error::from);
+        Self { session: session.filter(|_| account.is_ok()), account }
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        self.account.as_ref().ok().map(|account| account.profile.role)
+    }
+
+    /// What this session's forms must carry. Another site cannot read it, or work it out.
+    pub fn form_token(&self) -> Option<String> {
+        let secret = self.session.as_ref()?;
+        Some(Digest::default().add("form").add(secret).finish().to_string())
+    }
+}
+
+/// What the layout is filled from.
+#[derive(Default)]
+pub struct Frame {
+    /// Empty for a stranger.
+    pub user: String,
+    pub is_staff: bool,
+    pub is_instructor: bool,
+    /// Empty outside a session.
+    pub form_token: String,
+    pub path: String,
+    /// What came of the form that was sent.
+    pub done: Option<String>,
+    pub error: Option<String>,
+    pub notes: Vec<String>,
+    typed: HashMap<String, String>,
+    status: StatusCode,
+}
+
+impl Frame {
+    pub fn new(visitor: &Visitor, path: &str) -> Self {
+        let caller =
+            visitor.account.clone().ok().and_then(|account| Caller::try_from(account).ok());
+        let (user, role) = caller
+            .map(|caller| (caller.profile.name.clone(), caller.profile.role))
+            .unwrap_or_default();
+        Self {
+            user,
+            is_staff: role.is_staff(),
+            is_instructor: role == Role::Instructor,
+            form_token: visitor.form_token().unwrap_or_default(),
+            path: path.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_at(&self, path: &str) -> bool {
+        self.path == path
+    }
+
+    /// What a field held when its form was refused, so that nobody types it twice.
+    pub fn typed(&self, name: &str) -> &str {
+        self.typed_or(name, "")
+    }
+
+    pub fn typed_or<'a>(&'a self, name: &str, otherwise: &'a str) -> &'a str {
+        self.typed.get(name).map_or(otherwise, String::as_str)
+    }
+
+    /// An unticked box sends nothing, so it is known only by the rest of its form.
+    pub fn ticked_or(&self, name: &str, otherwise: bool) -> bool {
+        if self.typed.is_empty() { otherwise } else { self.typed.contains_key(name) }
+    }
+
+    /// Gives the result of a form's action, or else notes why it failed.
+    pub fn outcome<T>(&mut self, result: anyhow::Result<T>, form: Form) -> Option<T> {
+        result
+            .map_err(|error| {
+                self.fail(error.into());
+                self.typed = form.into_fields();
+            })
+            .ok()
+    }
+
+    pub fn fail(&mut self, error: Error) {
+        (self.status, self.error) = (error.status(), Some(error.0.detail));
+    }
+
+    pub fn show(&self, page: impl Template) -> Result<Response> {
+        let html = page.render().map_err(anyhow::Error::from)?;
+        Ok((self.status, Html(html)).into_response())
+    }
+}
+
+/// A request for a page, from someone who has the proof `P`.
+pub struct Visit<P> {
+    pub service: Arc<Service>,
+    pub by: P,
+    pub page: Frame,
+    /// Its notes are shown with the [`Self::outcome`].
+    pub report: Reporter,
+    events: UnboundedReceiver<Event>,
+}
+
+impl<P> Visit<P> {
+    pub fn outcome<T>(&mut self, result: anyhow::Result<T>, form: Form) -> Option<T> {
+        while let Ok(event) = self.events.try_recv() {
+            if let Event::Note(note) = event {
+                self.page.notes.push(note);
+            }
+        }
+        self.page.outcome(result, form)
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Visitor {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let visitor = parts.extensions.get().cloned();
+        Ok(visitor.ok_or_else(|| anyhow::anyhow!("a page was reached around its middleware"))?)
+    }
+}
+
+impl<P: TryFrom<Account, Error = Refusal>> FromRequestParts<Arc<Service>> for Visit<P> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self> {
+        let visitor = Visitor::from_request_parts(parts, service).await?;
+        let (page, (report, events)) =
+            (Frame::new(&visitor, parts.uri.path()), Reporter::channel());
+        let by = P::try_from(visitor.account?).map_err(anyhow::Error::from)?;
+        Ok(Self { service: service.clone(), by, page, report, events })
+    }
+}

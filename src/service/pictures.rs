@@ -1,0 +1,70 @@
+//! Pictures of inputs, from a problem's visualizer.
+
+use anyhow::Result;
+
+use super::pool::Priority;
+use super::{Caller, Reporter, Service};
+use crate::grading::{Picture, Scene};
+use crate::model::api::Stressed;
+use crate::model::{Refusal, Spec, Test, refuse};
+
+impl Service {
+    /// Of a test whose content `caller` may read.
+    pub async fn test_picture(&self, caller: &Caller, slug: &str, name: &str) -> Result<Picture> {
+        let spec = self.readable(caller, slug).await?;
+        match scene(&spec, &spec.tests[spec.find_test(name)?]) {
+            Some(scene) => self.paint(scene).await,
+            None => refuse!(NotFound: "{slug} has no input visualizer"),
+        }
+    }
+
+    /// Of what a search found, if it can be drawn.
+    pub async fn counterexample_picture(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        found: &Stressed,
+    ) -> Result<Option<Picture>> {
+        let (_lease, (_, spec)) = (self.cache.lease(), self.open_problem(caller, slug).await?);
+        let (Some(visualizer), Some(input), Some(answer)) =
+            (spec.visualizer.clone(), found.input.clone(), found.answer.clone())
+        else {
+            return Ok(None);
+        };
+        let scene = self.with_cache(move |cache| {
+            let store = |text: String| cache.store(text.as_bytes(), text.len() as u64);
+            Ok(Scene { visualizer, input: store(input)?, answer: store(answer)? })
+        });
+        match self.paint(scene.await?).await {
+            Err(error) if error.is::<Refusal>() => Ok(None),
+            painted => painted.map(Some),
+        }
+    }
+
+    /// The format does not say how a visualizer is called, so one that fails is only left unused.
+    pub(super) async fn try_visualizer(&self, spec: &mut Spec, report: &Reporter) -> Result<()> {
+        let Some(scene) = spec.tests.first().and_then(|test| scene(spec, test)) else {
+            return Ok(());
+        };
+        match self.paint(scene).await {
+            Err(why) if why.is::<Refusal>() => {
+                report.note(format!("inputs will not be drawn: {why:#}"));
+                spec.visualizer = None;
+                Ok(())
+            }
+            painted => painted.map(drop),
+        }
+    }
+
+    async fn paint(&self, scene: Scene) -> Result<Picture> {
+        let known = scene.clone();
+        match self.with_cache(move |cache| Ok(known.painted(cache))).await? {
+            Some(painted) => painted,
+            None => self.pool.run(Priority::Authoring, move |grader| grader.paint(&scene)).await,
+        }
+    }
+}
+
+fn scene(spec: &Spec, test: &Test) -> Option<Scene> {
+    Some(Scene { visualizer: spec.visualizer.clone()?, input: test.input, answer: test.answer })
+}

@@ -1,0 +1,79 @@
+//! The secrets of sessions and of sign-in links, kept only as hashes.
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::users::user;
+use super::{Store, User};
+use crate::model::Hash;
+
+/// How many of each kind one user may have. The oldest make way.
+const PER_USER: u32 = 50;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Secret {
+    Session,
+    Link,
+}
+
+impl Store {
+    pub async fn add_secret(
+        &self,
+        hash: Hash,
+        kind: Secret,
+        user: i64,
+        expires_at: Timestamp,
+    ) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let query = sqlx::query(
+            "DELETE FROM sessions WHERE hash IN (SELECT hash FROM sessions
+                 WHERE user_id = ?1 AND is_link = ?2 ORDER BY expires_at DESC LIMIT -1 OFFSET ?3)",
+        );
+        query
+            .bind(user)
+            .bind(kind == Secret::Link)
+            .bind(PER_USER - 1)
+            .execute(&mut *transaction)
+            .await?;
+        sqlx::query(
+            "INSERT INTO sessions (hash, is_link, user_id, expires_at) VALUES (?, ?, ?, ?)",
+        )
+        .bind(hash.as_bytes())
+        .bind(kind == Secret::Link)
+        .bind(user)
+        .bind(expires_at.as_second())
+        .execute(&mut *transaction)
+        .await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Ends a secret that is still good, and gives its user's id.
+    pub async fn take_secret(&self, hash: Hash, kind: Secret) -> Result<Option<i64>> {
+        let mut transaction = self.begin().await?;
+        let query = sqlx::query_scalar(
+            "DELETE FROM sessions WHERE hash = ? AND is_link = ? AND expires_at > unixepoch()
+             RETURNING user_id",
+        );
+        let user = query
+            .bind(hash.as_bytes())
+            .bind(kind == Secret::Link)
+            .fetch_optional(&mut *transaction)
+            .await?;
+        transaction.commit().await?;
+        Ok(user)
+    }
+
+    pub async fn user_in_session(&self, hash: Hash) -> Result<Option<User>> {
+        let query = sqlx::query(
+            "SELECT u.* FROM sessions s JOIN users u ON u.id = s.user_id
+             WHERE s.hash = ? AND NOT s.is_link AND s.expires_at > unixepoch()",
+        );
+        query
+            .bind(hash.as_bytes())
+            .fetch_optional(&self.readers)
+            .await?
+            .as_ref()
+            .map(user)
+            .transpose()
+    }
+}

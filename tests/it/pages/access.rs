@@ -1,0 +1,216 @@
+//! Sessions, roles and forged forms.
+
+use super::{FORM, Session, link, token};
+use crate::harness::programs::sum;
+use crate::harness::{Judge, sql};
+
+const ANYONE: &[&str] = &[];
+const PEOPLE: &[&str] = &["student", "assistant", "instructor"];
+const STAFF: &[&str] = &["assistant", "instructor"];
+const INSTRUCTOR: &[&str] = &["instructor"];
+
+/// Who may make each request, in the order of the routes.
+const RULES: &[(&[&str], &str)] = &[
+    (ANYONE, "GET /assets/judge.css"),
+    (ANYONE, "GET /sign-in"),
+    (ANYONE, "POST /sign-in"),
+    (ANYONE, "GET /sign-in/guess"),
+    (ANYONE, "POST /sign-out"),
+    (PEOPLE, "GET /"),
+    (PEOPLE, "GET /problems/sum"),
+    (PEOPLE, "POST /problems/sum"),
+    (PEOPLE, "GET /problems/sum/files/none.png"),
+    (PEOPLE, "GET /problems/sum/tests"),
+    (INSTRUCTOR, "POST /problems/sum/tests"),
+    (INSTRUCTOR, "POST /problems/sum/generate"),
+    (PEOPLE, "GET /problems/sum/tests/1"),
+    (INSTRUCTOR, "POST /problems/sum/tests/3"),
+    (PEOPLE, "GET /problems/sum/data/input/1"),
+    (PEOPLE, "GET /problems/snake/pictures/1"),
+    (INSTRUCTOR, "POST /problems/sum/rejudges"),
+    (STAFF, "GET /rejudges/1"),
+    (INSTRUCTOR, "POST /rejudges/1"),
+    (STAFF, "GET /problems/sum/audit"),
+    (STAFF, "POST /problems/sum/audit"),
+    (STAFF, "GET /problems/sum/times"),
+    (INSTRUCTOR, "GET /problems/sum/settings"),
+    (INSTRUCTOR, "POST /problems/none/settings"),
+    (INSTRUCTOR, "GET /upload"),
+    (INSTRUCTOR, "POST /upload"),
+    (PEOPLE, "GET /submissions"),
+    (PEOPLE, "GET /submissions/1"),
+    (PEOPLE, "POST /submissions/9"),
+    (PEOPLE, "GET /submissions/1/file"),
+    (STAFF, "GET /gradebook"),
+    (STAFF, "GET /gradebook.csv"),
+    (STAFF, "GET /queue"),
+    (STAFF, "GET /users"),
+    (INSTRUCTOR, "POST /users"),
+    (INSTRUCTOR, "POST /class-lists"),
+    (STAFF, "GET /users/s1"),
+    (INSTRUCTOR, "POST /users/s1"),
+    (INSTRUCTOR, "POST /users/s1/token"),
+    (STAFF, "POST /users/s1/extension"),
+    (INSTRUCTOR, "POST /users/s1/override"),
+];
+
+#[test]
+fn every_page_has_a_rule() {
+    let table = include_str!("../../../src/server/pages/routes.rs");
+    let routes: Vec<_> =
+        table.split(".route(\"").skip(1).map(|route| route.split_once("\", ").unwrap()).collect();
+    assert_eq!(routes.len(), RULES.len());
+    for ((pattern, handler), (_, line)) in routes.into_iter().zip(RULES) {
+        let (method, path) = line.split_once(' ').unwrap();
+        let fits = |(wanted, given): (&str, &str)| wanted == given || wanted.starts_with('{');
+        assert!(
+            handler.starts_with(&method.to_lowercase())
+                && pattern.split('/').zip(path.split('/')).all(fits),
+            "{line} is not for {pattern}"
+        );
+    }
+}
+
+#[test]
+fn every_page_serves_only_its_roles_and_no_form_can_be_forged() {
+    let judge = Judge::with_sum();
+    let roles = ["student", "assistant", "instructor", "worker", "metrics"];
+    let tokens = roles.map(|role| token(&judge, &format!("a-{role}"), role));
+    token(&judge, "s1", "student");
+    judge.copy("right", sum());
+    judge.run("submit sum right --as a-student").ok();
+    let (session, other) = (Session::of(&judge, &tokens[2]), Session::of(&judge, &tokens[2]));
+    let (own_token, other_token) = (session.form_token(), other.form_token());
+
+    for (who, line) in RULES {
+        if line.starts_with("POST") {
+            for (from, form_token) in [
+                ("Accept: */*", ""),
+                ("Accept: */*", &*other_token),
+                ("Origin: http://elsewhere.invalid", &own_token),
+                ("Sec-Fetch-Site: same-site", &own_token),
+            ] {
+                let forged = judge.tcp(
+                    line,
+                    &[&session.cookie, FORM, from],
+                    format!("form_token={form_token}"),
+                );
+                assert!(
+                    forged.status == 403 && forged.text().contains("another site"),
+                    "{line} with {from}"
+                );
+            }
+        }
+        let stranger = judge.tcp(line, &[FORM], "");
+        assert!(
+            stranger.header("content-security-policy").unwrap().starts_with("default-src 'none'"),
+            "{line}"
+        );
+        if who.is_empty() {
+            continue;
+        }
+        let is_sent_to_sign_in =
+            stranger.header("location").is_some_and(|to| to.starts_with("/sign-in"));
+        assert!(stranger.status == 401 || is_sent_to_sign_in, "{line} as nobody");
+        for (role, token) in roles.iter().zip(&tokens) {
+            let answer = judge.tcp(line, &[&format!("Authorization: Bearer {token}"), FORM], "");
+            let allowed: &[u16] = match who.contains(role) {
+                true if line.starts_with("GET") && !line.contains("none") => &[200],
+                true => &[200, 303, 400, 404],
+                false => &[403],
+            };
+            assert!(allowed.contains(&answer.status), "{line} as {role}: {}", answer.text());
+        }
+    }
+}
+
+#[test]
+fn a_link_signs_in_once_and_not_for_long() {
+    let judge = Judge::start();
+    let follow = |link: &str| {
+        judge.tcp(&format!("GET {}", link.strip_prefix(&judge.url()).unwrap()), &[], "")
+    };
+    let (first, second) = (link(&judge), link(&judge));
+    let secret = first.rsplit('/').next().unwrap();
+    assert_eq!(judge.tcp("GET /", &[&format!("Authorization: Bearer {secret}")], "").status, 401);
+    let answer = follow(&first);
+    assert!(answer.header("set-cookie").unwrap().contains("HttpOnly; SameSite=Lax"));
+    let session = Session::begun_by(&judge, &answer);
+    assert_eq!((session.get("/users").status, session.get("/api/v1/users").status), (200, 401));
+    assert_eq!(follow(&first).status, 401);
+    sql(&judge.database(), "UPDATE sessions SET expires_at = unixepoch() - 1");
+    assert_eq!((follow(&second).status, session.get("/").status), (401, 303));
+}
+
+#[test]
+fn a_session_ends_on_sign_out_and_when_its_user_is_disabled_or_gets_a_new_token() {
+    let judge = Judge::start();
+    let token = token(&judge, "s1", "student");
+    let endings: [&dyn Fn(&Session); 3] = [
+        &|session| assert_eq!(session.post("/sign-out", "").status, 303),
+        &|_| {
+            ["false", "true"]
+                .into_iter()
+                .for_each(|set| _ = judge.json(&format!("user set s1 --enabled {set}")))
+        },
+        &|_| _ = judge.json("user token s1"),
+    ];
+    for end in endings {
+        let session = Session::of(&judge, &token);
+        judge.json("user set s1 --email s1@example.edu");
+        assert_eq!(session.get("/").status, 200);
+        end(&session);
+        assert_eq!(session.get("/").header("location"), Some("/sign-in"));
+    }
+}
+
+#[test]
+fn signing_in_leads_on_only_within_the_judge() {
+    let judge = Judge::with_config("public_url = 'https://judge.example.edu'");
+    let token = token(&judge, "s1", "student");
+    for (next, wanted) in [
+        ("/problems/snake", "/problems/snake"),
+        ("//a.invalid", "/"),
+        ("/%5Ca.invalid", "/"),
+        ("https://a.invalid", "/"),
+        ("/%0A", "/"),
+    ] {
+        let answer = judge.http(
+            "POST /sign-in",
+            &[FORM, "Via: proxy"],
+            format!("token={token}&next={next}"),
+        );
+        assert_eq!(answer.header("location"), Some(wanted));
+        assert!(answer.header("set-cookie").unwrap().ends_with("; Secure"));
+    }
+}
+
+#[test]
+fn a_student_sees_nothing_hidden_and_nothing_of_anothers() {
+    let judge = Judge::start();
+    judge.write("sum/problem.md", "![](shown.svg)");
+    for name in ["shown.svg", "solution.svg", "attachments/tool.py"] {
+        judge.write(format!("sum/{name}"), "<svg/>");
+    }
+    judge.add_sum("");
+    judge.submit("sum", sum());
+    judge.run("problem set flood --visible false").ok();
+    let session = Session::of(&judge, &token(&judge, "s1", "student"));
+    for path in ["sum/files/shown.svg", "sum/files/attachments/tool.py"] {
+        assert_eq!(session.get(&format!("/problems/{path}")).status, 200, "{path}");
+    }
+    for path in [
+        "/submissions/1",
+        "/submissions/1/file",
+        "/problems/flood",
+        "/problems/flood/pictures/sample/1",
+        "/problems/sum/tests/secret/2",
+        "/problems/sum/data/answer/secret/2",
+        "/problems/snake/pictures/secret/01-tail-on-goal",
+        "/problems/sum/files/solution.svg",
+        "/problems/snake/files/../problem.yaml",
+    ] {
+        assert_eq!(session.get(path).status, 404, "{path}");
+    }
+    assert!(!session.get("/problems/sum/tests").text().contains("secret/"));
+}

@@ -1,0 +1,49 @@
+//! The web pages: who may use them, what they do with hostile text, and whole journeys in a browser.
+
+mod access;
+mod instructor;
+mod safety;
+mod student;
+
+use crate::harness::{Judge, Response};
+
+const FORM: &str = "Content-Type: application/x-www-form-urlencoded";
+
+fn token(judge: &Judge, name: &str, role: &str) -> String {
+    judge.json(&format!("user add {name} --role {role}"))["token"].as_str().unwrap().into()
+}
+
+fn link(judge: &Judge) -> String {
+    judge.json("open")["url"].as_str().unwrap().into()
+}
+
+/// A browser's session, by hand.
+struct Session<'a> {
+    judge: &'a Judge,
+    cookie: String,
+}
+
+impl<'a> Session<'a> {
+    fn of(judge: &'a Judge, token: &str) -> Self {
+        Self::begun_by(judge, &judge.tcp("POST /sign-in", &[FORM], format!("token={token}")))
+    }
+
+    fn begun_by(judge: &'a Judge, answer: &Response) -> Self {
+        let cookie = answer.header("set-cookie").unwrap().split(';').next().unwrap();
+        Self { judge, cookie: format!("Cookie: other=1; {cookie}") }
+    }
+
+    fn get(&self, path: &str) -> Response {
+        self.judge.tcp(&format!("GET {path}"), &[&self.cookie], "")
+    }
+
+    fn form_token(&self) -> String {
+        let page = self.get("/").text();
+        page.split_once(r#"name="form_token" value=""#).unwrap().1.split('"').next().unwrap().into()
+    }
+
+    fn post(&self, path: &str, fields: &str) -> Response {
+        let body = format!("form_token={}&{fields}", self.form_token());
+        self.judge.tcp(&format!("POST {path}"), &[&self.cookie, FORM], body)
+    }
+}
