@@ -277,6 +277,10 @@ fn in_full(problem: &Problem, language: Option<&str>) -> String {
         let text = statement.text.as_deref().unwrap_or("The statement is a PDF.");
         words += &format!("\n{}\n", text::printable(text.trim()));
     }
+    for talk in &content.interactions {
+        words +=
+            &format!("\n{}", render::block("Sample interaction (< is read, > is written)", talk));
+    }
     for sample in &content.samples {
         let name = text::one_line(&sample.name);
         words += &format!("\n{}", render::block(&format!("Input of {name}"), &sample.input));

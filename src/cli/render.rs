@@ -4,7 +4,7 @@ use super::output::{BAD, BOLD, DIM, NOTABLE, paint, style_of};
 use super::table::{Cell, table};
 use crate::model::api::{Run, Submission};
 use crate::model::moment;
-use crate::model::{Score, Verdict, text};
+use crate::model::{Excerpt, Score, Verdict, text};
 
 /// How many lines of a failed sample's input are shown.
 const INPUT_LINES: usize = 20;
@@ -101,11 +101,8 @@ fn failure(run: &Run) -> String {
         lines.iter_mut().skip(INPUT_LINES).for_each(|line| *line = "…");
         words += &block(&format!("Input of {}", text::one_line(&run.test)), &lines.join("\n"));
         if run.verdict == Verdict::Wa {
-            for (title, lines) in
-                [("Expected", &evidence.answer), ("Your output", &evidence.output)]
-            {
-                words += &numbered(title, lines, evidence.first_line, evidence.wrong_line);
-            }
+            words += &numbered("Expected", &evidence.answer);
+            words += &numbered("Your output", &evidence.output);
         }
     }
     if !evidence.stderr.is_empty() {
@@ -121,10 +118,13 @@ pub fn block(title: &str, content: &str) -> String {
     format!("{}\n{lines}", paint(BOLD, format!("{title}:")))
 }
 
-fn numbered(title: &str, content: &str, first: u64, wrong: Option<u64>) -> String {
+fn numbered(title: &str, Excerpt { first_line: first, text: content, mark }: &Excerpt) -> String {
+    let lines_before =
+        |mark| content.trim_end().chars().take(mark).filter(|&c| c == '\n').count() as u64;
+    let wrong = mark.map(|mark| first + lines_before(mark));
     let mut words = format!("{}\n", paint(BOLD, format!("{title}:")));
     let width = (first + content.lines().count() as u64).to_string().len();
-    for (number, line) in (first..).zip(text::printable(content).lines()) {
+    for (number, line) in (*first..).zip(text::printable(content).lines()) {
         let (mark, style) = if wrong == Some(number) { ('>', BAD) } else { (' ', DIM) };
         words += &format!("{} {line}\n", paint(style, format!("{mark} {number:width$} |")));
     }

@@ -15,8 +15,6 @@ const QUOTED: usize = 40;
 /// The first place where an output is wrong.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Difference {
-    /// The line of the output to blame, which is its last if it ended too soon.
-    pub line: u64,
     pub in_answer: Place,
     pub in_output: Place,
     pub message: String,
@@ -37,7 +35,6 @@ pub fn compare(
     let (mut answer, mut output) = (Side::new(answer), Side::new(output));
     loop {
         skip_identical_tokens(&mut answer, &mut output)?;
-        let last_line = output.line - u64::from(output.column == 1 && output.line > 1);
         if flags.space_sensitive
             && let Some(difference) = compare_space(&mut answer, &mut output)?
         {
@@ -60,24 +57,22 @@ pub fn compare(
             ..80 => format!("line {line}"),
             _ => format!("line {line}, column {column}"),
         };
-        let (line, message) = match (expected.is_empty(), got.is_empty()) {
+        let message = match (expected.is_empty(), got.is_empty()) {
             (false, true) if !cut_before && output.printed_nothing => {
-                (1, format!("expected {}, but nothing was printed", quote(expected)))
+                format!("expected {}, but nothing was printed", quote(expected))
             }
-            (false, true) if !cut_before => (
-                last_line,
-                format!("line {}: expected {}, but the output ended", answer.line, quote(expected)),
-            ),
+            (false, true) if !cut_before => {
+                format!("line {}: expected {}, but the output ended", answer.line, quote(expected))
+            }
             (true, false) if !cut_before => {
-                (line, format!("{place}: expected no more output, got {}", quote(got)))
+                format!("{place}: expected no more output, got {}", quote(got))
             }
-            _ => (line, format!("{place}: expected {}, got {}", quote(expected), quote(got))),
+            _ => format!("{place}: expected {}, got {}", quote(expected), quote(got)),
         };
         // A short token is pointed at as a whole.
         let into = if agreed < 8 { 0 } else { agreed };
         let in_answer = answer.place(expected.len() - into);
         return Ok(Some(Difference {
-            line,
             in_answer,
             in_output: output.place(got.len() - into),
             message,
@@ -152,7 +147,7 @@ fn compare_space(
                 name(got)
             );
             let (in_answer, in_output) = (answer.place(0), output.place(0));
-            return Ok(Some(Difference { line, in_answer, in_output, message }));
+            return Ok(Some(Difference { in_answer, in_output, message }));
         }
         answer.advance(1)?;
         output.advance(1)?;

@@ -5,6 +5,7 @@
 
 use std::fs;
 use std::io::Read;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -13,7 +14,7 @@ use super::check::with_files;
 use super::{Cache, Grader, tool};
 use crate::model::limits::MIB;
 use crate::model::{Blob, Digest, Hash, Program, refuse};
-use crate::sandbox::{Ending, Left};
+use crate::sandbox::{Ending, Left, Resource};
 
 const MAX_BYTES: u64 = 4 * MIB;
 const CPU: Duration = Duration::from_secs(20);
@@ -77,6 +78,10 @@ impl Grader {
             let mut image = Vec::new();
             self.tool.reset()?;
             let outcome = self.tool.run(&command, Some(&cache.open(scene.input)?), &mut image)?;
+            // This may be the doing of a busy host, and so is not remembered.
+            if outcome.ending == Ending::Exceeded(Resource::Wall) {
+                refuse!("the visualizer {}", tool::account(&visualizer, &outcome));
+            }
             if !matches!(outcome.ending, Ending::Exited(0 | tool::ACCEPT)) {
                 return Ok(fs::write(folder.join(FAILURE), tool::account(&visualizer, &outcome))?);
             }
@@ -92,7 +97,7 @@ impl Grader {
     }
 }
 
-fn read(folder: &std::path::Path) -> Result<Picture> {
+fn read(folder: &Path) -> Result<Picture> {
     if let Ok(failure) = fs::read_to_string(folder.join(FAILURE)) {
         refuse!("the visualizer {failure}");
     }

@@ -36,7 +36,7 @@ pub use problem::{
 pub use program::{BINARY, FileRef, Program, Tree};
 pub(crate) use refusal::refuse;
 pub use refusal::{Refusal, RefusalKind};
-pub use run::{Credit, Evidence, GroupResult, Judgement, Run, Tested};
+pub use run::{Credit, Evidence, Excerpt, GroupResult, Judgement, Run, Tested};
 pub use scoring::Scoring;
 pub use user::{Profile, Role};
 pub use verdict::{Score, Verdict};

@@ -45,17 +45,18 @@ pub enum Credit {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Evidence {
-    /// The number of the first line of `answer` and `output`.
-    pub first_line: u64,
-    /// The line of the output that is wrong.
-    pub wrong_line: Option<u64>,
-    pub answer: String,
-    pub output: String,
-    /// How many characters of `answer`, and of `output`, come before the first difference.
-    pub answer_mark: Option<usize>,
-    pub output_mark: Option<usize>,
+    pub answer: Excerpt,
+    pub output: Excerpt,
     /// The end of its standard error.
     pub stderr: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Excerpt {
+    pub first_line: u64,
+    pub text: String,
+    /// How many characters of `text` come before the first difference, if that is known.
+    pub mark: Option<usize>,
 }
 
 impl Run {

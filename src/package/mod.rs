@@ -49,6 +49,9 @@ pub fn read(tree: &Tree, cache: &Cache, notes: &mut Vec<String>) -> Result<Packa
     let files = Files::new(tree.clone(), cache, notes);
     let mut package =
         if icpc::is_package(tree) { icpc::read(files)? } else { loose::read_problem(files)? };
+    if package.spec.name.is_empty() {
+        package.spec.name = statements::title(&package.spec.statements, cache)?;
+    }
     bundled::attach_builds(&mut package.spec, cache)?;
     Ok(package)
 }

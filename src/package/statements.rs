@@ -1,7 +1,10 @@
 //! Finds a problem's statements.
 
+use anyhow::Result;
+
 use super::files::Files;
-use crate::model::{Statement, Tree, names};
+use crate::grading::Cache;
+use crate::model::{Statement, Tree, names, text};
 
 pub const FOLDERS: [&str; 2] = ["statement", "problem_statement"];
 
@@ -37,4 +40,16 @@ pub(super) fn take_extras(files: &mut Files) -> Tree {
         (if is_placed { path } else { format!("{}/{path}", FOLDERS[0]) }, file)
     });
     extras.collect()
+}
+
+/// A legacy package is named by its LaTeX statement. Empty if there is no plain name there.
+pub(super) fn title(statements: &[Statement], cache: &Cache) -> Result<String> {
+    let latex = statements.iter().filter(|statement| statement.format == "tex");
+    let Some(statement) = latex.min_by_key(|statement| statement.language != "en") else {
+        return Ok(String::new());
+    };
+    let start = text::decode(&cache.head(statement.blob, 4096)?);
+    let name = start.split_once("\\problemname{").and_then(|(_, rest)| rest.split_once('}'));
+    let plain = name.map(|(name, _)| name.trim()).filter(|name| !name.contains(['\\', '$', '{']));
+    Ok(text::cut(plain.unwrap_or_default(), 200))
 }

@@ -66,6 +66,32 @@ impl Service {
         Ok(api::Override { problem: problem.slug, user: name, score, reason })
     }
 
+    /// The extensions and the overrides that a user has.
+    pub async fn exceptions(
+        &self,
+        _: &Staff,
+        name: &str,
+    ) -> Result<(Vec<api::Extension>, Vec<api::Override>)> {
+        let (User { id, profile }, mut found) =
+            (self.find_user(name).await?, (Vec::new(), Vec::new()));
+        for row in self.store.problems().await?.into_iter().filter(|row| !row.retired) {
+            let whose = || (row.slug.clone(), profile.name.clone());
+            if let Some(due) = self.store.extensions(row.id).await?.remove(&id) {
+                let (problem, user) = whose();
+                found.0.push(api::Extension {
+                    problem,
+                    user,
+                    due_at: row.availability.due_with(Some(due)),
+                });
+            }
+            if let Some((score, reason)) = self.store.overrides(row.id).await?.remove(&id) {
+                let (problem, user) = whose();
+                found.1.push(api::Override { problem, user, score: Some(score), reason });
+            }
+        }
+        Ok(found)
+    }
+
     /// The caller's best submission to `problem`, or else their latest. A late one is given only
     /// if none was on time.
     pub async fn standing(

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -56,7 +55,7 @@ impl Service {
     }
 
     async fn public_files(&self, caller: &Caller, slug: &str) -> Result<BTreeMap<String, Blob>> {
-        let (_, spec): (_, Arc<Spec>) = self.open_problem(caller, slug).await?;
+        let (_, spec) = self.open_problem(caller, slug).await?;
         self.with_cache(move |cache| public_files(&spec, cache)).await
     }
 }
@@ -69,12 +68,23 @@ fn public_files(spec: &Spec, cache: &Cache) -> Result<BTreeMap<String, Blob>> {
         if statement.format == "pdf" {
             files.insert(format!("problem.{}.pdf", statement.language), statement.blob);
         } else {
-            prose += &text::decode(&cache.head(statement.blob, MIB)?).replace("%20", " ");
+            let source = text::decode(&cache.head(statement.blob, MIB)?).replace("%20", " ");
+            let is_comment =
+                |line: &&str| statement.format == "tex" && line.trim_start().starts_with('%');
+            prose.extend(
+                source.lines().filter(|line| !is_comment(line)).flat_map(|line| [line, "\n"]),
+            );
         }
     }
     for (path, file) in &spec.other_files {
         match path.split_once('/') {
             Some(("attachments", _)) => drop(files.insert(path.clone(), file.blob)),
+            Some(("data", path)) if path.starts_with("sample/") && path.ends_with(".download") => {
+                files.insert(
+                    format!("attachments/{}", path.trim_end_matches(".download")),
+                    file.blob,
+                );
+            }
             Some((top, path)) if STATEMENT_FOLDERS.contains(&top) && is_figure(path, &prose) => {
                 files.insert(path.into(), file.blob);
             }
@@ -87,16 +97,17 @@ fn public_files(spec: &Spec, cache: &Cache) -> Result<BTreeMap<String, Blob>> {
 /// LaTeX may name a figure without its extension.
 fn is_figure(path: &str, prose: &str) -> bool {
     let (stem, extension) = names::split_extension(path);
-    let is_named = |name: &str, openers: &[char], closers: &[char]| {
-        prose.match_indices(name).any(|(at, _)| {
-            prose[..at].trim_end_matches("./").ends_with(openers)
-                && prose[at + name.len()..].starts_with(closers)
+    let is_linked = prose.match_indices(path).any(|(at, _)| {
+        prose[..at].trim_end_matches("./").ends_with(['{', '(', '"', '\'', '<', '=', ' '])
+            && prose[at + path.len()..].starts_with(['}', ')', '"', '\'', '>', ' ', '\n'])
+    });
+    let is_included = || {
+        prose.lines().filter(|line| line.contains(stem)).any(|line| {
+            let argument =
+                |command| line.split_once(command).map(|(_, rest)| rest.replace("{./", "{"));
+            let rest = argument("\\includegraphics").or_else(|| argument("\\illustration"));
+            rest.is_some_and(|rest| rest.contains(&format!("{{{stem}}}")))
         })
     };
-    (names::is_image(path) || extension == "pdf")
-        && (is_named(
-            path,
-            &['{', '(', '"', '\'', '<', '=', ' '],
-            &['}', ')', '"', '\'', '>', ' ', '\n'],
-        ) || !stem.starts_with("solution") && is_named(stem, &['{'], &['}']))
+    (names::is_image(path) || extension == "pdf") && (is_linked || is_included())
 }

@@ -82,6 +82,8 @@ pub struct Service {
     throttle: Throttle,
     /// One backup at a time is made.
     backing_up: Arc<tokio::sync::Mutex<()>>,
+    /// And one picture.
+    painting: tokio::sync::Mutex<()>,
     metrics: Metrics,
     searchers: stress::Searchers,
     url: OnceLock<String>,
@@ -109,6 +111,7 @@ impl Service {
             user_editor: Default::default(),
             throttle: Throttle::default(),
             backing_up: Arc::default(),
+            painting: Default::default(),
             metrics: Metrics::new(),
             searchers: stress::Searchers::default(),
             url: OnceLock::new(),

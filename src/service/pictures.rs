@@ -13,7 +13,7 @@ impl Service {
     pub async fn test_picture(&self, caller: &Caller, slug: &str, name: &str) -> Result<Picture> {
         let spec = self.readable(caller, slug).await?;
         match scene(&spec, &spec.tests[spec.find_test(name)?]) {
-            Some(scene) => self.paint(scene).await,
+            Some(scene) => self.paint(scene, Priority::Authoring).await,
             None => refuse!(NotFound: "{slug} has no input visualizer"),
         }
     }
@@ -35,7 +35,7 @@ impl Service {
             let store = |text: String| cache.store(text.as_bytes(), text.len() as u64);
             Ok(Scene { visualizer, input: store(input)?, answer: store(answer)? })
         });
-        match self.paint(scene.await?).await {
+        match self.paint(scene.await?, Priority::Stress).await {
             Err(error) if error.is::<Refusal>() => Ok(None),
             painted => painted.map(Some),
         }
@@ -46,7 +46,7 @@ impl Service {
         let Some(scene) = spec.tests.first().and_then(|test| scene(spec, test)) else {
             return Ok(());
         };
-        match self.paint(scene).await {
+        match self.paint(scene, Priority::Authoring).await {
             Err(why) if why.is::<Refusal>() => {
                 report.note(format!("inputs will not be drawn: {why:#}"));
                 spec.visualizer = None;
@@ -56,12 +56,14 @@ impl Service {
         }
     }
 
-    async fn paint(&self, scene: Scene) -> Result<Picture> {
+    async fn paint(&self, scene: Scene, priority: Priority) -> Result<Picture> {
         let known = scene.clone();
-        match self.with_cache(move |cache| Ok(known.painted(cache))).await? {
-            Some(painted) => painted,
-            None => self.pool.run(Priority::Authoring, move |grader| grader.paint(&scene)).await,
+        if let Some(painted) = self.with_cache(move |cache| Ok(known.painted(cache))).await? {
+            return painted;
         }
+        // When a class opens a new problem, all ask for its pictures, and must not take every worker.
+        let _turn = self.painting.lock().await;
+        self.pool.run(priority, move |grader| grader.paint(&scene)).await
     }
 }
 

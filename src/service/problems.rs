@@ -199,11 +199,32 @@ fn content(spec: &Spec, cache: &Cache) -> Result<api::ProblemContent> {
             text: bytes.transpose()?.as_deref().map(text::decode),
         })
     });
-    let samples =
-        spec.tests.iter().filter(|test| test.is_sample()).map(|test| preview(test, cache));
+    let samples = spec.tests.iter().filter(|test| test.is_sample()).map(|test| {
+        // A package may give other text to show than the text that is graded on.
+        let shown = |part, graded| {
+            spec.other_files
+                .get(&format!("data/{}.{part}.statement", test.name))
+                .map_or(graded, |file| file.blob)
+        };
+        preview(
+            &Test {
+                input: shown("in", test.input),
+                answer: shown("ans", test.answer),
+                ..test.clone()
+            },
+            cache,
+        )
+    });
+    let interactions = spec
+        .other_files
+        .iter()
+        .filter(|(path, _)| path.starts_with("data/sample/") && path.ends_with(".interaction"));
     Ok(api::ProblemContent {
         statements: statements.collect::<Result<_>>()?,
         samples: samples.collect::<Result<_>>()?,
+        interactions: interactions
+            .map(|(_, file)| cache.preview(file.blob, SAMPLE_SHOWN))
+            .collect::<Result<_>>()?,
     })
 }
 

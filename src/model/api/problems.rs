@@ -40,10 +40,12 @@ pub struct Problem {
     pub content: Option<ProblemContent>,
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ProblemContent {
     pub statements: Vec<Statement>,
     pub samples: Vec<Sample>,
+    /// Sample talks with the checker, whose lines begin with `<`, and the solution's with `>`.
+    pub interactions: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

@@ -13,6 +13,9 @@ use crate::package::files::Files;
 /// The largest file that is searched for constants, before and after they are filled in.
 const MAX_BYTES: u64 = 16 * MIB;
 const MAX_NAME: usize = 100;
+/// What stands before and after a constant's name.
+const BRACES: [&str; 2] = ["{{", "}}"];
+const LATEX: [&str; 2] = ["\\constant{", "}"];
 
 #[derive(Default)]
 pub struct Constants(BTreeMap<Vec<u8>, String>);
@@ -48,7 +51,8 @@ impl Constants {
         for (path, file) in open_to_them.filter(|(_, file)| file.blob.size <= MAX_BYTES) {
             let before = files.cache.head(file.blob, MAX_BYTES)?;
             let is_text = !before.contains(&0);
-            let after = self.fill(&before).with_context(|| path.clone())?;
+            let fences = if path.ends_with(".tex") { LATEX } else { BRACES };
+            let after = self.fill(&before, fences).with_context(|| path.clone())?;
             if is_text && after != before {
                 file.blob = files.cache.store(after.as_slice(), MAX_FILE_BYTES)?;
                 files.rest.entry(path.clone()).and_modify(|unused| *unused = *file);
@@ -58,15 +62,15 @@ impl Constants {
     }
 
     /// Braces around anything but a constant stay: C++ is full of them.
-    fn fill(&self, mut text: &[u8]) -> Result<Vec<u8>> {
+    fn fill(&self, mut text: &[u8], [open, close]: [&str; 2]) -> Result<Vec<u8>> {
         let mut filled = Vec::with_capacity(text.len());
-        while let Some(start) = memchr::memmem::find(text, b"{{") {
-            let inner = &text[start + 2..];
-            let end = memchr::memmem::find(&inner[..inner.len().min(MAX_NAME)], b"}}");
+        while let Some(start) = memchr::memmem::find(text, open.as_bytes()) {
+            let inner = &text[start + open.len()..];
+            let end = memchr::memmem::find(&inner[..inner.len().min(MAX_NAME)], close.as_bytes());
             if let Some((end, value)) = end.and_then(|end| Some((end, self.0.get(&inner[..end])?)))
             {
                 filled.extend([&text[..start], value.as_bytes()].concat());
-                text = &inner[end + 2..];
+                text = &inner[end + close.len()..];
             } else {
                 filled.extend(&text[..=start]);
                 text = &text[start + 1..];
@@ -83,7 +87,7 @@ impl Constants {
 fn takes_constants(path: &str) -> bool {
     let extension = names::split_extension(path).1;
     match path.split_once('/').map_or("", |(top, _)| top) {
-        "statement" | "problem_statement" => extension == "md",
+        "statement" | "problem_statement" => ["md", "tex"].contains(&extension),
         "data" => extension == "yaml" && !path.contains(".files/"),
         "submissions" | "include" | "graders" => true,
         top => top.ends_with("_validator") || top.ends_with("_validators"),
@@ -103,7 +107,7 @@ mod tests {
         #[test]
         fn only_constants_are_replaced(text in "(\\{\\{|\\}\\}|[{}x]|n|m|\\.tex|\\{\\{[nm](\\.tex)?\\}\\})*") {
             let fields = Fields::parse("f", "n: 5\nm: {value: 6, tex: 7}").unwrap();
-            let filled = Constants::read(fields).unwrap().fill(text.as_bytes()).unwrap();
+            let filled = Constants::read(fields).unwrap().fill(text.as_bytes(), BRACES).unwrap();
             let expected = text.replace("{{n}}", "5").replace("{{m}}", "6").replace("{{m.tex}}", "7");
             prop_assert_eq!(filled, expected.into_bytes());
         }

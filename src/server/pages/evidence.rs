@@ -2,7 +2,7 @@
 
 use crate::model::{Evidence, text};
 
-pub struct Excerpt {
+pub struct Side {
     pub title: &'static str,
     pub lines: Vec<Line>,
 }
@@ -20,17 +20,11 @@ pub struct Piece {
     pub is_marked: bool,
 }
 
-pub fn sides(evidence: &Evidence) -> [Excerpt; 2] {
-    let Evidence { first_line, answer, answer_mark, output, output_mark, .. } = evidence;
-    [("Expected", answer, answer_mark), ("Output", output, output_mark)].map(
-        |(title, content, mark)| {
-            let lines = (*first_line..).zip(lines(content, *mark));
-            Excerpt {
-                title,
-                lines: lines.map(|(number, pieces)| Line { number, pieces }).collect(),
-            }
-        },
-    )
+pub fn sides(evidence: &Evidence) -> [Side; 2] {
+    [("Expected", &evidence.answer), ("Output", &evidence.output)].map(|(title, excerpt)| {
+        let lines = (excerpt.first_line..).zip(lines(&excerpt.text, excerpt.mark));
+        Side { title, lines: lines.map(|(number, pieces)| Line { number, pieces }).collect() }
+    })
 }
 
 /// `mark` counts characters. What is marked runs from there to the end of its word.
@@ -53,7 +47,7 @@ fn lines(content: &str, mark: Option<usize>) -> Vec<Vec<Piece>> {
     lines.pop_if(|last| last.is_empty());
     if mark.is_some_and(|mark| mark >= content.chars().count()) || lines.is_empty() {
         lines.push(vec![Piece {
-            text: "nothing more".into(),
+            text: if content.is_empty() { "nothing" } else { "nothing more" }.into(),
             kind: "end",
             is_marked: mark.is_some(),
         }]);

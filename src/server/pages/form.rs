@@ -4,20 +4,22 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
+use std::sync::atomic::AtomicIsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use axum::RequestExt;
 use axum::extract::{FromRequest, Request};
 use axum::http::{HeaderMap, StatusCode, header};
-use futures_util::TryStreamExt;
+use futures_util::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
-use multer::{Constraints, Field, Multipart, SizeLimit};
+use multer::{Field, Multipart};
 
 use super::visit::Visitor;
 use crate::model::api::Upload;
-use crate::model::limits::{MAX_SOURCE_BYTES, MAX_TREE_BYTES, MIB};
+use crate::model::limits::MAX_SOURCE_BYTES;
 use crate::model::moment::Clearable;
-use crate::model::{Blob, Refusal, RefusalKind, Role, names, refuse, text};
+use crate::model::{Blob, Refusal, RefusalKind, names, refuse, text};
 use crate::server::error::{self, Error};
 use crate::service::{Body, Service, Staff};
 
@@ -29,8 +31,9 @@ const MAX_PARTS: usize = 5000;
 
 pub struct Form {
     fields: HashMap<String, String>,
-    /// How many more bytes of text, and how many more parts, it may have.
-    room: (usize, usize),
+    /// How many more bytes may arrive. Those of files are given back as they are passed on.
+    room: Arc<AtomicIsize>,
+    parts: usize,
     rest: Option<Multipart<'static>>,
     /// A file that has been reached and not yet given out.
     ahead: Option<Field<'static>>,
@@ -56,15 +59,8 @@ impl FromRequest<Arc<Service>> for Form {
         if is_cross_site(request.headers(), service) {
             return Err(forged());
         }
-        let (text, whole) = match visitor.role() {
-            None => (MAX_STRANGER_BYTES, MAX_STRANGER_BYTES as u64),
-            Some(Role::Instructor) => (MAX_TEXT_BYTES, MAX_TREE_BYTES),
-            Some(_) => (
-                MAX_TEXT_BYTES,
-                service.config().max_submission_bytes + MAX_TEXT_BYTES as u64 + MIB,
-            ),
-        };
-        let form = Self::begin(request, text, whole).await?;
+        let room = if visitor.is_known() { MAX_TEXT_BYTES } else { MAX_STRANGER_BYTES };
+        let form = Self::begin(request, room).await?;
         // Hashes are compared, so that the time taken tells nothing of the token.
         let is_genuine = |token: String| {
             Blob::of(token.as_bytes()) == Blob::of(form.text("form_token").as_bytes())
@@ -75,21 +71,28 @@ impl FromRequest<Arc<Service>> for Form {
 
 impl Form {
     /// Reads up to the first file.
-    async fn begin(request: Request, text: usize, whole: u64) -> Result<Self> {
+    async fn begin(request: Request, room: usize) -> Result<Self> {
         let kind = request.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
         let boundary = kind.and_then(|kind| multer::parse_boundary(kind).ok());
-        let mut form =
-            Self { fields: HashMap::new(), room: (text, MAX_PARTS), rest: None, ahead: None };
+        let mut form = Self {
+            fields: HashMap::new(),
+            room: Arc::new(AtomicIsize::new(room as isize)),
+            parts: 0,
+            rest: None,
+            ahead: None,
+        };
         if let Some(boundary) = boundary {
-            let limit = Constraints::new().size_limit(SizeLimit::new().whole_stream(whole));
-            form.rest = Some(Multipart::with_constraints(
-                request.into_body().into_data_stream(),
-                boundary,
-                limit,
-            ));
+            // The parser would hold any length of header, so the limit is on what it is fed.
+            let room = form.room.clone();
+            let body = request.into_body().into_data_stream().map(move |piece| {
+                let piece = piece.map_err(broken)?;
+                let left = room.fetch_sub(piece.len() as isize, Relaxed);
+                if left > 0 { Ok(piece) } else { Err(too_much_text()) }
+            });
+            form.rest = Some(Multipart::new(body, boundary));
             form.ahead = form.read_to_file().await?;
         } else {
-            let bytes = axum::body::to_bytes(request.into_body(), text)
+            let bytes = axum::body::to_bytes(request.into_body(), room)
                 .await
                 .map_err(|_| too_much_text())?;
             form.fields = serde_urlencoded::from_bytes(&bytes).map_err(broken)?;
@@ -103,10 +106,13 @@ impl Form {
             Some(file) => Some(file),
             None => self.read_to_file().await?,
         };
+        let room = self.room.clone();
         Ok(file.map(|file| Attached {
             field: file.name().unwrap_or_default().into(),
             name: names::file_name(&file.file_name().unwrap_or_default().replace('\\', "/")).into(),
-            body: file.map_err(|error| broken(error).into()),
+            body: file
+                .inspect_ok(move |piece| _ = room.fetch_add(piece.len() as isize, Relaxed))
+                .map_err(|error| unreadable(error).into()),
         }))
     }
 
@@ -128,24 +134,17 @@ impl Form {
 
     async fn read_to_file(&mut self) -> Result<Option<Field<'static>>> {
         let Some(parts) = &mut self.rest else { return Ok(None) };
-        while let Some(mut part) = parts.next_field().await.map_err(broken)? {
-            let Some(left) = self.room.1.checked_sub(1) else {
-                refuse!(TooLarge: "a form has at most {MAX_PARTS} parts; send many files as a zip")
-            };
-            self.room.1 = left;
+        while let Some(part) = parts.next_field().await.map_err(unreadable)? {
+            self.parts += 1;
+            if self.parts > MAX_PARTS {
+                refuse!(TooLarge: "a form has at most {MAX_PARTS} parts; send many files as a zip");
+            }
             // A file input that was left empty is sent with an empty name.
             if part.file_name().is_some_and(|name| !name.is_empty()) {
                 return Ok(Some(part));
             }
-            let mut bytes = Vec::new();
-            while let Some(piece) = part.chunk().await.map_err(broken)? {
-                self.room.0 = self.room.0.checked_sub(piece.len()).ok_or_else(too_much_text)?;
-                bytes.extend(piece);
-            }
-            self.fields.insert(
-                part.name().unwrap_or_default().into(),
-                String::from_utf8_lossy(&bytes).into(),
-            );
+            let name = part.name().unwrap_or_default().into();
+            self.fields.insert(name, part.text().await.map_err(unreadable)?);
         }
         self.rest = None;
         Ok(None)
@@ -216,6 +215,13 @@ fn is_cross_site(headers: &HeaderMap, service: &Service) -> bool {
     match value("sec-fetch-site") {
         Some(site) => !["same-origin", "none"].contains(&site),
         None => value("origin").is_some_and(|origin| !is_own(origin)),
+    }
+}
+
+fn unreadable(error: multer::Error) -> Refusal {
+    match error {
+        multer::Error::StreamReadFailed(cause) => cause.downcast().map_or_else(broken, |own| *own),
+        other => broken(other),
     }
 }
 

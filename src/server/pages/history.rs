@@ -12,7 +12,7 @@ use crate::server::extract::Query;
 use crate::service::Caller;
 
 /// As they were typed. An empty one lets everything through.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Filters {
     problem: String,
@@ -20,14 +20,25 @@ pub struct Filters {
     verdict: String,
     since: String,
     until: String,
+    /// That the dates are in, if not the judge's.
+    zone: String,
     before: Option<i64>,
 }
 
 impl Filters {
+    fn are_empty(&self) -> bool {
+        [&self.problem, &self.user, &self.verdict, &self.since, &self.until]
+            .iter()
+            .all(|it| it.is_empty())
+    }
+
     fn query(&self) -> anyhow::Result<History> {
         let set = |typed: &str| Some(typed.trim().to_owned()).filter(|typed| !typed.is_empty());
         let time = |typed, read: fn(&str) -> std::result::Result<_, String>| {
-            set(typed).as_deref().map(read).transpose().map_err(Refusal::invalid)
+            set(typed)
+                .map(|date| read(&format!("{date} {}", self.zone)))
+                .transpose()
+                .map_err(Refusal::invalid)
         };
         Ok(History {
             problem: set(&self.problem),

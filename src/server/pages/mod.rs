@@ -42,7 +42,10 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     frame-ancestors 'none'";
 
 pub fn router(service: Arc<Service>) -> Router<Arc<Service>> {
-    routes::all().fallback(error::no_such_route).layer(from_fn_with_state(service, receive))
+    routes::all()
+        .fallback(error::no_such_route)
+        .method_not_allowed_fallback(error::no_such_method)
+        .layer(from_fn_with_state(service, receive))
 }
 
 #[derive(Template)]

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::form::Form;
 use super::visit::{Frame, Visit};
 use super::{assets, prose};
-use crate::model::api::{History, Problem, Sample, Submission, Submit};
+use crate::model::api::{History, Problem, ProblemContent, Sample, Submission, Submit};
 use crate::model::{refuse, text};
 use crate::server::error::Result;
 use crate::server::extract::{Path, Query};
@@ -53,6 +53,7 @@ struct Statement<'a> {
     has_pdf: bool,
     attachments: Vec<String>,
     samples: Vec<Sample>,
+    interactions: Vec<String>,
     offers: Vec<Offer>,
     recent: Vec<Submission>,
 }
@@ -64,12 +65,10 @@ pub async fn show(
 ) -> Result<Response> {
     let Visit { service, by, page, .. } = visit;
     let mut problem = service.problem(&by, &slug).await?;
-    let (mut statements, mut samples) = problem
-        .content
-        .take()
-        .map(|content| (content.statements, content.samples))
-        .unwrap_or_default();
+    let ProblemContent { mut statements, mut samples, mut interactions } =
+        problem.content.take().unwrap_or_default();
     samples.truncate(SAMPLES_SHOWN);
+    interactions.truncate(SAMPLES_SHOWN);
     let mut tongues: Vec<_> =
         statements.iter().map(|statement| statement.language.clone()).collect();
     tongues.sort();
@@ -109,6 +108,7 @@ pub async fn show(
         has_pdf,
         attachments: files,
         samples,
+        interactions,
         offers,
         recent,
     })

@@ -48,8 +48,17 @@ pub async fn save(
     show(visit, Path(slug)).await
 }
 
+/// Changes with all that the form shows, so that a page left open cannot undo a later change.
+fn fingerprint(problem: &Problem) -> String {
+    let Problem { revision, visible, opens_at, due_at, feedback, reveal, .. } = problem;
+    format!("{revision} {visible} {opens_at:?} {due_at:?} {} {reveal}", feedback.name())
+}
+
 /// Only what differs is set, since what an instructor has set outlasts a new package.
 fn changes(old: &Problem, form: &Form) -> anyhow::Result<Settings> {
+    if form.value("seen")?.is_some_and(|seen: String| seen != fingerprint(old)) {
+        refuse!(Conflict: "the problem was changed after you opened this page; open its settings again");
+    }
     let student_stress = form.is_ticked("student_stress");
     Ok(Settings {
         time_limit: form

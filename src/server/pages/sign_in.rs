@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::extract::State;
-use axum::http::{HeaderMap, Method, Uri, header};
+use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
 
@@ -53,11 +53,15 @@ pub async fn with_link(
     State(service): Shared,
     visitor: Visitor,
     method: Method,
+    headers: HeaderMap,
     Path(secret): Path<String>,
 ) -> Result<Response> {
     let mut page = Frame::new(&visitor, PATH);
-    // Whatever only checks a link must not use it up.
-    if method == Method::GET {
+    // Another site must not swap a visitor's account for its own, to read what they then submit.
+    // And whatever only checks a link must not use it up.
+    if headers.get("sec-fetch-site").is_some_and(|site| site != "none") {
+        page.fail(Error::new(StatusCode::FORBIDDEN, "another page led to this link; if you made it with `judge open`, paste it into the address bar"));
+    } else if method == Method::GET {
         match service.follow_link(&secret).await {
             Ok(secret) => return enter(&service, visitor, &secret, "/").await,
             Err(error) => page.fail(Error::from(error)),

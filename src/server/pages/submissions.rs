@@ -53,6 +53,11 @@ impl Shown<'_> {
     }
 }
 
+/// Whether an input would come back from a browser byte for byte.
+fn survives_a_form(input: &str) -> bool {
+    input.len() < SOURCE_SHOWN && input.ends_with('\n') && !input.contains(['\r', '\0', '\\'])
+}
+
 pub async fn show(
     visit: Visit<Caller>,
     Path(id): Path<i64>,

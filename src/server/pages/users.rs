@@ -7,7 +7,9 @@ use super::assets;
 use super::form::Form;
 use super::paging::{Paged, Paging};
 use super::visit::{Frame, Visit};
-use crate::model::api::{AddUser, Extend, Problem, SetOverride, User, UserSettings};
+use crate::model::api::{
+    AddUser, Extend, Extension, Override, Problem, SetOverride, User, UserSettings,
+};
 use crate::model::{Profile, Role, Score, moment, refuse, spreadsheet, text};
 use crate::server::error::Result;
 use crate::server::extract::{Path, Query};
@@ -32,6 +34,8 @@ struct One<'a> {
     page: &'a Frame,
     user: Profile,
     problems: Vec<Problem>,
+    extensions: Vec<Extension>,
+    overrides: Vec<Override>,
 }
 
 pub async fn list(
@@ -93,7 +97,7 @@ pub async fn show(
     Visit { service, by, page, .. }: Visit<Staff>,
     Path(name): Path<String>,
 ) -> Result<Response> {
-    render(&service, &by, &page, &name).await
+    render(&service, &by, page, &name).await
 }
 
 pub async fn save(
@@ -104,7 +108,7 @@ pub async fn save(
     let settings = UserSettings { enabled: Some(form.is_ticked("enabled")), ..settings(&form)? };
     let saved = visit.service.set_user(&visit.by, &name, settings).await;
     visit.page.done = visit.outcome(saved, form).map(|_| "Saved.".into());
-    render(&visit.service, &visit.by, &visit.page, &name).await
+    render(&visit.service, &visit.by, visit.page, &name).await
 }
 
 pub async fn extend(
@@ -120,7 +124,7 @@ pub async fn extend(
         Ok(extension) => page.done = Some(extension.in_words()),
         Err(error) => page.fail(error.into()),
     }
-    render(&service, &by, &page, &name).await
+    render(&service, &by, page, &name).await
 }
 
 pub async fn override_score(
@@ -134,14 +138,20 @@ pub async fn override_score(
         Ok(set) => page.done = Some(set.in_words()),
         Err(error) => page.fail(error.into()),
     }
-    render(&service, &by, &page, &name).await
+    render(&service, &by, page, &name).await
 }
 
-async fn render(service: &Service, by: &Staff, page: &Frame, name: &str) -> Result<Response> {
+async fn render(service: &Service, by: &Staff, mut page: Frame, name: &str) -> Result<Response> {
+    let (user, (extensions, overrides)) =
+        (service.profile(by, name).await?, service.exceptions(by, name).await?);
+    (page.path, page.answers_a_form) =
+        (format!("/users/{}", user.name), page.done.is_some() || page.error.is_some());
     page.show(One {
-        page,
-        user: service.profile(by, name).await?,
+        page: &page,
+        user,
         problems: service.problems(by).await?,
+        extensions,
+        overrides,
     })
 }
 

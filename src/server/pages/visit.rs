@@ -38,8 +38,8 @@ impl Visitor {
         Self { session: session.filter(|_| account.is_ok()), account }
     }
 
-    pub fn role(&self) -> Option<Role> {
-        self.account.as_ref().ok().map(|account| account.profile.role)
+    pub fn is_known(&self) -> bool {
+        self.account.is_ok()
     }
 
     /// What this session's forms must carry. Another site cannot read it, or work it out.
@@ -59,7 +59,8 @@ pub struct Frame {
     /// Empty outside a session.
     pub form_token: String,
     pub path: String,
-    /// What came of the form that was sent.
+    /// Whether a form was sent, and what came of it.
+    pub answers_a_form: bool,
     pub done: Option<String>,
     pub error: Option<String>,
     pub notes: Vec<String>,
@@ -104,6 +105,7 @@ impl Frame {
 
     /// Gives the result of a form's action, or else notes why it failed.
     pub fn outcome<T>(&mut self, result: anyhow::Result<T>, form: Form) -> Option<T> {
+        self.answers_a_form = true;
         result
             .map_err(|error| {
                 self.fail(error.into());

@@ -133,6 +133,10 @@ fn a_link_signs_in_once_and_not_for_long() {
     let (first, second) = (link(&judge), link(&judge));
     let secret = first.rsplit('/').next().unwrap();
     assert_eq!(judge.tcp("GET /", &[&format!("Authorization: Bearer {secret}")], "").status, 401);
+    assert_eq!(
+        judge.tcp(&format!("GET /sign-in/{secret}"), &["Sec-Fetch-Site: cross-site"], "").status,
+        403
+    );
     let answer = follow(&first);
     assert!(answer.header("set-cookie").unwrap().contains("HttpOnly; SameSite=Lax"));
     let session = Session::begun_by(&judge, &answer);

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::link;
 use crate::harness::probes::MANIFEST;
 use crate::harness::programs::{sum, sum_with};
-use crate::harness::{Browser, Judge, assert_fields, column};
+use crate::harness::{Browser, Judge, assert_fields, column, eventually};
 
 const STATEMENT: &str = r"\problemname{Sum} Print $\sum_{i=1}^{2} a_i$, and \emph{nothing} else.
     \section*{Input} Two integers ($|a_i| \le 10^9$). \begin{itemize} \item One line. \end{itemize}";
@@ -84,7 +84,8 @@ fn an_instructor_sets_a_problem_strengthens_it_and_takes_the_grades() {
          for (const name of ['8', '9']) dataTransfer.items.add(new File([name + ' 1\\r\\n'], name + '.in'));
          document.querySelector('#add').dispatchEvent(new DragEvent('drop', {dataTransfer}))",
     );
-    browser.press("Add").sees(&["Added 2 tests"]);
+    browser.press("Add").sees(&["Added 2 tests"]).run("window.isOld = true; location.reload()");
+    eventually("it is reloaded", || browser.texts("[role=status]") == json!([]));
     browser
         .press("See what would change")
         .sees(&["1 of 2 verdicts would change", "s2"])
@@ -117,7 +118,7 @@ fn an_instructor_sets_a_problem_strengthens_it_and_takes_the_grades() {
         .fill("[name=score]", "40")
         .fill("[name=reason]", "shown in person")
         .press("Set")
-        .sees(&["gives s3 40 for sum"]);
+        .sees(&["gives s3 40 for sum", "counts as 40: shown in person"]);
     browser.run("document.querySelector('[name=problem]').value = 'sum'; document.querySelector('[name=due]').value = '2999-02-01T09:00'");
     browser.press("Extend").sees(&["sum is due 2999-02-01 00:00:00 UTC"]);
     browser.click("[name=enabled]").press("Save").press("Class").sees(&["disabled"]);

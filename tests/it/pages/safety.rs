@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::{Session, link, token};
 use crate::harness::probes::MANIFEST;
-use crate::harness::programs::main_of;
-use crate::harness::{Browser, Judge};
+use crate::harness::programs::{main_of, sum};
+use crate::harness::{Browser, Judge, assert_has};
 
 const BAIT: &str = "<img id=bait src=x onerror=document.title=7>";
 const SVG: &str = "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'><script>document.title=7</script></svg>";
@@ -108,6 +108,31 @@ fn a_statement_of_any_shape_is_shown() {
 }
 
 #[test]
+fn a_statement_has_its_constants_transcripts_and_only_its_own_figures() {
+    let judge = Judge::start();
+    let statement = "\\problemname{Named} Up to \\constant{N} or $10^{5}$. \\includegraphics[width=1cm]{map}\n% \\includegraphics{key}";
+    let images =
+        ["statement/map.svg", "statement/key.svg", "statement/5.svg"].map(|path| (path, SVG));
+    let texts = [
+        (
+            "problem.yaml",
+            "problem_format_version: 2025-09\nlimits: {time_limit: 1}\nconstants: {N: 77}",
+        ),
+        ("statement/problem.en.tex", statement),
+        ("data/sample/1.interaction", "<ping\n>pong"),
+        ("data/sample/1.in.statement", "as shown"),
+    ];
+    add_package(&judge, "whole", &[&images[..], &texts].concat());
+    assert_has(
+        &judge.http("GET /problems/whole", &[], "").text(),
+        &["<h1>Named", "Up to 77", "pong", "as shown"],
+    );
+    let status =
+        |name| judge.http(&format!("GET /problems/whole/files/{name}.svg"), &[], "").status;
+    assert_eq!(["map", "key", "5"].map(status), [200, 404, 404]);
+}
+
+#[test]
 fn a_visualizer_may_leave_a_file_and_one_that_fails_is_only_noted() {
     let judge = Judge::start();
     add_package(
@@ -142,5 +167,16 @@ fn long_lists_are_paged_and_large_forms_refused() {
         413
     );
     assert_eq!(judge.tcp("POST /sign-in", &[super::FORM], "x".repeat(100_000)).status, 413);
+    let multipart = |head: &str, content: &[u8]| {
+        let start =
+            format!("--b\r\nContent-Disposition: form-data; name=file; filename=a{head}\r\n\r\n");
+        let body = [start.as_bytes(), content, b"\r\n--b--\r\n"].concat();
+        judge.http("POST /problems/sum", &["Content-Type: multipart/form-data; boundary=b"], body)
+    };
+    assert_eq!(multipart(&"x".repeat(5 << 20), b"").status, 413);
     assert_eq!(judge.json("history"), json!([]));
+    assert_eq!(
+        multipart("", &[std::fs::read(sum()).unwrap(), vec![0; 9 << 20]].concat()).status,
+        303
+    );
 }

@@ -34,7 +34,7 @@ fn a_student_reads_fails_finds_out_why_and_passes() {
         browser.run("return navigator.clipboard.readText()"),
         "5 6 4\n4 1\n4 2\n3 2\n3 1\n3\n2 3\n3 3\n3 4\n"
     );
-    browser.press("zh").sees(&["输入格式"]);
+    browser.press("中文").sees(&["输入格式"]);
 
     let source = "#include <stdio.h>\nint main(void) { puts(\" 3  \"); }";
     browser.fill("[name=source]", source).press("Submit").sees(&["choose the language"]);

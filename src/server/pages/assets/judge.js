@@ -22,6 +22,16 @@ function enhance(root) {
   }
 }
 
+/** Names each language of a statement in that language. */
+function nameLanguages() {
+  for (const label of document.querySelectorAll("[data-language]")) {
+    const code = label.textContent ?? "";
+    if (/^[a-z]{2,3}(-[A-Z]{2})?$/.test(code)) {
+      label.textContent = new Intl.DisplayNames([code], { type: "language" }).of(code) ?? code;
+    }
+  }
+}
+
 /** Moves a form's deadlines from the judge's zone to the reader's. */
 function useOwnZone() {
   for (const field of all(document, "input", "[data-instant]")) {
@@ -29,9 +39,9 @@ function useOwnZone() {
       const at = new Date(field.dataset.instant);
       field.value = new Date(at.getTime() - at.getTimezoneOffset() * 60000).toISOString().slice(0, 19);
     }
-    for (const zone of all(field.form ?? document, "input", "[name=zone]")) {
-      zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
-    }
+      }
+  for (const zone of all(document, "input", "[data-zone]")) {
+    zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
   }
 }
 
@@ -107,6 +117,10 @@ for (const form of all(document, "form", "[enctype]")) {
   });
 }
 
+// Reloading the answer to a form must not send the form again.
+if (document.body.dataset.path) history.replaceState(null, "", document.body.dataset.path);
+
 enhance(document);
+nameLanguages();
 useOwnZone();
 follow();

@@ -1,7 +1,8 @@
 //! Reads the LaTeX that statements are written in, well enough to read them by.
 //!
-//! This is no TeX: it expands no macros. An unknown command is dropped and its arguments' text is
-//! kept. What comes out is loose HTML, which the sanitiser then puts in order.
+//! This is no TeX: it expands only macros that take no arguments. An unknown command is
+//! dropped and its arguments' text is kept. What comes out is loose HTML, which the sanitiser then
+//! puts in order.
 
 use ammonia::clean_text;
 use math_core::MathDisplay;
@@ -9,6 +10,9 @@ use math_core::MathDisplay;
 use super::Formulas;
 use crate::model::names;
 
+const MAX_MACROS: usize = 50;
+/// How many bytes the uses of one macro may come to.
+const MAX_EXPANSION: usize = 20_000;
 /// Commands whose one argument is wrapped in a tag, and those that wrap the rest of their group.
 const WRAPPERS: [(&str, &str, &str); 9] = [
     ("h2", "section Section", ""),
@@ -23,7 +27,7 @@ const WRAPPERS: [(&str, &str, &str); 9] = [
 ];
 /// Commands that say nothing to a reader, by how many arguments they take.
 const SILENT: [&str; 3] = [
-    "problemname label vspace hspace usepackage documentclass input color textcolor cline pagestyle",
+    "problemname label ref vspace hspace usepackage documentclass input color textcolor cline",
     "newcommand renewcommand setlength addtolength resizebox multicolumn multirow",
     "definecolor",
 ];
@@ -47,7 +51,7 @@ const SYMBOLS: [(&str, &str); 24] = [
     ("ae", "æ"),
     ("l", "ł"),
     ("i", "i"),
-    ("ref", "§"),
+    ("textdegree", "°"),
     ("InputFile", "<h2>Input</h2>"),
     ("OutputFile", "<h2>Output</h2>"),
     ("Note", "<h2>Note</h2>"),
@@ -66,6 +70,7 @@ const ACCENTS: [(&str, char); 7] = [
 ];
 
 pub fn to_html(source: &str, files: &[String], formulas: &mut Formulas) -> String {
+    let source = &*expand_macros(source);
     let rest = source.split_once("\\begin{document}").map_or(source, |(_, body)| body);
     let mut reader =
         Reader { rest, html: "<p>".into(), groups: Vec::new(), tables: 0, files, formulas };
@@ -73,6 +78,45 @@ pub fn to_html(source: &str, files: &[String], formulas: &mut Formulas) -> Strin
         reader.step(next);
     }
     reader.html
+}
+
+/// Takes out each `\newcommand` that has no arguments, and puts its body wherever it is used.
+fn expand_macros(source: &str) -> String {
+    let mut source = source.to_owned();
+    let mut from = 0;
+    for _ in 0..MAX_MACROS {
+        let Some(at) = source[from..].find("\\newcommand{").map(|at| from + at) else { break };
+        from = at + "\\newcommand".len();
+        let (name, rest) = group(&source[from..]);
+        let (body, rest) = if rest.starts_with('{') { group(rest) } else { continue };
+        if name.len() < 2 || rest.matches(name).count().saturating_mul(body.len()) > MAX_EXPANSION {
+            continue;
+        }
+        let mut pieces = rest.split(name);
+        let mut expanded = source[..at].to_owned() + pieces.next().unwrap_or_default();
+        for piece in pieces {
+            let is_another = piece.starts_with(|c: char| c.is_ascii_alphabetic());
+            expanded.extend(if is_another {
+                ["", name, piece, ""]
+            } else {
+                ["{", body, "}", piece]
+            });
+        }
+        (source, from) = (expanded, at);
+    }
+    source
+}
+
+/// The group that `text` begins with, without its braces, or else one character; and what follows.
+fn group(text: &str) -> (&str, &str) {
+    let mut depth = 0;
+    let is_last = |&(_, c): &(usize, char)| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        depth <= 0
+    };
+    let end = text.char_indices().find(is_last).map_or(text.len(), |(at, c)| at + c.len_utf8());
+    let (whole, rest) = text.split_at(end);
+    (whole.strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).unwrap_or(whole), rest)
 }
 
 struct Reader<'a> {
@@ -87,13 +131,15 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn step(&mut self, next: char) {
-        if let Some((_, shown)) = LIGATURES.iter().find(|(typed, _)| self.eat(typed)) {
+        // What is typewritten may have to be printed just so.
+        let is_code = self.groups.last().is_some_and(|end| end.contains("</code>"));
+        if let Some((_, shown)) = LIGATURES.iter().find(|(typed, _)| !is_code && self.eat(typed)) {
             return self.html += shown;
         }
         self.rest = &self.rest[next.len_utf8()..];
         match next {
             '\\' => self.command(),
-            '%' => _ = self.until("\n"),
+            '%' => self.rest = self.rest.trim_start_matches(|c| c != '\n'),
             '$' if self.eat("$") => self.formula("$$", MathDisplay::Block),
             '$' => self.formula("$", MathDisplay::Inline),
             '{' => self.groups.push(String::new()),
@@ -176,6 +222,10 @@ impl<'a> Reader<'a> {
                 self.figure();
                 self.wrap("<figcaption>", "</figcaption></figure><p>".into());
             }
+            "SI" | "qty" => {
+                let (number, unit) = (self.argument(), self.argument().replace('\\', " "));
+                self.html += &clean_text(&format!("{number} {}", unit.trim()));
+            }
             "," | ";" | " " | "\n" => self.html.push(' '),
             "%" | "$" | "&" | "#" | "_" | "{" | "}" => self.html += &clean_text(name),
             _ => {}
@@ -251,7 +301,10 @@ impl<'a> Reader<'a> {
     }
 
     fn formula(&mut self, end: &str, display: MathDisplay) {
-        let latex = self.until(end);
+        let is_escaped = |at: usize| end == "$" && self.rest[..at].ends_with('\\');
+        let close = self.rest.match_indices(end).map(|(at, _)| at).find(|&at| !is_escaped(at));
+        let (latex, rest) = self.rest.split_at(close.unwrap_or(self.rest.len()));
+        self.rest = rest.strip_prefix(end).unwrap_or(rest);
         self.html += &self.formulas.set_aside(latex, display);
     }
 
@@ -268,17 +321,9 @@ impl<'a> Reader<'a> {
     fn argument(&mut self) -> &'a str {
         self.rest = self.rest.trim_start();
         while self.option().is_some() {}
-        let (mut depth, all) = (0, self.rest);
-        let is_last = |&(_, c): &(usize, char)| {
-            depth += i32::from(c == '{') - i32::from(c == '}');
-            depth <= 0
-        };
-        let end = all.char_indices().find(is_last).map_or(all.len(), |(at, c)| at + c.len_utf8());
-        self.rest = &all[end..];
-        all[..end]
-            .strip_prefix('{')
-            .and_then(|inner| inner.strip_suffix('}'))
-            .unwrap_or(&all[..end])
+        let argument;
+        (argument, self.rest) = group(self.rest);
+        argument
     }
 
     fn option(&mut self) -> Option<&'a str> {

@@ -10,8 +10,9 @@ use std::thread;
 
 use ammonia::{Builder, UrlRelative, clean_text};
 use anyhow::{Result, anyhow};
-use math_core::{LatexToMathML, MathDisplay};
+use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
 use pulldown_cmark::{Event, Options, Parser};
+use tokio::sync::{Semaphore, oneshot};
 
 /// The time that parsing takes grows with the square of the nesting. Past this, text is shown raw.
 const MAX_TAGS: usize = 20_000;
@@ -32,10 +33,12 @@ pub async fn to_html(
     base: String,
     files: Vec<String>,
 ) -> Result<String> {
-    let (reply, html) = tokio::sync::oneshot::channel();
-    thread::Builder::new()
-        .stack_size(STACK)
-        .spawn(move || reply.send(convert(&format, &source, base, &files)))?;
+    static TURNS: Semaphore = Semaphore::const_new(2);
+    let (turn, (reply, html)) = (TURNS.acquire().await?, oneshot::channel());
+    thread::Builder::new().stack_size(STACK).spawn(move || {
+        let _turn = turn;
+        reply.send(convert(&format, &source, base, &files))
+    })?;
     html.await.map_err(|_| anyhow!("a statement could not be converted"))
 }
 
@@ -90,18 +93,30 @@ fn markdown(source: &str, formulas: &mut Formulas) -> String {
     html
 }
 
+fn converter() -> LatexToMathML {
+    let common = [
+        ("dotsc", "\\ldots"),
+        ("dotsb", "\\cdots"),
+        ("num", "#1"),
+        ("numprint", "#1"),
+        ("ensuremath", "#1"),
+    ];
+    let macros = common.map(|(name, body)| (name.into(), body.into())).into();
+    LatexToMathML::new(MathCoreConfig { macros, ..MathCoreConfig::default() }).unwrap_or_default()
+}
+
 #[derive(Default)]
 struct Formulas(Vec<(String, MathDisplay)>);
 
 impl Formulas {
     /// Gives the HTML that holds its place.
     fn set_aside(&mut self, latex: &str, display: MathDisplay) -> String {
-        self.0.push((latex.into(), display));
+        self.0.push((latex.replace("\\mbox{", "\\text{"), display));
         format!("{PLACE}{}\"></span>", self.0.len() - 1)
     }
 
     fn fill_in(self, sanitised: &str) -> String {
-        let (converter, mut sanitiser) = (LatexToMathML::default(), Builder::empty());
+        let (converter, mut sanitiser) = (converter(), Builder::empty());
         sanitiser
             .tags(MATH_TAGS.split(' ').collect())
             .generic_attributes(MATH_ATTRIBUTES.split(' ').collect());
@@ -174,6 +189,17 @@ mod tests {
             assert!(html.contains(part), "{part} is not in {html}");
         }
         assert!(!html.contains("remark") && !html.contains("Title"), "{html}");
+    }
+
+    #[test]
+    fn latex_keeps_its_meaning() {
+        let source = r"\newcommand{\maxn}{500} At most \maxn, or $\num{\maxn}, \mbox{a}, \dotsc$ for $\$5$: % why
+
+            \texttt{--it's}";
+        let html = html("tex", source);
+        for part in ["most 500,", "<mn>500</mn>", "<mn>5</mn></math>:", "<p><code>--it's</code>"] {
+            assert!(html.contains(part), "{part} is not in {html}");
+        }
     }
 
     proptest! {
