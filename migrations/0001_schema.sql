@@ -111,6 +111,7 @@ CREATE TABLE judgements (
     message       TEXT NOT NULL,
     for_student   TEXT NOT NULL, -- the message, without what a student may not know
     groups        TEXT NOT NULL, -- [model::GroupResult, ...]
+    worker        TEXT NOT NULL,
     layers        TEXT NOT NULL, -- of the sandbox, separated by spaces
     runs          TEXT NOT NULL  -- [[position of a test in the revision, number of its run], ...]
 ) STRICT;

@@ -8,6 +8,7 @@ use std::time::Duration;
 use std::{env, fs, io, thread};
 
 use anyhow::{Context, Result};
+use reqwest::Url;
 use serde::Deserialize;
 use tracing::level_filters::LevelFilter;
 
@@ -27,6 +28,9 @@ pub struct Raw {
     pub socket: Option<PathBuf>,
     pub listen: Option<String>,
     pub workers: Option<usize>,
+    pub nats: Option<String>,
+    pub nats_ca: Option<PathBuf>,
+
     pub log_level: Option<String>,
     pub log_format: Option<LogFormat>,
     pub public_url: Option<String>,
@@ -56,7 +60,11 @@ pub struct Config {
     pub socket_is_named: bool,
     /// When absent: [`DEFAULT_LISTEN`], or any free port if that one is taken.
     pub listen: Option<SocketAddr>,
+    /// How many submissions this machine grades at once.
     pub workers: usize,
+    /// How many programs it runs at once. With no `workers`, there are still references to run.
+    pub threads: usize,
+    pub nats: Option<Nats>,
     pub log_level: LevelFilter,
     pub log_format: LogFormat,
     /// Where users reach the judge, if not at `listen`: a scheme and a host, with no `/` after it.
@@ -69,6 +77,14 @@ pub struct Config {
     pub max_submissions_per_minute: usize,
     /// By code.
     pub languages: BTreeMap<String, Language>,
+}
+
+/// How to reach the broker.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Nats {
+    /// It may hold a password.
+    pub url: Url,
+    pub ca: Option<PathBuf>,
 }
 
 impl Config {
@@ -85,6 +101,7 @@ impl Config {
             socket: flags.socket.clone().or(from_file.socket),
             listen: flags.listen.clone().or(from_file.listen),
             workers: flags.workers.or(from_file.workers),
+            nats: flags.nats.clone().or(from_file.nats),
             log_level: flags.log_level.clone().or(from_file.log_level),
             log_format: flags.log_format.or(from_file.log_format),
             public_url: flags.public_url.clone().or(from_file.public_url),
@@ -102,11 +119,13 @@ impl Config {
         };
         let data_dir = std::path::absolute(data_dir)
             .map_err(|error| Refusal::invalid(format!("--data-dir is no folder: {error}")))?;
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let workers = raw.workers.unwrap_or(cores.min(MAX_WORKERS));
-        if !(1..=MAX_WORKERS).contains(&workers) {
-            refuse!("workers must be from 1 to {MAX_WORKERS}, not {workers}");
+        let cores = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_WORKERS);
+        let workers = raw.workers.unwrap_or(cores);
+        if workers > MAX_WORKERS {
+            refuse!("workers must be at most {MAX_WORKERS}, not {workers}");
         }
+        let ca = raw.nats_ca.filter(|path| !path.as_os_str().is_empty());
+        let nats = raw.nats.as_deref().filter(|url| !url.is_empty()).map(broker_url).transpose()?;
         let level = raw.log_level.as_deref().unwrap_or("info");
         let Ok(log_level) = level.parse() else {
             refuse!("log_level must be off, error, warn, info, debug or trace, not `{level}`")
@@ -117,6 +136,8 @@ impl Config {
             socket_is_named,
             listen: raw.listen.as_deref().map(listen_address).transpose()?,
             workers,
+            threads: if workers == 0 { cores } else { workers },
+            nats: nats.map(|url| Nats { url, ca }),
             log_level,
             max_queued_per_student: raw.max_queued_per_student.map_or(200, NonZero::get),
             max_submissions_per_minute: raw.max_submissions_per_minute.map_or(300, NonZero::get),
@@ -152,12 +173,23 @@ fn bytes(key: &str, mib: u32, most: u32) -> Result<u64> {
 }
 
 fn origin(typed: String) -> Result<String> {
-    let url = reqwest::Url::parse(&typed).ok().filter(|url| url.scheme().starts_with("http"));
+    let url = Url::parse(&typed).ok().filter(|url| url.scheme().starts_with("http"));
     match url.map(|url| (url.origin().ascii_serialization(), url)) {
         Some((origin, url)) if url.as_str() == format!("{origin}/") => Ok(origin),
         _ => refuse!(
             "public_url is a scheme and a host with no path, like https://judge.example.edu, not \
              `{typed}`"
+        ),
+    }
+}
+
+fn broker_url(typed: &str) -> Result<Url> {
+    let scheme = if typed.contains("://") { "" } else { "nats://" };
+    match Url::parse(&format!("{scheme}{typed}")) {
+        Ok(url) if ["nats", "tls"].contains(&url.scheme()) && url.has_host() => Ok(url),
+        // What was typed may hold a password, and is not repeated.
+        _ => refuse!(
+            "nats is a broker's address, like nats://HOST:4222 or tls://USER:PASSWORD@HOST:4222"
         ),
     }
 }
@@ -201,7 +233,8 @@ fn read(path: &Path) -> Result<Raw> {
     let mut raw: Raw = toml::from_str(&text::decode(&bytes)).map_err(Refusal::invalid)?;
     // A path means the same wherever the command is typed.
     let folder = std::path::absolute(path)?.with_file_name("");
-    for setting in [&mut raw.data_dir, &mut raw.socket].into_iter().flatten() {
+    let paths = [&mut raw.data_dir, &mut raw.socket, &mut raw.nats_ca];
+    for setting in paths.into_iter().flatten().filter(|path| !path.as_os_str().is_empty()) {
         *setting = match (setting.strip_prefix("~"), env::home_dir()) {
             (Ok(rest), Some(home)) => home.join(rest),
             _ => folder.join(&setting),

@@ -1,10 +1,11 @@
 //! `judge`: a grading daemon, and the command line that talks to it.
 //!
-//! The modules are layers, and each uses only those below it: `cli`, `server`, `service`, `store`,
-//! `package`, `grading`, `sandbox`. All may use `model` and `config`. `docs/architecture.md` says
-//! what each is for.
+//! The modules are layers, and each uses only those below it: `cli`, `server`, `service`, `cluster`,
+//! `store`, `package`, `grading`, `sandbox`. All may use `model` and `config`.
+//! `docs/architecture.md` says what each is for.
 
 mod cli;
+mod cluster;
 mod config;
 mod grading;
 mod model;

@@ -2,6 +2,7 @@
 //!
 //! `cargo bench` takes them all, and `cargo bench -- NAME...` only some.
 
+mod cluster;
 mod course;
 mod overhead;
 mod rejudge;
@@ -21,6 +22,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("burst", course::burst),
     ("history", course::long_history),
     ("growth", course::no_growth),
+    ("cluster", cluster::remote_workers),
 ];
 
 fn main() {

@@ -63,17 +63,22 @@ impl Rig {
 
     /// Starts a daemon on the data folder `name`, and waits until it is ready.
     pub fn serve(&self, name: &str, workers: usize) -> Daemon {
+        self.start(name, workers, |command| command.args(["serve", "--listen=127.0.0.1:0"]))
+    }
+
+    /// As [`Self::serve`], for a daemon or a worker that `describe` says the rest of.
+    pub fn start(
+        &self,
+        name: &str,
+        workers: usize,
+        describe: impl FnOnce(&mut Command) -> &mut Command,
+    ) -> Daemon {
         let data = self.path(name);
-        let mut serve = judge(&data);
-        serve.args([
-            "serve",
-            "--listen=127.0.0.1:0",
-            "--log-level=warn",
-            &format!("--workers={workers}"),
-        ]);
-        let mut process = serve.stdout(Stdio::piped()).spawn().unwrap();
+        let mut command = judge(&data);
+        describe(&mut command).args(["--log-level=warn", &format!("--workers={workers}")]);
+        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let first_line = BufReader::new(process.stdout.take().unwrap()).lines().next();
-        assert!(first_line.is_some(), "the daemon did not start");
+        assert!(first_line.is_some(), "it did not start");
         Daemon { process, data }
     }
 }

@@ -26,9 +26,12 @@ pub async fn with_judge(
         tempfile::Builder::new().prefix("judge-").tempdir().context("making a temporary folder")?;
     let data_dir = home.path().join("data");
     let flags = Raw { data_dir: Some(data_dir.clone()), ..Raw::default() };
+    let config = Config::load(global.config.as_deref(), flags)?;
     let config = Config {
         socket: data_dir.join(SOCKET_NAME),
-        ..Config::load(global.config.as_deref(), flags)?
+        workers: config.threads,
+        nats: None,
+        ..config
     };
     let folder = DataFolder::claim(&data_dir)?;
     let listeners = Listeners::on_socket(&config.socket)?;

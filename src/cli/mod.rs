@@ -30,6 +30,7 @@ mod test;
 mod upload;
 mod user;
 mod verify;
+mod worker;
 
 use std::io;
 use std::path::PathBuf;
@@ -79,6 +80,8 @@ struct Global {
 enum Command {
     /// Run the daemon
     Serve(serve::Args),
+    /// Grade for a daemon on another machine, named by --server and JUDGE_TOKEN
+    Worker(serve::Grading),
     /// Say whether the judge is up, and how busy
     Status,
     /// Try out this host's sandbox and toolchains, with no daemon
@@ -168,7 +171,7 @@ pub fn main() -> ExitCode {
 fn run(Cli { command, global }: Cli) -> Result<Exit> {
     // Heavy work has threads of its own, so a daemon needs few here, and a client only this one.
     let runtime = match command {
-        Command::Serve(_) => {
+        Command::Serve(_) | Command::Worker(_) => {
             tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()
         }
         _ => tokio::runtime::Builder::new_current_thread().enable_all().build(),
@@ -176,6 +179,7 @@ fn run(Cli { command, global }: Cli) -> Result<Exit> {
     let exit = runtime.block_on(async {
         match command {
             Command::Serve(args) => serve::run(args, &global).await,
+            Command::Worker(args) => worker::run(args, &global).await,
             Command::Status => status::run(&global).await,
             Command::Doctor => doctor::run(&global),
             Command::Submit(args) => submit::run(args, &global).await,

@@ -65,7 +65,10 @@ pub fn in_full(submission: &Submission) -> String {
         } else {
             ""
         };
-        words += &format!("Judged {}, on revision {revision}{stale}\n", moment::long(at));
+        let worker = submission.worker.iter().filter(|&worker| worker != "local");
+        let worker: String =
+            worker.map(|worker| text::one_line(&format!(" by {worker}"))).collect();
+        words += &format!("Judged {}{worker}, on revision {revision}{stale}\n", moment::long(at));
     }
     for old in &submission.earlier {
         let (at, verdict) =

@@ -8,10 +8,13 @@ use sd_notify::NotifyState;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing::level_filters::LevelFilter;
 use tracing::{info, warn};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 use super::output::{BOLD, paint};
 use super::{Exit, Global};
 use crate::config::{LogFormat, Raw};
+use crate::model::refuse;
 use crate::package::bundled;
 use crate::server::Listeners;
 use crate::service::{DataFolder, Service};
@@ -27,7 +30,17 @@ pub struct Args {
     /// The address that users are given, when a proxy stands in front
     #[arg(long, env = "JUDGE_PUBLIC_URL", value_name = "URL")]
     public_url: Option<String>,
-    /// How many programs run at once [default: the number of cores]
+    #[command(flatten)]
+    grading: Grading,
+}
+
+/// What a daemon and a worker both take.
+#[derive(clap::Args)]
+pub struct Grading {
+    /// The broker between a daemon and workers on other machines, as nats://HOST or tls://HOST
+    #[arg(long, env = "JUDGE_NATS", hide_env_values = true, value_name = "URL")]
+    nats: Option<String>,
+    /// How many programs run at once on this machine [default: the number of cores]
     #[arg(long, env = "JUDGE_WORKERS", value_name = "N")]
     workers: Option<usize>,
     /// off, error, warn, info, debug or trace [default: info]
@@ -38,12 +51,25 @@ pub struct Args {
     log_format: Option<LogFormat>,
 }
 
-pub async fn run(args: Args, global: &Global) -> Result<Exit> {
-    let Args { listen, socket, public_url, workers, log_level, log_format } = args;
+impl Grading {
+    pub fn into_flags(self, others: Raw) -> Raw {
+        let Self { nats, workers, log_level, log_format } = self;
+        Raw { nats, workers, log_level, log_format, ..others }
+    }
+}
+
+pub async fn run(
+    Args { listen, socket, public_url, grading }: Args,
+    global: &Global,
+) -> Result<Exit> {
     let socket_is_flagged = socket.is_some();
-    let flags =
-        Raw { listen, socket, public_url, workers, log_level, log_format, ..Raw::default() };
-    let config = global.config(flags)?;
+    let config =
+        global.config(grading.into_flags(Raw { listen, socket, public_url, ..Raw::default() }))?;
+    if config.workers == 0 && config.nats.is_none() {
+        refuse!(
+            "with 0 workers nothing would be graded; give 1 or more, or --nats for workers elsewhere"
+        );
+    }
     start_logs(config.log_level, config.log_format);
     let stop = stop_signal()?;
     let folder = DataFolder::claim(&config.data_dir)?;
@@ -59,12 +85,13 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
             true => format!(" --server {}", shell_word(&socket.to_string())),
             false => String::new(),
         };
+        let others = if config.nats.is_some() { " here, and those of `judge worker`" } else { "" };
         let ready = serde_json::json!({"url": url, "socket": socket.to_string(), "workers": config.workers});
         // Whoever started the daemon may have stopped reading, and it serves all the same.
         let _ = global.print(&ready, |_| {
             format!(
                 "{}\n  listening  {socket} and {url}\n  data       {data}\n  sandbox    {}\n  \
-                 workers    {}\nNext, in another terminal: judge problem list{flag}",
+                 workers    {}{others}\nNext, in another terminal: judge problem list{flag}, or judge open{flag}",
                 paint(BOLD, "The judge is ready."),
                 service.layers().join(", "),
                 config.workers,
@@ -84,16 +111,21 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
 }
 
 pub fn start_logs(level: LevelFilter, format: LogFormat) {
-    let logs = tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level);
-    let logs = logs.with_target(false).log_internal_errors(false);
-    match format {
-        LogFormat::Text => logs.with_ansi(io::stderr().is_terminal()).init(),
-        LogFormat::Json => logs.json().flatten_event(true).with_span_list(false).init(),
-    }
+    let logs = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
+    let logs = match format {
+        LogFormat::Text => logs.with_ansi(io::stderr().is_terminal()).boxed(),
+        LogFormat::Json => logs.json().flatten_event(true).with_span_list(false).boxed(),
+    };
+    // The broker's client would tell of every try at reconnecting.
+    let wanted = Targets::new().with_default(level).with_target("async_nats", LevelFilter::OFF);
+    tracing_subscriber::registry().with(logs).with(wanted).init();
 }
 
-/// Does nothing unless systemd started the daemon.
-fn tell_systemd(state: NotifyState) {
+/// Does nothing unless systemd started this process.
+pub fn tell_systemd(state: NotifyState) {
     if let Err(error) = sd_notify::notify(&[state]) {
         warn!("could not reach systemd at NOTIFY_SOCKET: {error}");
     }

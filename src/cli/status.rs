@@ -2,6 +2,8 @@
 
 use anyhow::Result;
 
+use super::output::{NOTABLE, paint};
+use super::table::{Cell, table};
 use super::{Exit, Global};
 use crate::model::api::Status;
 use crate::model::text;
@@ -20,6 +22,29 @@ pub async fn run(global: &Global) -> Result<Exit> {
             text::count(status.workers, "worker"),
             status.running,
             status.queued,
-        ))
+        )) + &others(status)
     })
+}
+
+/// The workers on other machines, and whatever is wrong with them.
+fn others(Status { remote_workers: workers, warnings, .. }: &Status) -> String {
+    let rows = workers.iter().map(|worker| -> [Cell; 3] {
+        let load = if worker.connected {
+            format!("{} of {}", worker.running, worker.slots)
+        } else {
+            "gone".into()
+        };
+        [(&worker.name).into(), load.into(), worker.languages.join(" ").into()]
+    });
+    let mut words = String::from("\n");
+    if !workers.is_empty() {
+        words += &format!("\n{}", table(&["WORKER", "RUNNING", "LANGUAGES"], rows));
+    }
+    let of_workers = workers.iter().flat_map(|worker| {
+        worker.warnings.iter().map(|warning| format!("{}: {warning}", worker.name))
+    });
+    for warning in warnings.iter().cloned().chain(of_workers) {
+        words += &format!("{} {}\n", paint(NOTABLE, "warning:"), text::one_line(&warning));
+    }
+    words
 }

@@ -10,7 +10,7 @@ use super::capture::Capture;
 use super::compare::{Difference, compare};
 use super::{Built, Grader, explain, tool};
 use crate::model::limits::MAX_FILE_BYTES;
-use crate::model::scoring::Groups;
+
 use crate::model::{Blob, Comparison, Credit, Protocol, Spec, Verdict, text};
 use crate::sandbox::{Command, Ending, Left, Outcome};
 
@@ -64,10 +64,7 @@ impl Grader {
     pub fn referee(&mut self, spec: &Arc<Spec>) -> Result<Referee> {
         let checkers = spec.checkers.iter().map(|checker| self.build(&checker.program));
         let checkers = checkers.collect::<Result<_>>()?;
-        let grader = match &spec.groups {
-            Some(Groups::Legacy(groups)) => groups.grader.as_ref().map(|grader| self.build(grader)),
-            _ => None,
-        };
+        let grader = spec.grader().map(|grader| self.build(grader));
         Ok(Referee { spec: spec.clone(), checkers, grader: grader.transpose()? })
     }
 

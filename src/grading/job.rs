@@ -1,44 +1,27 @@
 //! Grades one submission.
 
-use std::collections::HashMap;
-
-use std::sync::Arc;
-
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::assess::{Examiner, Grade, assess};
 use super::{Built, CompileError, Grader, Referee};
-use crate::model::{Hash, Judgement, Program, Run, Spec, Verdict};
-
-/// All that a worker needs. Files are named by hash, so a job means the same on any machine.
-#[derive(Clone)]
-pub struct Job {
-    pub spec: Arc<Spec>,
-    pub program: Program,
-    pub samples_only: bool,
-    /// Whether to compile the program even if the cache has its build.
-    pub rebuild: bool,
-    /// Runs that need not be made again, by case. Each new run is added, so a job that is tried
-    /// again goes on where it stopped, and a test that two groups share runs once.
-    pub known: HashMap<Hash, Run>,
-}
+use crate::model::{Job, Judgement, Run, Verdict};
 
 impl Grader {
-    /// Grades `job`. Each test's position and run are passed to `report`, which can end the job with
-    /// an error.
+    /// Grades `job`. Each test's position and run are passed to `go_on`, and if that says no, there is
+    /// no judgement. The job keeps its runs, and can be taken up again.
     pub fn grade(
         &mut self,
         job: &mut Job,
-        report: impl FnMut(usize, &Run) -> Result<()>,
-    ) -> Result<Judgement> {
+        go_on: impl FnMut(usize, &Run) -> bool,
+    ) -> Result<Option<Judgement>> {
         let _lease = self.cache.lease();
         let (spec, samples_only) = (job.spec.clone(), job.samples_only);
-        match assess(&spec, samples_only, &mut Sitting { grader: self, job, ready: None, report }) {
-            Err(error) if error.is::<Unbuildable>() => {
-                Ok(Judgement::without_runs(Verdict::Ce, error.to_string()))
-            }
-            graded => graded,
-        }
+        let graded =
+            assess(&spec, samples_only, &mut Sitting { grader: self, job, ready: None, go_on });
+        graded.map(Some).or_else(|error| match error.downcast()? {
+            Cut::Stopped => Ok(None),
+            Cut::Unbuildable(message) => Ok(Some(Judgement::without_runs(Verdict::Ce, message))),
+        })
     }
 
     fn get_ready(&mut self, job: &mut Job) -> Result<(Built, Referee)> {
@@ -47,7 +30,11 @@ impl Grader {
             Ok(solution) => solution,
             Err(error) => {
                 let error: CompileError = error.downcast()?;
-                bail!(Unbuildable(error.hiding(&whole.files, &job.program.files, &self.cache)?))
+                bail!(Cut::Unbuildable(error.hiding(
+                    &whole.files,
+                    &job.program.files,
+                    &self.cache
+                )?))
             }
         };
         // A job that is taken up again has its fresh build already.
@@ -56,10 +43,14 @@ impl Grader {
     }
 }
 
-/// What the compiler said of the submission itself, and not of one of the problem's programs.
+/// Why a job ends early, though nothing is wrong with the judge.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Unbuildable(String);
+#[error("the job ended early")]
+enum Cut {
+    Stopped,
+    /// What the compiler said of the submission itself, and not of one of the problem's programs.
+    Unbuildable(String),
+}
 
 /// A job in progress.
 struct Sitting<'a, R> {
@@ -67,7 +58,7 @@ struct Sitting<'a, R> {
     job: &'a mut Job,
     /// Nothing is built until it is needed, as the known runs may be enough.
     ready: Option<(Built, Referee)>,
-    report: R,
+    go_on: R,
 }
 
 impl<R> Sitting<'_, R> {
@@ -80,7 +71,7 @@ impl<R> Sitting<'_, R> {
     }
 }
 
-impl<R: FnMut(usize, &Run) -> Result<()>> Examiner for Sitting<'_, R> {
+impl<R: FnMut(usize, &Run) -> bool> Examiner for Sitting<'_, R> {
     type Error = anyhow::Error;
 
     fn run(&mut self, position: usize) -> Result<Run> {
@@ -94,7 +85,7 @@ impl<R: FnMut(usize, &Run) -> Result<()>> Examiner for Sitting<'_, R> {
                 run
             }
         };
-        (self.report)(position, &run)?;
+        ensure!((self.go_on)(position, &run), Cut::Stopped);
         Ok(run)
     }
 

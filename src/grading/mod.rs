@@ -15,6 +15,7 @@ mod explain;
 mod job;
 mod languages;
 mod picture;
+mod pool;
 mod probe;
 mod run;
 mod script;
@@ -27,9 +28,10 @@ pub use build::Built;
 pub use cache::{Cache, Lease, Origin};
 pub use check::Referee;
 pub use diagnostics::CompileError;
-pub use job::Job;
+
 pub use languages::Languages;
 pub use picture::{Picture, Scene};
+pub use pool::{Pool, Priority};
 pub use probe::{Attempt, MAX_PROBE_BYTES, Panel, Posed};
 pub use tool::Validator;
 

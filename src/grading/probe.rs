@@ -61,9 +61,7 @@ impl Panel {
         validators: Vec<Validator>,
         solvers: Vec<Built>,
     ) -> Self {
-        let (tests, examples, generators, other_files, edits) = Default::default();
-        let whole = Spec::clone(&referee.spec);
-        let rules = Spec { tests, examples, generators, other_files, edits, ..whole };
+        let rules = referee.spec.rules();
         Self { referee, rules, options, validators, solvers }
     }
 

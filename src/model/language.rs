@@ -83,9 +83,13 @@ impl Language {
         Ok(language)
     }
 
+    pub fn time_factor(&self) -> f64 {
+        self.time_factor.unwrap_or(1.0)
+    }
+
     /// The limits that its programs get on a problem that has `limits`.
     pub fn scale(&self, limits: Limits) -> Limits {
-        let time_ms = f64::from(limits.time_ms) * self.time_factor.unwrap_or(1.0);
+        let time_ms = f64::from(limits.time_ms) * self.time_factor();
         Limits { time_ms: (time_ms.round() as u32).max(1), ..limits }
     }
 

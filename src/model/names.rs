@@ -80,6 +80,13 @@ pub fn split_extension(path: &str) -> (&str, &str) {
     }
 }
 
+/// A name of 160 random bits, which nobody can guess.
+pub fn random() -> Result<String, getrandom::Error> {
+    let mut bits = [0; 20];
+    getrandom::fill(&mut bits)?;
+    Ok(bits.map(|byte| format!("{byte:02x}")).concat())
+}
+
 /// Whether a browser can show a file of this name.
 pub fn is_image(path: &str) -> bool {
     let extension = split_extension(path).1.to_ascii_lowercase();

@@ -364,6 +364,36 @@ impl Spec {
             .filter(move |other| Some(&other.files) != reference)
     }
 
+    /// Only what decides a verdict, without the tests.
+    pub fn rules(&self) -> Self {
+        Self {
+            limits: self.limits,
+            io_files: self.io_files.clone(),
+            includes: self.includes.clone(),
+            processes: self.processes,
+            checkers: self.checkers.clone(),
+            interactive: self.interactive,
+            passes: self.passes,
+            scoring: self.scoring,
+            groups: self.groups.clone(),
+            options: self.options.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// The package's own grader, if it has one.
+    pub fn grader(&self) -> Option<&Program> {
+        match &self.groups {
+            Some(Groups::Legacy(groups)) => groups.grader.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// Those that run when a solution is graded.
+    pub fn judging_programs(&self) -> impl Iterator<Item = &Program> {
+        self.checkers.iter().map(|checker| &checker.program).chain(self.grader())
+    }
+
     pub fn programs_mut(&mut self) -> impl Iterator<Item = &mut Program> {
         let examples = self.examples.iter_mut().map(|example| &mut example.program);
         let generators = self.generators.iter_mut().map(|generator| &mut generator.program);

@@ -121,7 +121,7 @@ fn take(seats: &Arc<Semaphore>) -> Option<OwnedSemaphorePermit> {
 fn seat_count(config: &Config) -> usize {
     // Each of the three kinds of seat can be full, and a connection may have a file open too.
     const PER_SEAT: u64 = 3 * 2;
-    let reserved = RESERVED + RESERVED_PER_WORKER * config.workers as u64;
+    let reserved = RESERVED + RESERVED_PER_WORKER * config.threads as u64;
     let wanted = reserved + PER_SEAT * config.max_connections as u64;
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
     let raised = wanted.min(maximum.unwrap_or(u64::MAX));

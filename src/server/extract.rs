@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use super::error::{Error, Result};
 use super::listen::Peer;
 use crate::model::Refusal;
-use crate::service::{Account, Caller, Credentials, Instructor, Monitor, Service, Staff};
+use crate::service::{Account, Caller, Credentials, Instructor, Machine, Monitor, Service, Staff};
 
 impl FromRequestParts<Arc<Service>> for Account {
     type Rejection = Error;
@@ -55,7 +55,7 @@ macro_rules! extract_role {
     )*};
 }
 
-extract_role!(Caller, Staff, Instructor, Monitor);
+extract_role!(Caller, Staff, Instructor, Machine, Monitor);
 
 pub struct Path<T>(pub T);
 

@@ -17,6 +17,7 @@ mod stress;
 mod submissions;
 mod table;
 mod tests;
+mod workers;
 
 use std::sync::Arc;
 

@@ -13,7 +13,7 @@ use super::extract::{Given, Path, Query};
 use super::respond::{Created, Download, Reported, Text};
 use crate::model::Role;
 use crate::model::api::{EVENT_STREAM, Event, Failure};
-use crate::service::{Caller, Instructor, Monitor, Staff};
+use crate::service::{Caller, Instructor, Machine, Monitor, Staff};
 
 const BYTES: &str = "application/octet-stream";
 const JSON: &str = "application/json";
@@ -133,7 +133,7 @@ macro_rules! proofs {
     )*};
 }
 
-proofs!(Caller, Staff, Instructor, Monitor);
+proofs!(Caller, Staff, Instructor, Machine, Monitor);
 
 impl<T: JsonSchema> Describe for Path<T> {
     fn describe(operation: &mut Operation) {

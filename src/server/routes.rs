@@ -1,7 +1,7 @@
 //! Every route. Who may call it, what it takes and what it gives are in its handler's signature.
 
 use super::table::Table;
-use super::{course, operating, problems, rejudges, stress, submissions, tests};
+use super::{course, operating, problems, rejudges, stress, submissions, tests, workers};
 
 pub fn all() -> Table {
     Table::default()
@@ -44,4 +44,8 @@ pub fn all() -> Table {
         .put("/api/v1/problems/{slug}/overrides/{user}", course::override_score, "Set a score")
         .get("/api/v1/gradebook", course::gradebook, "Give each student's scores")
         .get("/api/v1/log", course::log, "List who changed what, newest first")
+        .post("/api/v1/worker/check-ins", workers::check_in, "Say how a worker and its jobs stand")
+        .post("/api/v1/worker/attempts/{id}/claim", workers::claim, "Take the job of a ticket")
+        .post("/api/v1/worker/attempts/{id}/result", workers::finish, "Say what came of a job")
+        .get("/api/v1/worker/files/{hash}", workers::file, "Fetch a file of a job that is held")
 }

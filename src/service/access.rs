@@ -40,6 +40,9 @@ pub struct Staff(Caller);
 #[derive(Clone)]
 pub struct Instructor(Staff);
 
+/// A worker on another machine.
+pub struct Machine(Account);
+
 /// An instructor, or a machine that reads the metrics.
 pub struct Monitor(());
 
@@ -55,7 +58,7 @@ macro_rules! is_also {
     )*};
 }
 
-is_also!(Account => User, Caller => Account, Staff => Caller, Instructor => Staff);
+is_also!(Account => User, Caller => Account, Staff => Caller, Instructor => Staff, Machine => Account);
 
 impl Caller {
     pub const ROLES: &[Role] = &[Role::Student, Role::Assistant, Role::Instructor];
@@ -93,6 +96,19 @@ impl TryFrom<Account> for Instructor {
     fn try_from(account: Account) -> Result<Self, Refusal> {
         account.require(Self::ROLES, "an instructor")?;
         Ok(Self(Staff(Caller(account))))
+    }
+}
+
+impl Machine {
+    pub const ROLES: &[Role] = &[Role::Worker];
+}
+
+impl TryFrom<Account> for Machine {
+    type Error = Refusal;
+
+    fn try_from(account: Account) -> Result<Self, Refusal> {
+        account.require(Self::ROLES, "a user with the role worker")?;
+        Ok(Self(account))
     }
 }
 

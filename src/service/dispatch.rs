@@ -1,34 +1,38 @@
-//! The queue's loop: claim a submission, have it graded, store the verdict.
+//! The queue's loop: find a submission a seat, have it graded there, store the verdict.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tracing::{Instrument, error, info, info_span};
 
 use super::Service;
 use super::data_folder::LEAST_ROOM;
-use super::pool::Priority;
 use super::queue::Pending;
-use crate::grading::Job;
-use crate::model::{Judgement, Ledger, Tested, Verdict};
+use crate::cluster;
+use crate::grading::Priority;
+use crate::model::{Job, Judgement, Ledger, Tested, Venue, Verdict};
 use crate::store::{Record, SubmissionRow};
 
 const DATABASE_RETRY: Duration = Duration::from_secs(1);
 
+enum Seat {
+    Local(OwnedSemaphorePermit),
+    Remote(cluster::Seat),
+}
+
 impl Service {
     pub(super) async fn dispatch(self: Arc<Self>) {
-        // Claiming only when a worker is free leaves the choice of whose turn it is to the last moment.
         let slots = Arc::new(Semaphore::new(self.config.workers));
         let claims = async {
-            while let Ok(slot) = slots.clone().acquire_owned().await {
-                let (service, pending) = (self.clone(), self.queue.claim().await);
+            loop {
+                let (service, (pending, seat)) = (self.clone(), self.next_seated(&slots).await);
                 let span = info_span!("submission", id = pending.id);
                 let work = async move {
-                    service.stopping.run_until_cancelled(service.see_through(&pending, slot)).await
+                    service.stopping.run_until_cancelled(service.see_through(pending, seat)).await
                 };
                 tokio::spawn(work.instrument(span));
             }
@@ -36,28 +40,67 @@ impl Service {
         self.stopping.run_until_cancelled(claims).await;
     }
 
-    async fn see_through(self: &Arc<Self>, pending: &Arc<Pending>, slot: OwnedSemaphorePermit) {
-        let (row, job) = persist(|| async {
+    /// Claiming only when a seat is free leaves the choice of whose turn it is to the last moment.
+    async fn next_seated(&self, slots: &Arc<Semaphore>) -> (Arc<Pending>, Seat) {
+        let (mut local, desk) = (slots.clone().try_acquire_owned().ok(), self.desk.as_ref());
+        let mut changes = desk.map(|desk| desk.changes());
+        loop {
+            if (local.is_some() || desk.is_some_and(|desk| desk.has_free_slot()))
+                && let Some(seated) =
+                    self.queue.claim(|demand| match local.take_if(|_| demand.is_local) {
+                        Some(slot) => Some(Seat::Local(slot)),
+                        None => desk?.reserve(&demand.needs).map(Seat::Remote),
+                    })
+            {
+                return seated;
+            }
+            tokio::select! {
+                slot = slots.clone().acquire_owned(), if local.is_none() => local = slot.ok(),
+                Some(_) = async { Some(changes.as_mut()?.changed().await) } => {}
+                () = self.queue.arrival() => {}
+            }
+        }
+    }
+
+    async fn see_through(self: &Arc<Self>, pending: Arc<Pending>, seat: Seat) {
+        let (row, mut job) = persist(|| async {
             let row = self.submission(pending.id).await?;
             let job = self.job_for(&row).await?;
             Ok((row, job))
         })
         .await;
-        let judgement = match self.grade(job, pending).await {
-            Ok(judgement) => judgement,
+        // The seat goes on to the next submission while this one is synced to disk.
+        let graded = match seat {
+            Seat::Local(_slot) => {
+                self.grade(job, &pending).await.map(|judgement| (judgement, self.venue()))
+            }
+            Seat::Remote(seat) => {
+                let spec = job.spec.clone();
+                let watch = |from, runs| self.queue.advance(&pending, &spec, from, runs);
+                match seat.grade(&mut job, Some(&watch)).await {
+                    Ok(graded) => Ok(graded),
+                    Err(setback) => {
+                        let verdict =
+                            self.weigh(setback, &mut pending.setbacks.lock(), &pending.demand);
+                        let Err(fault) = verdict else { return self.queue.put_back(pending) };
+                        Err(fault)
+                    }
+                }
+            }
+        };
+        let (judgement, venue) = match graded {
+            Ok(graded) => graded,
             Err(_) if self.stopping.is_cancelled() => return,
             Err(fault) => {
                 error!("giving up: {fault:#}");
                 let message = format!("{}: {fault:#}", Judgement::FAULT);
-                Judgement::without_runs(Verdict::Je, message)
+                (Judgement::without_runs(Verdict::Je, message), self.venue())
             }
         };
-        // The worker goes on to the next submission while this one is synced to disk.
-        drop(slot);
-        let record = Record::new(&row, judgement, &Ledger::default(), self.layers());
+        let record = Record::new(&row, judgement, &Ledger::default(), venue);
         persist(|| self.store.record(&record)).await;
         self.metrics.judged(record.judgement.verdict, pending.queued_at.elapsed());
-        self.queue.finish(pending);
+        self.queue.finish(&pending);
         info!(verdict = %record.judgement.verdict, "judged");
     }
 
@@ -70,6 +113,10 @@ impl Service {
             rebuild: false,
             known: HashMap::new(),
         })
+    }
+
+    pub(super) fn venue(&self) -> Venue {
+        Venue { worker: "local".into(), layers: self.layers() }
     }
 
     /// A fault on a full disk is not the job's, which waits for room and is then tried again.
@@ -89,47 +136,37 @@ impl Service {
     async fn attempt(self: &Arc<Self>, mut job: Job, pending: Arc<Pending>) -> Result<Judgement> {
         let service = self.clone();
         let graded = self.pool.run(Priority::Submission, move |grader| {
-            service.queue.begin(&pending, job.spec.clone());
+            let (spec, mut made) = (job.spec.clone(), 0);
+            service.queue.advance(&pending, &spec, 0, None);
             grader.grade(&mut job, |test, run| {
-                ensure!(!service.stopping.is_cancelled(), "the judge is stopping");
-                if let Some(progress) = &mut *pending.progress.lock() {
-                    progress.runs.push(Tested { test, run: run.clone() });
-                }
-                Ok(())
+                service.queue.advance(&pending, &spec, made, [Tested { test, run: run.clone() }]);
+                made += 1;
+                !service.stopping.is_cancelled()
             })
         });
-        graded.await
+        graded.await?.context("the judge is stopping")
     }
 
-    /// Grades a job of a rejudge. Between any two tests it gives up its worker to a submission that
-    /// is waiting, and later goes on from there.
-    pub(super) async fn regrade(&self, job: Job) -> Result<Judgement> {
+    /// Grades a job of a rejudge on this machine. Between any two tests it gives up its worker to a
+    /// submission that is waiting, and later goes on from there.
+    pub(super) async fn regrade_here(&self, job: Job) -> Result<(Judgement, Venue)> {
         let (job, abandoned) = (Arc::new(Mutex::new(job)), self.stopping.child_token());
         let _when_dropped = abandoned.drop_guard_ref();
         loop {
             let (job, abandoned, mut waiting) =
                 (job.clone(), abandoned.clone(), self.queue.waiting());
             waiting.wait_for(|&count| count == 0).await?;
-            let go_on = move || match *waiting.borrow() > 0 || abandoned.is_cancelled() {
-                true => Err(Yielded.into()),
-                false => Ok(()),
-            };
-            let graded = self.pool.run(Priority::Rejudge, move |grader| {
-                match go_on().and_then(|()| grader.grade(&mut job.lock(), |_, _| go_on())) {
-                    Err(error) if error.is::<Yielded>() => Ok(None),
-                    graded => graded.map(Some),
-                }
+            let go_on = move || *waiting.borrow() == 0 && !abandoned.is_cancelled();
+            let graded = self.pool.run(Priority::Rejudge, move |grader| match go_on() {
+                true => grader.grade(&mut job.lock(), |_, _| go_on()),
+                false => Ok(None),
             });
             if let Some(judgement) = graded.await? {
-                return Ok(judgement);
+                return Ok((judgement, self.venue()));
             }
         }
     }
 }
-
-#[derive(Debug, thiserror::Error)]
-#[error("the worker is needed for something more urgent")]
-struct Yielded;
 
 /// Repeats a step until the database allows it. A full disk then delays a verdict, and loses none.
 pub(super) async fn persist<T, F: Future<Output = Result<T>>>(step: impl Fn() -> F) -> T {

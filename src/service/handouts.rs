@@ -35,14 +35,16 @@ impl Service {
 
     pub async fn offers(&self, caller: &Caller, slug: &str) -> Result<Vec<Offer>> {
         let (_, spec) = self.open_problem(caller, slug).await?;
-        let languages = self.languages.clone();
+        let (languages, desk) = (self.languages.clone(), self.desk.clone());
         self.with_cache(move |_| {
             let is_allowed = |code: &str| {
                 spec.languages.is_empty() || spec.languages.iter().any(|allowed| allowed == code)
             };
-            let usable = languages
-                .defined()
-                .filter(|(code, _)| is_allowed(code) && languages.check_available(code).is_ok());
+            let usable = languages.defined().filter(|(code, _)| {
+                is_allowed(code)
+                    && (desk.as_ref().is_some_and(|desk| desk.has_had(code))
+                        || languages.check_available(code).is_ok())
+            });
             let offers = usable.map(|(code, language)| Offer {
                 code: code.into(),
                 name: language.name.clone(),

@@ -42,7 +42,7 @@ impl Metrics {
         Self {
             queued: gauge("queued", "Submissions waiting for a worker"),
             running: gauge("running", "Submissions being graded"),
-            workers: gauge("workers", "How many programs can run at once"),
+            workers: gauge("workers", "How many submissions can be graded at once"),
             database_bytes: gauge("database_bytes", "The size of the database with its log"),
             disk_free_bytes: gauge("disk_free_bytes", "Room on the data folder's disk"),
             verdicts,
@@ -62,7 +62,7 @@ impl Service {
         let (metrics, (queued, running)) = (&self.metrics, self.queue.counts());
         metrics.queued.set(queued as i64);
         metrics.running.set(running as i64);
-        metrics.workers.set(self.config.workers as i64);
+        metrics.workers.set(self.capacity() as i64);
         metrics.database_bytes.set(self.folder.database_bytes() as i64);
         metrics.disk_free_bytes.set(self.folder.free_bytes()? as i64);
         Ok(&metrics.registry)

@@ -15,11 +15,12 @@ mod handouts;
 mod import;
 mod metrics;
 mod pictures;
-mod pool;
+
 mod problems;
 mod programs;
 mod queue;
 mod rejudge;
+mod remote;
 mod report;
 mod sessions;
 mod staleness;
@@ -37,7 +38,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub use crate::grading::Picture;
-pub use access::{Account, Caller, Credentials, Instructor, Monitor, Staff};
+pub use access::{Account, Caller, Credentials, Instructor, Machine, Monitor, Staff};
 use anyhow::Result;
 pub use data_folder::DataFolder;
 pub use doctor::diagnose;
@@ -46,7 +47,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 pub use handouts::Offer;
 use metrics::Metrics;
 use parking_lot::Mutex;
-use pool::{Pool, Priority};
+
 use queue::Queue;
 use rejudge::Rejudges;
 pub use report::Reporter;
@@ -55,9 +56,10 @@ pub use sessions::SESSION_LIFE;
 use throttle::Throttle;
 use tokio_util::sync::CancellationToken;
 
+use crate::cluster::Desk;
 use crate::config::Config;
-use crate::grading::{Cache, Grader, Languages};
-use crate::model::{Program, Refusal, Spec, api, refuse};
+use crate::grading::{Cache, Grader, Languages, Pool, Priority};
+use crate::model::{Job, Program, Refusal, Spec, api, refuse};
 use crate::sandbox::Host;
 pub use crate::store::is_disk_full;
 use crate::store::{Store, User};
@@ -72,6 +74,8 @@ pub struct Service {
     languages: Arc<Languages>,
     pool: Pool,
     queue: Queue,
+    /// Present if there may be workers on other machines.
+    desk: Option<Arc<Desk>>,
     rejudges: Rejudges,
     /// The user that the daemon runs as.
     owner: User,
@@ -96,16 +100,21 @@ impl Service {
     pub async fn start(config: Config, folder: DataFolder) -> Result<Arc<Self>> {
         let (scratch, private) = (folder.scratch(), [folder.path().to_owned()]);
         let probe = tokio::task::spawn_blocking(move || Host::probe(&scratch, &private));
+        let desk = match &config.nats {
+            Some(nats) => Some(Desk::open(&config, nats).await?),
+            None => None,
+        };
         let store = Store::open(&folder.database()).await?;
         let host = Arc::new(probe.await?.map_err(Refusal::invalid)?);
         let cache = Arc::new(Cache::new(&folder.cache(), config.cache_bytes, store.origin()));
         let languages = Arc::new(Languages::new(&config.languages));
-        let graders = (0..config.workers)
+        let graders = (0..config.threads)
             .map(|slot| Grader::new(&host, cache.clone(), languages.clone(), slot));
         let service = Arc::new(Self {
             pool: Pool::new(graders)?,
             queue: Queue::default(),
-            rejudges: Rejudges::default(),
+            desk,
+            rejudges: Rejudges::new(config.workers),
             owner: store.ensure_instructor(&access::login_name(uzers::get_effective_uid())).await?,
             editors: Mutex::default(),
             user_editor: Default::default(),
@@ -123,8 +132,17 @@ impl Service {
             host,
             languages,
         });
-        for (submission, user) in service.store.unjudged().await? {
-            service.queue.push(submission, user);
+        for row in service.store.submissions(&service.store.unjudged().await?).await? {
+            let Job { spec, program, .. } = service.job_for(&row).await?;
+            service.queue.push(row.id, row.user_id, service.demand_of(&spec, &program).await?);
+        }
+        if let Some(desk) = service.desk.clone() {
+            tokio::spawn(
+                service
+                    .stopping
+                    .clone()
+                    .run_until_cancelled_owned(async move { desk.keep_up().await }),
+            );
         }
         tokio::spawn(service.clone().dispatch());
         for rejudge in service.store.running_rejudges().await? {
@@ -163,21 +181,41 @@ impl Service {
         api::Status {
             ready: !self.stopping.is_cancelled(),
             url: self.url.get().cloned(),
-            workers: self.config.workers,
+            workers: self.capacity(),
             queued,
             running,
             user: caller.profile.name.clone(),
             role: caller.profile.role,
             version: env!("CARGO_PKG_VERSION").into(),
             max_submission_bytes: self.config.max_submission_bytes,
+            remote_workers: self
+                .desk
+                .iter()
+                .filter(|_| caller.is_staff())
+                .flat_map(|desk| desk.workers())
+                .collect(),
+            warnings: if caller.is_staff() { self.cluster_warnings() } else { Vec::new() },
         }
+    }
+
+    /// How many submissions can be graded at once, on all machines.
+    fn capacity(&self) -> usize {
+        let remote =
+            self.desk.iter().flat_map(|desk| desk.workers()).filter(|worker| worker.connected);
+        self.config.workers + remote.map(|worker| worker.slots).sum::<usize>()
     }
 
     /// A file that was sent as a solution to `spec`, with its language, if it can be graded.
     async fn admit(&self, mut program: Program, spec: Arc<Spec>) -> Result<Program> {
-        let languages = self.languages.clone();
-        self.with_cache(move |cache| languages.admit(&mut program, &spec, cache).map(|()| program))
-            .await
+        let (languages, desk) = (self.languages.clone(), self.desk.clone());
+        self.with_cache(move |cache| {
+            languages.admit(&mut program, &spec, cache)?;
+            if !desk.is_some_and(|desk| desk.has_had(&program.language)) {
+                languages.check_available(&program.language)?;
+            }
+            Ok(program)
+        })
+        .await
     }
 
     /// Does `work` on every item, on all workers, and gives the results in order.
@@ -194,7 +232,7 @@ impl Service {
             self.pool.run(Priority::Authoring, move |grader| work(grader, &item))
         });
         // Enough are in hand that one slow item does not leave the other workers idle.
-        let mut results = tasks.buffered(16 * self.config.workers).boxed();
+        let mut results = tasks.buffered(16 * self.config.threads).boxed();
         let mut done = Vec::with_capacity(total);
         while let Some(result) = results.try_next().await? {
             done.push(result);

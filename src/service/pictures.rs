@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 
-use super::pool::Priority;
 use super::{Caller, Reporter, Service};
-use crate::grading::{Picture, Scene};
+use crate::grading::{Picture, Priority, Scene};
 use crate::model::api::Stressed;
 use crate::model::{Refusal, Spec, Test, refuse};
 

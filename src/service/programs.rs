@@ -6,9 +6,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
-use super::pool::Priority;
 use super::{Reporter, Service};
-use crate::grading::{Built, Grader, Referee, Validator};
+use crate::grading::{Built, Grader, Priority, Referee, Validator};
 use crate::model::{Blob, Limits, Options, Program, Refusal, Spec};
 
 /// A problem's input validators, which look at each input once however many tests share it.

@@ -11,13 +11,14 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
-use crate::model::{Spec, Tested};
+use super::remote::Setbacks;
+use crate::model::{Needs, Spec, Tested};
 
 #[derive(Default)]
 pub struct Queue {
     state: Mutex<State>,
     arrival: Notify,
-    /// How many no worker has begun.
+    /// How many that this machine could grade have not been begun.
     waiting: watch::Sender<usize>,
 }
 
@@ -34,11 +35,20 @@ struct State {
 pub struct Pending {
     pub id: i64,
     user: i64,
+    pub demand: Demand,
+    pub setbacks: Mutex<Setbacks>,
     pub queued_at: Instant,
     /// Absent until a worker begins.
     pub progress: Mutex<Option<Progress>>,
     /// Fires once the verdict is stored.
     pub done: CancellationToken,
+}
+
+/// Where a job can be graded.
+#[derive(Clone, PartialEq)]
+pub struct Demand {
+    pub needs: Needs,
+    pub is_local: bool,
 }
 
 #[derive(Clone)]
@@ -48,37 +58,97 @@ pub struct Progress {
 }
 
 impl Queue {
-    pub fn push(&self, id: i64, user: i64) {
+    pub fn push(&self, id: i64, user: i64, demand: Demand) {
         let pending = Arc::new(Pending {
             id,
             user,
+            demand,
+            setbacks: Mutex::default(),
             queued_at: Instant::now(),
             progress: Mutex::default(),
             done: Default::default(),
         });
         let mut state = self.state.lock();
         state.pending.insert(id, pending.clone());
+        self.count(&pending, 1);
         state.lines.entry(user).or_default().push_back(pending);
-        self.waiting.send_modify(|count| *count += 1);
         self.arrival.notify_one();
     }
 
-    /// Waits for the submission whose turn it is.
-    pub async fn claim(&self) -> Arc<Pending> {
-        loop {
-            // `notify_one` leaves a permit, so an arrival between these two steps is not missed.
-            if let Some(next) = self.state.lock().pop() {
-                return next;
-            }
-            self.arrival.notified().await;
+    /// Takes the first, in turn, that `seat_for` has room for.
+    pub fn claim<S>(
+        &self,
+        mut seat_for: impl FnMut(&Demand) -> Option<S>,
+    ) -> Option<(Arc<Pending>, S)> {
+        let mut state = self.state.lock();
+        let mut lines = Vec::from_iter(&state.lines);
+        lines.sort_unstable_by_key(|&(&user, line)| state.seniority(user, line));
+        let mut unseated = Vec::new();
+        let (user, place, seat) = lines
+            .iter()
+            .flat_map(|(_, line)| line.iter().enumerate())
+            .find_map(|(place, pending)| {
+                if unseated.contains(&&pending.demand) {
+                    return None;
+                }
+                unseated.push(&pending.demand);
+                Some((pending.user, place, seat_for(&pending.demand)?))
+            })?;
+        Some((state.take(user, place)?, seat))
+    }
+
+    /// Ends once something has been queued since it last did, so that no arrival is missed.
+    pub async fn arrival(&self) {
+        self.arrival.notified().await
+    }
+
+    /// Makes one that came to nothing the next in turn.
+    pub fn put_back(&self, claimed: Arc<Pending>) {
+        if claimed.progress.lock().take().is_some() {
+            self.count(&claimed, 1);
+        }
+        let mut state = self.state.lock();
+        state.last_turn.remove(&claimed.user);
+        state.lines.entry(claimed.user).or_default().push_front(claimed);
+        self.arrival.notify_one();
+    }
+
+    /// Notes that a worker has begun on a submission, and has made `runs` after its first `from`.
+    pub fn advance(
+        &self,
+        claimed: &Pending,
+        spec: &Arc<Spec>,
+        from: usize,
+        runs: impl IntoIterator<Item = Tested>,
+    ) {
+        let mut progress = claimed.progress.lock();
+        let progress = progress.get_or_insert_with(|| {
+            self.count(claimed, -1);
+            Progress { spec: spec.clone(), runs: Vec::new() }
+        });
+        if from <= progress.runs.len() {
+            progress.runs.splice(from.., runs);
         }
     }
 
-    /// Notes that a worker has begun on a submission, perhaps not for the first time.
-    pub fn begin(&self, claimed: &Pending, spec: Arc<Spec>) {
-        if claimed.progress.lock().replace(Progress { spec, runs: Vec::new() }).is_none() {
-            self.waiting.send_modify(|count| *count -= 1);
+    fn count(&self, pending: &Pending, change: isize) {
+        if pending.demand.is_local {
+            self.waiting.send_modify(|count| *count = count.saturating_add_signed(change));
         }
+    }
+
+    /// Of one that has not been claimed and is so.
+    pub fn find_demand(&self, mut is_so: impl FnMut(&Demand) -> bool) -> Option<Demand> {
+        let (state, mut seen) = (self.state.lock(), Vec::new());
+        let mut demands = state.lines.values().flatten().map(|pending| &pending.demand);
+        demands
+            .find(|&demand| {
+                !seen.contains(&demand) && {
+                    seen.push(demand);
+                    is_so(demand)
+                }
+            })
+            .cloned()
     }
 
     pub fn waiting(&self) -> watch::Receiver<usize> {
@@ -146,13 +216,11 @@ impl State {
         (self.last_turn.get(&user).copied(), line[0].id)
     }
 
-    fn pop(&mut self) -> Option<Arc<Pending>> {
-        let (&user, _) =
-            self.lines.iter().min_by_key(|&(&user, line)| self.seniority(user, line))?;
+    fn take(&mut self, user: i64, place: usize) -> Option<Arc<Pending>> {
         self.turns += 1;
         self.last_turn.insert(user, self.turns);
         let line = self.lines.get_mut(&user)?;
-        let next = line.pop_front();
+        let next = line.remove(place);
         if line.is_empty() {
             self.lines.remove(&user);
         }

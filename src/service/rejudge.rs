@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, error, info, info_span};
 
@@ -25,8 +26,23 @@ use crate::store::{JudgementRow, Record, RejudgeOutcome, RejudgeRow, Rejudged, S
 const COMMIT_WITHIN: Duration = Duration::from_millis(100);
 
 /// The rejudges that are running or waiting for their turn.
-#[derive(Default)]
-pub struct Rejudges(Mutex<HashMap<i64, Active>>);
+pub struct Rejudges {
+    active: Mutex<HashMap<i64, Active>>,
+    /// With other machines to share the work, this one takes only enough to stay busy.
+    pub local_turns: Semaphore,
+    /// The jobs that wait for those machines.
+    pub line: tokio::sync::Mutex<()>,
+}
+
+impl Rejudges {
+    pub fn new(workers: usize) -> Self {
+        Self {
+            active: Mutex::default(),
+            local_turns: Semaphore::new(workers + 1),
+            line: Default::default(),
+        }
+    }
+}
 
 #[derive(Clone)]
 struct Active {
@@ -82,7 +98,7 @@ impl Service {
 
     /// How a rejudge stands, as soon as it is over or `wait` is.
     pub async fn rejudge(&self, _: &Staff, id: i64, wait: Duration) -> Result<api::Rejudge> {
-        let active = self.rejudges.0.lock().get(&id).cloned();
+        let active = self.rejudges.active.lock().get(&id).cloned();
         if let Some(Active { over, .. }) = active {
             self.wait_for(&over, wait).await;
         }
@@ -100,7 +116,7 @@ impl Service {
         only: Option<i64>,
     ) -> Result<Vec<api::Rejudge>> {
         self.find_problem(slug).await?;
-        let mut doomed = Vec::from_iter(self.rejudges.0.lock().clone());
+        let mut doomed = Vec::from_iter(self.rejudges.active.lock().clone());
         doomed.retain(|(id, active)| active.slug == slug && only.is_none_or(|only| only == *id));
         doomed.sort_by_key(|&(id, _)| id);
         let mut cancelled = Vec::new();
@@ -116,7 +132,7 @@ impl Service {
 
     pub(super) fn begin_rejudge(self: &Arc<Self>, rejudge: RejudgeRow) {
         let (service, over) = (self.clone(), self.stopping.child_token());
-        let mut active = self.rejudges.0.lock();
+        let mut active = self.rejudges.active.lock();
         // A problem's rejudges run in turn, so that no two add to one submission's runs.
         let earlier: Vec<_> =
             active.values().filter(|other| other.slug == rejudge.slug).cloned().collect();
@@ -131,7 +147,7 @@ impl Service {
                 info!("finished");
             };
             over.run_until_cancelled(see_through).await;
-            service.rejudges.0.lock().remove(&rejudge.id);
+            service.rejudges.active.lock().remove(&rejudge.id);
             over.cancel();
         };
         tokio::spawn(work.instrument(span));
@@ -145,7 +161,7 @@ impl Service {
             .then(|ids| persist(move || self.candidates(ids.clone())))
             .flat_map(stream::iter)
             .map(|candidate| self.reconsider(candidate, rejudge.full))
-            .buffer_unordered(BATCH.max(2 * self.config.workers));
+            .buffer_unordered(BATCH.max(2 * self.capacity()));
         let mut results =
             tokio_stream::StreamExt::chunks_timeout(results, BATCH, COMMIT_WITHIN).boxed();
         while let Some(results) = results.next().await {
@@ -180,16 +196,16 @@ impl Service {
         let mut job = self.job_for(&row).await?;
         job.known = ledger.reusable(self.limits_for(&job.spec, &row.language));
         job.rebuild = full;
-        let graded = self.regrade(job).await.and_then(|judgement| {
+        let graded = self.regrade(job).await.and_then(|(judgement, venue)| {
             ensure!(
                 judgement.verdict != Verdict::Je || current.verdict == Verdict::Je,
                 judgement.message
             );
-            Ok(judgement)
+            Ok((judgement, venue))
         });
         match graded {
-            Ok(judgement) => {
-                let record = Box::new(Record::new(&row, judgement, &ledger, self.layers()));
+            Ok((judgement, venue)) => {
+                let record = Box::new(Record::new(&row, judgement, &ledger, venue));
                 ended(RejudgeOutcome::Graded { was: (current.verdict, current.score), record })
             }
             Err(fault) if self.stopping.is_cancelled() => Err(fault),

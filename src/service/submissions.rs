@@ -65,7 +65,8 @@ impl Service {
         // Only now, or an upload that was begun early and held open would count as on time.
         let submitted_at = request.at.unwrap_or_else(Timestamp::now);
         let stated = request.language.as_deref().unwrap_or_default();
-        let language = self.admit(Program::single(&file_name, stated, file), spec).await?.language;
+        let program = self.admit(Program::single(&file_name, stated, file), spec.clone()).await?;
+        let demand = self.demand_of(&spec, &program).await?;
         let new = NewSubmission {
             problem_id: problem.id,
             user_id,
@@ -73,7 +74,7 @@ impl Service {
             submitted_at,
             file_name,
             file,
-            language,
+            language: program.language,
             trial: request.samples,
             request_id: request.request_id,
         };
@@ -83,7 +84,7 @@ impl Service {
         let accept = tokio::spawn(async move {
             let (id, is_new) = service.store.add_submission(&service.cache, new, deed).await?;
             if is_new {
-                service.queue.push(id, user_id);
+                service.queue.push(id, user_id, demand);
             }
             anyhow::Ok(id)
         });

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use anyhow::Result;
 
 use super::{Reporter, Service};
-use crate::grading::{Job, Referee};
-use crate::model::{Hash, Judgement, Program, Run, Verdict};
+use crate::grading::Referee;
+use crate::model::{Hash, Job, Judgement, Program, Run, Verdict};
 
 pub struct Trial {
     pub program: Program,
@@ -86,11 +86,11 @@ impl Service {
                     rebuild: false,
                     known: known.clone(),
                 };
-                Ok((grader.grade(&mut job, |_, _| Ok(()))?, job.known))
+                Ok((grader.grade(&mut job, |_, _| true)?, job.known))
             },
         );
         for (trial, (judgement, runs)) in trials.iter_mut().zip(graded.await?) {
-            (trial.judgement, trial.runs) = (Some(judgement), runs);
+            (trial.judgement, trial.runs) = (judgement, runs);
         }
         Ok(())
     }

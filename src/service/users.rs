@@ -172,9 +172,7 @@ fn apply(old: Profile, settings: UserSettings) -> Profile {
 
 /// A token of 160 random bits, and its hash. The prefix lets scanners for leaked secrets know it.
 pub(super) fn new_token() -> Result<(String, Hash)> {
-    let mut random = [0; 20];
-    getrandom::fill(&mut random)?;
-    let token = format!("judge_{}", random.map(|byte| format!("{byte:02x}")).concat());
+    let token = format!("judge_{}", names::random()?);
     let hash = token_hash(&token);
     Ok((token, hash))
 }

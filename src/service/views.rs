@@ -174,7 +174,8 @@ fn summary(
         memory_kib: detailed.and_then(|current| current.memory_kib),
         message: detailed.map(message).unwrap_or_default(),
         groups: detailed.map(|current| current.groups.clone()).unwrap_or_default(),
-        layers: current.map(|current| current.layers.clone()).unwrap_or_default(),
+        worker: current.map(|current| current.venue.worker.clone()),
+        layers: current.map(|current| current.venue.layers.clone()).unwrap_or_default(),
         runs: None,
         earlier: earlier.collect(),
     }

@@ -8,7 +8,7 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::{Store, SubmissionRow, Transaction, list, time};
-use crate::model::{GroupResult, Judgement, Ledger, Posting, Run, Score, Verdict};
+use crate::model::{GroupResult, Judgement, Ledger, Posting, Run, Score, Venue, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct JudgementRow {
@@ -21,7 +21,7 @@ pub struct JudgementRow {
     pub message: String,
     pub student_message: String,
     pub groups: Vec<GroupResult>,
-    pub layers: Vec<String>,
+    pub venue: Venue,
     /// For each test that ran: its position in the revision, and that of its run in the ledger.
     pub runs: Vec<(usize, usize)>,
 }
@@ -32,7 +32,7 @@ pub struct Record {
     pub revision: u32,
     pub judgement: Judgement,
     pub posting: Posting,
-    pub layers: Vec<String>,
+    pub venue: Venue,
 }
 
 impl Record {
@@ -41,7 +41,7 @@ impl Record {
         submission: &SubmissionRow,
         judgement: Judgement,
         ledger: &Ledger,
-        layers: Vec<String>,
+        venue: Venue,
     ) -> Self {
         let posting = ledger.post(&judgement.runs);
         Self {
@@ -49,7 +49,7 @@ impl Record {
             revision: submission.latest_revision,
             judgement,
             posting,
-            layers,
+            venue,
         }
     }
 }
@@ -122,7 +122,7 @@ pub(super) async fn add_judgements(
     transaction: &mut Transaction,
     records: &[&Record],
 ) -> Result<()> {
-    let rows = records.iter().map(|Record { submission, revision, judgement, posting, layers }| {
+    let rows = records.iter().map(|Record { submission, revision, judgement, posting, venue }| {
         let Judgement { verdict, score, message, student_message, runs, groups } = judgement;
         let cpu_us = runs.iter().map(|tested| tested.run.cpu_us).max();
         let memory_kib = runs.iter().map(|tested| tested.run.memory_kib).max();
@@ -133,17 +133,18 @@ pub(super) async fn add_judgements(
             figures,
             message,
             groups,
-            layers.join(" "),
+            venue.layers.join(" "),
             &posting.uses,
             student_message,
+            &venue.worker,
         )
     });
     let query = sqlx::query(
         "INSERT INTO judgements (submission_id, revision, judged_at, verdict, score, cpu_us,
-             memory_kib, message, groups, layers, runs, for_student)
+             memory_kib, message, groups, layers, runs, for_student, worker)
          SELECT value ->> 0, value ->> 1, unixepoch(), value ->> '$[2][0]', value ->> '$[2][1]',
              value ->> '$[2][2]', value ->> '$[2][3]', value ->> 3, value -> 4, value ->> 5, value -> 6,
-             value ->> 7
+             value ->> 7, value ->> 8
          FROM jsonb_each(?)",
     );
     query.bind(list(&rows.collect::<Vec<_>>())?).execute(&mut **transaction).await?;
@@ -169,7 +170,10 @@ fn judgement(row: &SqliteRow) -> Result<JudgementRow> {
         message: row.try_get("message")?,
         student_message: row.try_get("for_student")?,
         groups: serde_json::from_str(row.try_get("groups")?)?,
-        layers: row.try_get::<&str, _>("layers")?.split_whitespace().map(Into::into).collect(),
+        venue: Venue {
+            worker: row.try_get("worker")?,
+            layers: row.try_get::<&str, _>("layers")?.split_whitespace().map(Into::into).collect(),
+        },
         runs: serde_json::from_str(row.try_get("runs")?)?,
     })
 }

@@ -111,9 +111,13 @@ impl Store {
         Ok(self.submissions(&[id]).await?.pop())
     }
 
+    /// Oldest first.
     pub async fn submissions(&self, ids: &[i64]) -> Result<Vec<SubmissionRow>> {
         let mut query = select("");
-        query.push(" AND s.id IN (SELECT value FROM json_each(").push_bind(list(ids)?).push("))");
+        query
+            .push(" AND s.id IN (SELECT value FROM json_each(")
+            .push_bind(list(ids)?)
+            .push(")) ORDER BY s.id");
         query.build().fetch_all(&self.readers).await?.iter().map(submission).collect()
     }
 
@@ -132,10 +136,10 @@ impl Store {
         Ok(query.bind(problem).fetch_all(&self.readers).await?)
     }
 
-    /// The submissions with no verdict yet, oldest first, each with its user's id.
-    pub async fn unjudged(&self) -> Result<Vec<(i64, i64)>> {
-        let query = "SELECT id, user_id FROM submissions WHERE verdict IS NULL ORDER BY id";
-        Ok(sqlx::query_as(query).fetch_all(&self.readers).await?)
+    /// The submissions with no verdict yet.
+    pub async fn unjudged(&self) -> Result<Vec<i64>> {
+        let query = sqlx::query_scalar("SELECT id FROM submissions WHERE verdict IS NULL");
+        Ok(query.fetch_all(&self.readers).await?)
     }
 
     /// Newest first.

@@ -5,6 +5,7 @@ mod adding_tests;
 mod api;
 mod backup;
 mod bundled;
+mod cluster;
 mod containment;
 mod crashes;
 mod daemon;

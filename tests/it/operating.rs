@@ -59,13 +59,13 @@ fn a_bad_setting_names_the_file_only_if_it_is_there() {
         "log_format = 'xml'",
         "max_connections = 0",
         "client_timeout_seconds = 0",
-        "workers = 0",
+        "workers = 257",
     ] {
         judge.write("judge.toml", setting);
         judge.run("serve").refused(&["judge.toml", setting.split(' ').next().unwrap()]);
     }
     judge.write("judge.toml", "");
-    assert!(!judge.run("serve --workers 0").refused(&["workers"]).stderr.contains("judge.toml"));
+    assert!(!judge.run("serve --workers 999").refused(&["workers"]).stderr.contains("judge.toml"));
 }
 
 #[test]

@@ -15,6 +15,8 @@ const PEOPLE: &[&str] = &["student", "assistant", "instructor"];
 const STAFF: &[&str] = &["assistant", "instructor"];
 const INSTRUCTOR: &[&str] = &["instructor"];
 const MONITORS: &[&str] = &["instructor", "metrics"];
+/// These get past the door, to hear that this daemon has no broker. `cluster::trust` goes on from there.
+const WORKERS: &[&str] = &["worker"];
 
 enum Body {
     Empty,
@@ -83,6 +85,10 @@ fn rules(judge: &Judge) -> Vec<(&'static [&'static str], String, Body)> {
         ),
         (STAFF, "GET gradebook?policy=last", Empty),
         (STAFF, "GET log", Empty),
+        (WORKERS, "POST worker/check-ins", Json(json!({}))),
+        (WORKERS, "POST worker/attempts/a/claim", Json(json!({"instance": "i"}))),
+        (WORKERS, "POST worker/attempts/a/result", Json(json!({"failed": "why"}))),
+        (WORKERS, &download.replace("files", "worker/files"), Empty),
     ];
     let in_full = |line: &str| match line.contains(" /") {
         true => line.into(),
@@ -219,6 +225,7 @@ fn every_route_serves_only_its_roles_and_answers_as_described() {
             let response = call(&judge, &line, token, &body);
             let said = format!("{line} as {caller}: {}", response.text());
             match who.is_empty() || who.contains(&caller) {
+                true if who == WORKERS => assert_eq!(response.status, 409, "{said}"),
                 true => assert!(matches!(response.status, 200 | 201), "{said}"),
                 false => assert_eq!(response.status, refusal, "{said}"),
             }

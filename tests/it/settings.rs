@@ -78,7 +78,8 @@ fn a_mistake_in_the_file_is_named_and_nothing_starts() {
     for (settings, words) in [
         ("\nwrokers = 2", &["judge.toml", "line 2", "wrokers", "workers"][..]),
         ("workers = 'two'", &["judge.toml", "line 1"]),
-        ("workers = 0", &["workers", "1 to 256"]),
+        ("workers = 257", &["workers", "at most 256"]),
+        ("nats = 'http://a'", &["nats://"]),
         ("log_level = 'loud'", &["loud", "debug"]),
         ("cache_mib = 0", &["cache_mib"]),
         ("[serve", &["judge.toml", "line 1"]),

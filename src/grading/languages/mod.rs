@@ -54,7 +54,8 @@ impl Languages {
         if [BINARY, SCRIPT].contains(&code) { Ok(()) } else { self.toolchain(code).map(drop) }
     }
 
-    /// Identifies a file that was sent as a solution to `spec`, and refuses one that cannot be graded.
+    /// Identifies a file that was sent as a solution to `spec`, and refuses one that is unfit.
+    /// Whether its language is installed is another question.
     pub fn admit(&self, program: &mut Program, spec: &Spec, cache: &Cache) -> Result<()> {
         program.language.make_ascii_lowercase();
         self.identify(program, cache)?;
@@ -75,7 +76,7 @@ impl Languages {
                 _ => check_source(file.blob, cache)?,
             }
         }
-        self.check_available(code)
+        Ok(())
     }
 
     /// The limits that a solution in the language `code` gets on a problem that has `limits`.

@@ -6,6 +6,7 @@ mod problems;
 mod rejudges;
 mod stress;
 mod submissions;
+mod workers;
 
 pub use audits::*;
 pub use course::*;
@@ -15,6 +16,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use stress::*;
 pub use submissions::*;
+pub use workers::*;
 
 use super::Role;
 
@@ -31,6 +33,7 @@ struct Time(String);
 pub struct Status {
     pub ready: bool,
     pub url: Option<String>,
+    /// How many submissions can be graded at once, on all machines.
     pub workers: usize,
     pub queued: usize,
     pub running: usize,
@@ -39,6 +42,9 @@ pub struct Status {
     pub role: Role,
     pub version: String,
     pub max_submission_bytes: u64,
+    /// These two are empty for a student.
+    pub remote_workers: Vec<Worker>,
+    pub warnings: Vec<String>,
 }
 
 /// What `judge doctor` found.

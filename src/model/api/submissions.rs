@@ -37,6 +37,8 @@ pub struct Submission {
     pub message: String,
     /// Empty unless the problem has scored groups.
     pub groups: Vec<GroupResult>,
+    /// Which one graded it: `local` is the daemon itself.
+    pub worker: Option<String>,
     /// The sandbox layers that held while it was graded.
     pub layers: Vec<String>,
     /// Absent in lists.

@@ -7,6 +7,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::model::{Digest, names};
 use crate::server::error::{Error, Result};
@@ -58,11 +59,8 @@ pub fn download(file: File, name: &str) -> Response {
 }
 
 pub fn attachment(media_type: &str, name: &str, content: impl IntoResponse) -> Response {
-    let escape = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._".contains(&byte) {
-        true => char::from(byte).into(),
-        false => format!("%{byte:02X}"),
-    };
-    let name: String = names::file_name(name).bytes().map(escape).collect();
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+    let name = utf8_percent_encode(names::file_name(name), ESCAPED);
     let headers = [
         (header::CONTENT_TYPE, media_type),
         (header::CONTENT_DISPOSITION, &format!("attachment; filename*=UTF-8''{name}")),

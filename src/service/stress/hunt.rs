@@ -7,9 +7,8 @@ use anyhow::Result;
 use futures_util::{Stream, StreamExt, stream};
 
 use super::students::Secrets;
-use crate::grading::{Built, Grader, Panel, Posed, Referee, Validator};
+use crate::grading::{Built, Grader, Panel, Posed, Priority, Referee, Validator};
 use crate::model::{Generator, Refusal, Spec, Test, Verdict, refuse};
-use crate::service::pool::Priority;
 use crate::service::{Reporter, Service};
 
 /// Sizes rise from the least to the greatest over this many draws, and then start again. It is
@@ -104,7 +103,7 @@ impl Service {
             let work = work.clone();
             self.pool.run(Priority::Stress, move |grader| work(grader, number))
         });
-        tasks.buffered(ahead * self.config.workers).boxed()
+        tasks.buffered(ahead * self.config.threads).boxed()
     }
 }
 

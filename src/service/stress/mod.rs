@@ -18,8 +18,8 @@ use shrinking::Culprit;
 pub use students::Searchers;
 use tokio::time::Instant;
 
-use super::pool::Priority;
 use super::{Caller, Reporter, Service};
+use crate::grading::Priority;
 use crate::model::api::{Stress, Stressed};
 use crate::model::{Program, Spec, Verdict, names, refuse, text};
 

@@ -9,9 +9,8 @@ use futures_util::{Stream, TryStreamExt};
 use tokio::time::{Instant, timeout_at};
 
 use super::hunt::{Hunt, LAP, Specimen, patience, unless_refused};
-use crate::grading::{Attempt, Built, MAX_PROBE_BYTES, Posed};
+use crate::grading::{Attempt, Built, MAX_PROBE_BYTES, Posed, Priority};
 use crate::model::{Verdict, refuse, text};
-use crate::service::pool::Priority;
 use crate::service::{Reporter, Service};
 
 /// Enough that the other workers go on while one waits for a slow run.

@@ -176,7 +176,7 @@ impl Judge {
         self.serve_with(self.command(["serve", "--listen", "127.0.0.1:0"]))
     }
 
-    /// As [`Self::serve`], for a `judge serve` made with [`Self::command`].
+    /// As [`Self::serve`], for a `judge serve` or `judge worker` made with [`Self::command`].
     #[track_caller]
     pub fn serve_with(&mut self, mut command: Command) -> String {
         assert!(self.daemon.is_none(), "the daemon is already running");
@@ -189,7 +189,7 @@ impl Judge {
         eventually("the daemon is ready", || {
             assert_eq!(daemon.try_wait().unwrap(), None, "the daemon ended as it started");
             said.read_to_string(&mut banner).unwrap();
-            banner.contains("\nNext") && banner.ends_with('\n')
+            banner.contains("is ready") && banner.ends_with('\n')
         });
         banner
     }

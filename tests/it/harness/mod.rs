@@ -4,6 +4,7 @@
 //! `JUDGE_TEST_BINARY` names the `judge` to test, and `JUDGE_TEST_CACHE` the folder of compiled
 //! test programs. Once that folder is full, it may be read-only and no compiler is needed.
 
+mod broker;
 mod browser;
 mod database;
 mod http;
@@ -18,6 +19,7 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
+pub use broker::Broker;
 pub use browser::Browser;
 pub use database::{assert_sound, sql};
 pub use http::Response;

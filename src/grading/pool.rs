@@ -1,4 +1,4 @@
-//! The threads that run programs: one for each worker, taking the most urgent task first.
+//! The threads that run programs: each with its own sandboxes, taking the most urgent task first.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,7 +11,7 @@ use parking_lot::{Condvar, Mutex};
 use tokio::sync::{oneshot, watch};
 use tracing::{Span, warn};
 
-use crate::grading::Grader;
+use super::Grader;
 use crate::model::Refusal;
 
 /// A task that fails through no fault of its input is tried again after each of these pauses.

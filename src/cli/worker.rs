@@ -1,0 +1,100 @@
+//! `judge worker`.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use reqwest::Method;
+use tokio::runtime::Handle;
+
+use super::output::{BOLD, paint};
+use super::serve::{Grading, start_logs, stop_signal, tell_systemd};
+use super::{Client, Exit, Global};
+use crate::cluster::{Daemon, Worker};
+use crate::config::Raw;
+use crate::grading::Origin;
+use crate::model::api::{Assignment, CheckIn, Claim, Orders, Outcome};
+use crate::model::{Blob, refuse, text};
+
+pub async fn run(args: Grading, global: &Global) -> Result<Exit> {
+    let config = global.config(args.into_flags(Raw::default()))?;
+    let Some(nats) = &config.nats else { refuse!("name the daemon's broker with --nats URL") };
+    if config.workers == 0 {
+        refuse!("a worker needs --workers 1 or more");
+    }
+    let link = Link { client: Arc::new(global.client()?), runtime: Handle::current() };
+    start_logs(config.log_level, config.log_format);
+    let stop = stop_signal()?;
+    let worker = Worker::start(&config, nats, link.clone(), Box::new(link.clone())).await?;
+    let serve = async {
+        link.client.patiently(async || worker.check_in().await).await?;
+        let CheckIn { slots, languages, layers, .. } = &worker.about;
+        let ready = serde_json::json!({"server": link.client.place, "workers": slots, "languages": Vec::from_iter(languages.keys())});
+        // Whoever started the worker may have stopped reading, and it works all the same.
+        let _ = global.print(&ready, |_| {
+            format!(
+                "{}\n  daemon     {}\n  sandbox    {}\n  languages  {}\n  workers    {slots}",
+                paint(BOLD, "The worker is ready."),
+                link.client.place,
+                layers.join(", "),
+                text::some_of(languages.keys()),
+            )
+        });
+        tell_systemd(sd_notify::NotifyState::Ready);
+        Err(worker.serve().await)
+    };
+    let ended = tokio::select! {
+        failed = serve => failed,
+        () = stop => Ok(Exit::Done),
+    };
+    worker.stop().await;
+    ended
+}
+
+#[derive(Clone)]
+struct Link {
+    client: Arc<Client>,
+    runtime: Handle,
+}
+
+impl Daemon for Link {
+    async fn check_in(&self, news: &CheckIn) -> Result<Orders> {
+        self.client
+            .call(self.client.request(Method::POST, &["worker", "check-ins"]).json(news))
+            .await
+    }
+
+    async fn claim(&self, attempt: &str, claim: &Claim) -> Result<Assignment> {
+        self.client
+            .call(
+                self.client
+                    .request(Method::POST, &["worker", "attempts", attempt, "claim"])
+                    .json(claim),
+            )
+            .await
+    }
+
+    async fn finish(&self, attempt: &str, outcome: &Outcome) -> Result<()> {
+        self.client
+            .call(
+                self.client
+                    .request(Method::POST, &["worker", "attempts", attempt, "result"])
+                    .json(outcome),
+            )
+            .await
+    }
+}
+
+impl Origin for Link {
+    fn fetch(&self, blob: Blob, mut into: &mut dyn Write) -> Result<()> {
+        // A transfer that stalls must not keep its slot for good. This allows 100 kB a second.
+        let patience = Duration::from_secs(30 + blob.size / 100_000);
+        let route = ["worker", "files", &blob.hash.to_string()];
+        let download = self.client.download(&route, blob.size, &mut into);
+        let fetched =
+            self.runtime.block_on(async { tokio::time::timeout(patience, download).await? });
+        // A refusal here is no fault of the program's, and must not pass for one.
+        fetched.map_err(|error| anyhow::anyhow!("fetching {}: {error:#}", blob.hash))
+    }
+}

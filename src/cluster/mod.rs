@@ -1,0 +1,22 @@
+//! Jobs to and from workers on other machines.
+//!
+//! The broker carries only tickets, each the random name of one attempt at a job. A worker with a
+//! free slot pulls one, and claims the attempt from the daemon over HTTP. The job, its files, its
+//! progress and its result all go that way too, under the worker's token. So the broker sees no
+//! secret, and whatever it loses or repeats costs only time.
+
+mod attempt;
+mod broker;
+mod desk;
+mod pace;
+mod roster;
+mod worker;
+
+use std::time::Duration;
+
+pub use attempt::{Seat, Setback};
+pub use desk::Desk;
+pub use worker::{Daemon, Worker};
+
+/// A worker, or an attempt of its, that is not heard of for this long is taken for lost.
+const SILENCE: Duration = Duration::from_secs(8);

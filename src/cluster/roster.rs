@@ -1,0 +1,103 @@
+//! The workers that a daemon has heard from, and what each is fit for.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use super::SILENCE;
+use crate::model::api::{self, CheckIn, PROTOCOL};
+use crate::model::{BINARY, Needs, Venue, text};
+
+/// A worker that takes this many times as long as the daemon's host is reported.
+const MUCH_SLOWER: f64 = 1.5;
+const MAX_SLOTS: usize = 1024;
+const MAX_LABEL: usize = 100;
+
+/// A worker's user, and the instance that it named. Many machines may share one token.
+pub type Identity = (String, String);
+
+/// What the daemon's host is like, and so what a worker should be like.
+pub struct Standard {
+    pub time_factors: BTreeMap<String, f64>,
+    pub pace_us: u64,
+}
+
+pub struct Member {
+    pub venue: Venue,
+    pub languages: BTreeSet<String>,
+    pub slots: usize,
+    pub running: usize,
+    pub last_heard: Instant,
+    pub has_left: bool,
+    is_ready: bool,
+    pub warnings: Vec<String>,
+}
+
+impl Member {
+    pub fn of(user: &str, said: &CheckIn, standard: &Standard) -> Self {
+        let label = |text: &str| text::one_line(&text::cut(text, MAX_LABEL));
+        let (mut languages, mut warnings) = (BTreeSet::new(), Vec::new());
+        if said.protocol != PROTOCOL {
+            warnings.push(format!("it speaks protocol {}, and the daemon {PROTOCOL}; install the same version of judge on both", said.protocol));
+        } else {
+            for (code, factor) in &standard.time_factors {
+                match said.languages.get(code) {
+                    Some(its) if its == factor => _ = languages.insert(code.clone()),
+                    Some(its) => warnings.push(format!("it gets no {code}, since its time_factor is {its} and the daemon's {factor}")),
+                    None => {}
+                }
+            }
+            match said.arch == std::env::consts::ARCH {
+                true => _ = languages.insert(BINARY.into()),
+                false => warnings
+                    .push(format!("it gets no executables, since it is {}", label(&said.arch))),
+            }
+            let slowness = said.pace_us as f64 / standard.pace_us as f64;
+            if slowness >= MUCH_SLOWER {
+                warnings.push(format!("it is about {:.0} times slower than the daemon's host, so it may give TLE unfairly", slowness.round()));
+            }
+            warnings.extend(
+                said.trouble
+                    .as_deref()
+                    .map(|trouble| text::one_line(&text::cut(trouble, 3 * MAX_LABEL))),
+            );
+        }
+        let layers = said.layers.iter().take(8).map(|layer| label(layer)).collect();
+        Self {
+            venue: Venue { worker: format!("{user}@{}", label(&said.host)), layers },
+            languages,
+            slots: if said.protocol == PROTOCOL { said.slots.min(MAX_SLOTS) } else { 0 },
+            running: 0,
+            last_heard: Instant::now(),
+            has_left: said.leaving || said.protocol != PROTOCOL,
+            is_ready: said.trouble.is_none(),
+            warnings,
+        }
+    }
+
+    pub fn is_connected(&self) -> bool {
+        !self.has_left && self.last_heard.elapsed() < SILENCE
+    }
+
+    pub fn can_grade(&self, needs: &Needs) -> bool {
+        self.is_connected() && needs.0.is_subset(&self.languages)
+    }
+
+    pub fn free_slots(&self) -> usize {
+        if self.is_ready && self.is_connected() {
+            self.slots.saturating_sub(self.running)
+        } else {
+            0
+        }
+    }
+
+    pub fn view(&self) -> api::Worker {
+        api::Worker {
+            name: self.venue.worker.clone(),
+            connected: self.is_connected(),
+            slots: self.slots,
+            running: self.running,
+            languages: self.languages.iter().cloned().collect(),
+            warnings: self.warnings.clone(),
+        }
+    }
+}

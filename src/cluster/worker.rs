@@ -1,0 +1,298 @@
+//! The worker's side: pull a ticket when a slot is free, claim its job, grade it, and report.
+
+use std::collections::HashMap;
+use std::fs::{DirBuilder, File};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use parking_lot::Mutex;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tracing::{Instrument, debug, error, info, info_span, warn};
+
+use super::broker::{Broker, Ticket};
+use super::{SILENCE, pace};
+use crate::config::{Config, Nats};
+use crate::grading::{Cache, Grader, Languages, Origin, Pool, Priority};
+use crate::model::api::{Assignment, CheckIn, Claim, Headway, Orders, Outcome, PROTOCOL};
+use crate::model::{Job, Refusal, Tested, names};
+use crate::sandbox::Host;
+
+/// How often it checks in while it holds a job. When idle, every fourth time is enough.
+const TICK: Duration = Duration::from_millis(250);
+const MOST_REST: Duration = Duration::from_secs(60);
+
+/// How a worker reaches its daemon. A [`Refusal`] is the daemon's own answer.
+pub trait Daemon: Send + Sync + 'static {
+    fn check_in(&self, news: &CheckIn) -> impl Future<Output = Result<Orders>> + Send;
+    fn claim(
+        &self,
+        attempt: &str,
+        claim: &Claim,
+    ) -> impl Future<Output = Result<Assignment>> + Send;
+    fn finish(&self, attempt: &str, outcome: &Outcome) -> impl Future<Output = Result<()>> + Send;
+}
+
+pub struct Worker<D> {
+    daemon: D,
+    broker: Broker,
+    host: Arc<Host>,
+    pool: Pool,
+    /// What it says of itself each time.
+    pub about: CheckIn,
+    slots: Arc<Semaphore>,
+    /// By attempt.
+    held: Mutex<HashMap<String, Held>>,
+    rest: Mutex<Option<Rest>>,
+    _folder: File,
+}
+
+#[derive(Default)]
+struct Held {
+    runs: Vec<Tested>,
+    /// How many of those the daemon has been sent.
+    sent: usize,
+    must_stop: bool,
+}
+
+/// A broken machine fails fast, and would soak up the queue. So after each fault in a row it takes
+/// no job for twice as long.
+struct Rest {
+    length: Duration,
+    until: Instant,
+    why: String,
+}
+
+impl<D: Daemon> Worker<D> {
+    /// Proves the sandbox, finds the toolchains and connects to the broker.
+    pub async fn start(
+        config: &Config,
+        nats: &Nats,
+        daemon: D,
+        files: Box<dyn Origin>,
+    ) -> Result<Arc<Self>> {
+        let (folder, lock) = claim_folder(&config.data_dir)?;
+        let host = Host::probe(&folder.join("scratch"), std::slice::from_ref(&config.data_dir));
+        let host = Arc::new(host.map_err(Refusal::invalid)?);
+        let cache = Arc::new(Cache::new(&folder.join("cache"), config.cache_bytes, files));
+        let languages = Arc::new(Languages::new(&config.languages));
+        let installed =
+            languages.defined().filter(|(code, _)| languages.check_available(code).is_ok());
+        let about = CheckIn {
+            protocol: PROTOCOL,
+            instance: names::random()?,
+            host: rustix::system::uname().nodename().to_string_lossy().into(),
+            slots: config.threads,
+            arch: std::env::consts::ARCH.into(),
+            languages: installed
+                .map(|(code, language)| (code.into(), language.time_factor()))
+                .collect(),
+            layers: host.layers().into_iter().map(Into::into).collect(),
+            pace_us: pace::measure(),
+            ..CheckIn::default()
+        };
+        let graders =
+            (0..about.slots).map(|slot| Grader::new(&host, cache.clone(), languages.clone(), slot));
+        Ok(Arc::new(Self {
+            daemon,
+            broker: Broker::connect(nats).await?,
+            pool: Pool::new(graders)?,
+            slots: Arc::new(Semaphore::new(about.slots)),
+            host,
+            about,
+            held: Mutex::default(),
+            rest: Mutex::default(),
+            _folder: lock,
+        }))
+    }
+
+    /// Works until the daemon turns it away. A daemon that cannot be reached is waited for.
+    pub async fn serve(self: &Arc<Self>) -> anyhow::Error {
+        let (mut pullers, mut tapped, mut is_lost) =
+            (JoinSet::new(), (String::new(), Vec::new()), false);
+        loop {
+            match self.check_in().await {
+                Ok(Orders { stream, consumers, .. }) => {
+                    if std::mem::take(&mut is_lost) {
+                        info!("the daemon is back");
+                    }
+                    if tapped.0 != stream {
+                        (pullers, tapped) = (JoinSet::new(), (stream, Vec::new()));
+                    }
+                    for consumer in consumers {
+                        if !tapped.1.contains(&consumer) {
+                            pullers.spawn(self.clone().pull(tapped.0.clone(), consumer.clone()));
+                            tapped.1.push(consumer);
+                        }
+                    }
+                }
+                Err(error) if error.is::<Refusal>() => return error,
+                Err(error) if !std::mem::replace(&mut is_lost, true) => {
+                    warn!("waiting for the daemon: {error:#}")
+                }
+                Err(_) => {}
+            }
+            for _ in 0..4 {
+                sleep(TICK).await;
+                if !self.held.lock().is_empty() {
+                    break;
+                }
+            }
+        }
+    }
+
+    pub async fn check_in(&self) -> Result<Orders> {
+        let headway = |(attempt, held): (&String, &mut Held)| {
+            let from = std::mem::replace(&mut held.sent, held.runs.len());
+            Headway { attempt: attempt.clone(), from, runs: held.runs[from..].to_vec() }
+        };
+        let headway = self.held.lock().iter_mut().map(headway).collect();
+        let news = CheckIn { headway, trouble: self.trouble(), ..self.about.clone() };
+        let orders = timeout(SILENCE / 2, self.daemon.check_in(&news)).await??;
+        for attempt in &orders.stop {
+            self.held.lock().entry(attempt.clone()).and_modify(|held| held.must_stop = true);
+        }
+        Ok(orders)
+    }
+
+    /// Hands its jobs back, so that they need not wait to be missed.
+    pub async fn stop(&self) {
+        self.slots.close();
+        self.host.halt();
+        let farewell = CheckIn { leaving: true, ..self.about.clone() };
+        let _ = timeout(SILENCE / 4, self.daemon.check_in(&farewell)).await;
+        self.pool.close().await;
+    }
+
+    fn trouble(&self) -> Option<String> {
+        match &*self.rest.lock() {
+            Some(rest) if Instant::now() < rest.until => {
+                Some(format!("it is resting after a fault: {}", rest.why))
+            }
+            _ => self
+                .broker
+                .connection()
+                .is_none()
+                .then(|| format!("it cannot reach the broker at {}", self.broker.place)),
+        }
+    }
+
+    async fn pull(self: Arc<Self>, stream: String, consumer: String) {
+        loop {
+            let pause = Instant::now() + TICK;
+            if let Err(error) = self.drain(&stream, &consumer).await {
+                debug!(consumer, "pulling again: {error:#}");
+            }
+            sleep_until(pause).await;
+        }
+    }
+
+    /// Takes tickets for as long as they keep coming.
+    async fn drain(self: &Arc<Self>, stream: &str, consumer: &str) -> Result<()> {
+        if let Some(trouble) = self.trouble() {
+            bail!(trouble);
+        }
+        let tap = self.broker.tap(stream, consumer).await?;
+        while self.trouble().is_none() {
+            // The slot is not kept: tickets of any of its languages may be the first to come.
+            drop(self.slots.acquire().await?);
+            let ticket = tap.next().await?;
+            match self.slots.clone().try_acquire_owned().ok().filter(|_| self.trouble().is_none()) {
+                Some(slot) => _ = tokio::spawn(self.clone().take(ticket, slot)),
+                None => ticket.settle(false).await,
+            }
+        }
+        Ok(())
+    }
+
+    async fn take(self: Arc<Self>, ticket: Ticket, slot: OwnedSemaphorePermit) {
+        let (attempt, claim) = (ticket.attempt(), Claim { instance: self.about.instance.clone() });
+        let assignment = match timeout(SILENCE / 2, self.daemon.claim(&attempt, &claim)).await {
+            Ok(Ok(assignment)) => assignment,
+            Ok(Err(error)) if error.is::<Refusal>() => return ticket.settle(true).await,
+            // The ticket comes again, perhaps to a worker that can reach the daemon.
+            _ => return,
+        };
+        self.held.lock().insert(attempt.clone(), Held::default());
+        ticket.settle(true).await;
+        let span = info_span!("job", file = assignment.job.program.name);
+        let outcome = self.grade(attempt.clone(), assignment).instrument(span.clone()).await;
+        // What fails as the worker stops is no fault, and its farewell hands the job back.
+        if !self.slots.is_closed() {
+            self.report(&attempt, outcome, slot).instrument(span).await;
+        }
+        self.held.lock().remove(&attempt);
+    }
+
+    async fn grade(self: &Arc<Self>, attempt: String, assignment: Assignment) -> Outcome {
+        let (worker, Assignment { mut job, is_watched }) = (self.clone(), assignment);
+        let graded = self.pool.run(Priority::Submission, move |grader| {
+            worker
+                .held
+                .lock()
+                .entry(attempt.clone())
+                .and_modify(|held| (held.runs, held.sent) = Default::default());
+            let judgement = grader.grade(&mut job, |test, run| {
+                worker.held.lock().get_mut(&attempt).is_some_and(|held| {
+                    held.runs.extend(is_watched.then(|| Tested { test, run: run.clone() }));
+                    !held.must_stop
+                })
+            })?;
+            let stopped =
+                |job: &mut Job| Outcome::Stopped(job.known.drain().map(|(_, run)| run).collect());
+            Ok(judgement.map_or_else(|| stopped(&mut job), Outcome::Graded))
+        });
+        graded.await.unwrap_or_else(|fault| Outcome::Failed(format!("{fault:#}")))
+    }
+
+    async fn report(&self, attempt: &str, outcome: Outcome, slot: OwnedSemaphorePermit) {
+        match &outcome {
+            Outcome::Graded(judgement) => {
+                info!(verdict = %judgement.verdict, "judged");
+                *self.rest.lock() = None;
+            }
+            Outcome::Stopped(_) => info!("stopped, as the daemon asked"),
+            Outcome::Failed(why) => {
+                error!("giving up: {why}");
+                let mut rest = self.rest.lock();
+                let length =
+                    rest.as_ref().map_or(4 * TICK, |last| (last.length * 2).min(MOST_REST));
+                *rest = Some(Rest { length, until: Instant::now() + length, why: why.clone() });
+            }
+        }
+        drop(slot);
+        // The attempt stays held meanwhile, and a daemon that has given it up refuses the result.
+        for _ in 0..10 {
+            match timeout(SILENCE * 8, self.daemon.finish(attempt, &outcome)).await {
+                Ok(Ok(())) => return,
+                Ok(Err(error)) if error.is::<Refusal>() => {
+                    return warn!("its result was not wanted: {error:#}");
+                }
+                _ => sleep(2 * TICK).await,
+            }
+        }
+    }
+}
+
+/// The first folder that no other worker on this machine has. Its cache is kept between starts.
+fn claim_folder(data_dir: &Path) -> Result<(PathBuf, File)> {
+    let unusable = |error| {
+        Refusal::invalid(format!(
+            "cannot keep a cache in {} ({error}); choose another --data-dir",
+            data_dir.display()
+        ))
+    };
+    for number in 1..=1000 {
+        let folder = data_dir.join(format!("worker-{number}"));
+        DirBuilder::new().recursive(true).mode(0o700).create(&folder).map_err(unusable)?;
+        let lock = File::open(&folder).map_err(unusable)?;
+        if lock.try_lock().is_ok() {
+            return Ok((folder.canonicalize()?, lock));
+        }
+    }
+    bail!("cannot lock any folder in {}", data_dir.display())
+}

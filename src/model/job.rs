@@ -1,0 +1,56 @@
+//! The grading of one submission, as a value that can be sent to another machine.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Blob, Hash, Program, Run, SCRIPT, Spec};
+
+/// All that a worker needs. Files are named by hash, so a job means the same on any machine.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub spec: Arc<Spec>,
+    pub program: Program,
+    pub samples_only: bool,
+    /// Whether to compile the program even if the cache has its build.
+    pub rebuild: bool,
+    /// Runs that need not be made again, by case. Each new run is added, so a job that is tried
+    /// again goes on where it stopped, and a test that two groups share runs once.
+    pub known: HashMap<Hash, Run>,
+}
+
+impl Job {
+    /// The same job without what grading does not use: solutions, statements, and on a trial the
+    /// hidden tests.
+    pub fn stripped(&self) -> Self {
+        let tests =
+            self.spec.tests.iter().take_while(|test| !self.samples_only || test.is_sample());
+        let spec = Spec { tests: tests.cloned().collect(), ..self.spec.rules() };
+        Self { spec: Arc::new(spec), ..self.clone() }
+    }
+
+    pub fn blobs(&self) -> impl Iterator<Item = Blob> {
+        self.spec.blobs().into_iter().chain(self.program.blobs())
+    }
+}
+
+/// The languages that a machine must have to grade a job: the solution's and its checkers'.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Needs(pub BTreeSet<String>);
+
+impl Needs {
+    pub fn of(spec: &Spec, solution: &Program) -> Self {
+        let programs = [solution].into_iter().chain(spec.judging_programs());
+        let languages = programs.map(|program| program.language.clone());
+        Self(languages.filter(|language| language != SCRIPT).collect())
+    }
+}
+
+/// Where a judgement was made.
+#[derive(Clone, Debug)]
+pub struct Venue {
+    pub worker: String,
+    /// Those of the sandbox that held there.
+    pub layers: Vec<String>,
+}
