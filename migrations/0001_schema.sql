@@ -58,7 +58,7 @@ CREATE TABLE problems (
 CREATE TABLE revisions (
     problem_id INTEGER NOT NULL REFERENCES problems,
     number     INTEGER NOT NULL,
-    created_at INTEGER NOT NULL,
+    created_at INTEGER NOT NULL, -- for the record
     spec       TEXT NOT NULL, -- model::Spec
     PRIMARY KEY (problem_id, number)
 ) STRICT;
@@ -100,20 +100,20 @@ CREATE TABLE runs (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE judgements (
-    id            INTEGER PRIMARY KEY,
-    submission_id INTEGER NOT NULL REFERENCES submissions,
-    revision      INTEGER NOT NULL,
-    judged_at     INTEGER NOT NULL,
-    verdict       TEXT NOT NULL,
-    score         REAL NOT NULL,
-    cpu_us        INTEGER,
-    memory_kib    INTEGER,
-    message       TEXT NOT NULL,
-    for_student   TEXT NOT NULL, -- the message, without what a student may not know
-    groups        TEXT NOT NULL, -- [model::GroupResult, ...]
-    worker        TEXT NOT NULL,
-    layers        TEXT NOT NULL, -- of the sandbox, separated by spaces
-    runs          TEXT NOT NULL  -- [[position of a test in the revision, number of its run], ...]
+    id              INTEGER PRIMARY KEY,
+    submission_id   INTEGER NOT NULL REFERENCES submissions,
+    revision        INTEGER NOT NULL,
+    judged_at       INTEGER NOT NULL,
+    verdict         TEXT NOT NULL,
+    score           REAL NOT NULL,
+    cpu_us          INTEGER,
+    memory_kib      INTEGER,
+    message         TEXT NOT NULL,
+    student_message TEXT NOT NULL, -- the message, without what a student may not know
+    groups          TEXT NOT NULL, -- [model::GroupResult, ...]
+    worker          TEXT NOT NULL,
+    layers          TEXT NOT NULL, -- of the sandbox, separated by spaces
+    runs            TEXT NOT NULL  -- [[position of a test in the revision, number of its run], ...]
 ) STRICT;
 
 CREATE INDEX judgements_by_submission ON judgements (submission_id);
@@ -122,7 +122,7 @@ CREATE TABLE rejudges (
     id         INTEGER PRIMARY KEY,
     problem_id INTEGER NOT NULL REFERENCES problems,
     dry_run    INTEGER NOT NULL,
-    afresh     INTEGER NOT NULL,
+    is_full    INTEGER NOT NULL,
     state      TEXT NOT NULL CHECK (state IN ('running', 'done', 'cancelled'))
 ) STRICT;
 

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use reqwest::Method;
 
-use super::output::{BAD, BOLD, DIM, NOTABLE, paint};
+use super::output::{BAD, BOLD, DIM, GOOD, NOTABLE, paint};
 use super::table::{Cell, table};
 use super::{Client, Exit, Global, grid, problem, rejudge, render, stress};
-use crate::model::api::{Audit, StartAudit, Timed, Timing};
+use crate::model::api::{Audit, Caught, StartAudit, StressAudit, Timed, Timing};
 use crate::model::text;
 
 #[derive(clap::Args)]
@@ -28,10 +28,10 @@ pub struct Args {
 
 pub async fn run(args: Args, client: &Client, global: &Global) -> Result<Exit> {
     let Args { slug, stress, budget, seed, add } = args;
-    let request = StartAudit { stress, budget, seed, add };
+    let request = StartAudit { stress, budget_ms: budget, seed, add };
     let audit: Audit = client.watch(Method::POST, &["problems", &slug, "audits"], &request).await?;
     global.print(&audit, |audit| {
-        let search = audit.stress.as_ref().map(|search| stress::audit_in_words(search, &slug));
+        let search = audit.stress.as_ref().map(|found| search(found, &slug));
         let (strength, timing) = (strength(audit), timing(&audit.timing, &slug));
         format!("{strength}\n{timing}\n\n{}", search.unwrap_or_default())
     })?;
@@ -53,7 +53,7 @@ fn strength(audit: &Audit) -> String {
         [
             (&solution.name).into(),
             Cell::styled(style, count),
-            grid::row(&tests, &solution.tests).into(),
+            grid::row(&tests, &solution.verdicts).into(),
         ]
     });
     let mut words = table(&["WRONG SOLUTION", ">CAUGHT BY", "TESTS"], rows);
@@ -115,4 +115,34 @@ fn timing(timing: &Timing, slug: &str) -> String {
         ),
     };
     words + &paint(BOLD, advice)
+}
+
+/// What `judge problem audit --stress` found.
+fn search(audit: &StressAudit, slug: &str) -> String {
+    let StressAudit { program_count: programs, tried, seed, tests, added } = audit;
+    if *programs == 0 {
+        return "There are no accepted submissions to search yet.".into();
+    }
+    let mut words = String::new();
+    for (number, test) in (1..).zip(tests) {
+        let caught = test.catches.iter().map(|Caught { submission, user, verdict }| {
+            format!("#{submission} by {} ({verdict})", text::one_line(user))
+        });
+        words += &stress::excerpt(&format!("New test {number}"), &test.input);
+        words += &format!("It catches {}.\n\n", text::some_of(caught));
+    }
+    let (programs, tried) =
+        (text::count(*programs, "accepted program"), text::count(*tried, "input"));
+    words += &format!("Tried {programs} on {tried}, with --seed {seed}.\n");
+    let caught = text::count(tests.iter().map(|test| test.catches.len()).sum(), "submission");
+    let offered = text::count(tests.len(), "new test");
+    words
+        + &match (tests.len(), added.len()) {
+            (0, _) => paint(GOOD, "No counterexample found."),
+            (_, 0) => format!(
+                "{offered} would reject {caught}. To store what the search finds:\n  \
+                 judge problem audit {slug} --stress --seed {seed} --add"
+            ),
+            _ => format!("Stored {}.", text::some_of(added.iter().map(|test| &test.name))),
+        }
 }

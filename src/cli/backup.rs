@@ -6,7 +6,7 @@ use std::path::{self, PathBuf};
 use anyhow::{Context, Result, bail};
 use tempfile::NamedTempFile;
 
-use super::serve::stop_signal;
+use super::process::stop_signal;
 use super::{Exit, Global};
 use crate::model::{Refusal, refuse, text};
 

@@ -4,21 +4,21 @@ use anyhow::Result;
 
 use super::output::{BAD, BOLD, GOOD, NOTABLE, paint};
 use super::{Exit, Global};
-use crate::config::{Config, Raw};
+use crate::config::Raw;
 use crate::model::api::{Diagnosis, LanguageCheck, Layer};
 use crate::model::text;
 use crate::service::diagnose;
 
 pub fn run(global: &Global) -> Result<Exit> {
-    let diagnosis = diagnose(&Config::load(global.config.as_deref(), Raw::default())?)?;
+    let diagnosis = diagnose(&global.config(Raw::default())?)?;
     global.print(&diagnosis, in_words)?;
     Ok(if diagnosis.ok { Exit::Done } else { Exit::Negative })
 }
 
 fn in_words(diagnosis: &Diagnosis) -> String {
     let mut words = format!("{}\n", paint(BOLD, "Sandbox"));
-    for Layer { name, holds, detail, fix } in &diagnosis.layers {
-        words += &line(*holds, name, detail, fix.as_deref());
+    for Layer { name, ok, detail, fix } in &diagnosis.layers {
+        words += &line(*ok, name, detail, fix.as_deref());
     }
     if !diagnosis.languages.is_empty() {
         words += &format!("\n{}\n", paint(BOLD, "Languages"));

@@ -5,10 +5,11 @@ use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use reqwest::Method;
 
 use super::output::{self, Progress};
+use super::process::stop_signal;
 use super::{Client, Exit, Global};
 use crate::model::api::{Export, ExportQuery, Upload};
 use crate::model::{Dialect, Hash, Refusal, refuse, text};
@@ -18,7 +19,7 @@ pub struct Args {
     slug: String,
     /// A folder that is empty or does not exist
     dir: PathBuf,
-    /// legacy or 2025-09 [default: one that can say everything about the problem]
+    /// legacy, 2023-07-draft or 2025-09 [default: one that can say everything about the problem]
     #[arg(long)]
     dialect: Option<Dialect>,
 }
@@ -45,7 +46,7 @@ pub async fn run(
     let package = temporary.path().join("package");
     tokio::select! {
         done = download_all(client, &export.files, &package) => done?,
-        _ = tokio::signal::ctrl_c() => refuse!("interrupted; nothing was written"),
+        () = stop_signal()? => bail!("interrupted, so nothing was written"),
     }
     settle(&package, &whole, exists).map_err(|error| unwritable(&dir, error))?;
     global.print(&export, |export| {

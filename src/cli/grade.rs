@@ -14,7 +14,7 @@ use crate::package::bundled;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A bundled problem (flood or snake), or the path of a problem's folder or zip
+    /// A bundled problem's slug, or the path of a problem's folder or zip
     problem: PathBuf,
     /// The programs to grade: source files, or Linux executables
     #[arg(required = true, value_name = "FILE")]

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use tracing::level_filters::LevelFilter;
 
-use super::serve::{start_logs, stop_signal};
+use super::process::{start_logs, stop_signal};
 use super::{Client, Exit, Global};
 use crate::config::{Config, LogFormat, Raw, SOCKET_NAME};
 use crate::model::names;

@@ -4,6 +4,7 @@ mod audit;
 mod backup;
 mod client;
 mod doctor;
+mod exceptions;
 mod export;
 mod follow;
 mod grade;
@@ -18,6 +19,7 @@ mod manual;
 mod open;
 mod output;
 mod problem;
+mod process;
 mod rejudge;
 mod render;
 mod serve;
@@ -81,7 +83,7 @@ enum Command {
     /// Run the daemon
     Serve(serve::Args),
     /// Grade for a daemon on another machine, named by --server and JUDGE_TOKEN
-    Worker(serve::Grading),
+    Worker(process::Grading),
     /// Say whether the judge is up, and how busy
     Status,
     /// Try out this host's sandbox and toolchains, with no daemon
@@ -116,9 +118,9 @@ enum Command {
     /// Show each student's score on each problem
     Gradebook(gradebook::Args),
     /// Give one student a later deadline
-    Extend(gradebook::ExtendArgs),
+    Extend(exceptions::ExtendArgs),
     /// Set one student's score in the gradebook
-    Override(gradebook::OverrideArgs),
+    Override(exceptions::OverrideArgs),
     /// Show who changed what, and when
     Log(log::Args),
     /// Save a consistent copy of the database, while the judge runs
@@ -194,8 +196,8 @@ fn run(Cli { command, global }: Cli) -> Result<Exit> {
             Command::Open => open::run(&global).await,
             Command::User(command) => user::run(command, &global).await,
             Command::Gradebook(args) => gradebook::run(args, &global).await,
-            Command::Extend(args) => gradebook::extend(args, &global).await,
-            Command::Override(args) => gradebook::override_score(args, &global).await,
+            Command::Extend(args) => exceptions::extend(args, &global).await,
+            Command::Override(args) => exceptions::override_score(args, &global).await,
             Command::Log(args) => log::run(args, &global).await,
             Command::Completions { shell } => manual::completions(shell, &global),
             Command::Backup(args) => backup::run(args, &global).await,

@@ -24,7 +24,7 @@ pub enum Command {
         slug: String,
         /// The statement's language, such as en or zh [default: that of LANG, else en]
         #[arg(long, value_name = "CODE")]
-        language: Option<String>,
+        locale: Option<String>,
     },
     /// Add a problem from a package or a plain folder of tests, zipped or not; adding it again makes a new revision
     Add {
@@ -70,9 +70,12 @@ pub struct Rules {
     scoring: Option<Scoring>,
 }
 
+/// Reads seconds, and gives milliseconds. JSON has no way to say a number that is not finite.
 pub fn seconds(typed: &str) -> Result<f64, &'static str> {
-    let seconds = typed.parse().ok().filter(|seconds: &f64| seconds.is_finite());
-    seconds.ok_or("give a number of seconds with no unit, such as 2 or 0.5")
+    let milliseconds = typed.parse().ok().map(|seconds: f64| seconds * 1000.0);
+    milliseconds
+        .filter(|ms| ms.is_finite())
+        .ok_or("give a number of seconds with no unit, such as 2 or 0.5")
 }
 
 fn mebibytes(typed: &str) -> Result<i64, &'static str> {
@@ -106,11 +109,11 @@ pub struct Settings {
 impl Rules {
     pub async fn send(&self, client: &Client) -> Result<api::Settings> {
         let mut settings =
-            api::Settings { time_limit: self.time_limit, ..api::Settings::default() };
+            api::Settings { time_limit_ms: self.time_limit, ..api::Settings::default() };
         if let Some(path) = &self.reference {
             settings.reference = Some(client.upload(path).await?);
         }
-        Ok(api::Settings { memory_limit: self.memory_limit, scoring: self.scoring, ..settings })
+        Ok(api::Settings { memory_limit_mib: self.memory_limit, scoring: self.scoring, ..settings })
     }
 }
 
@@ -134,7 +137,7 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
         Command::List => {
             global.print(&client.get::<Vec<_>>(&["problems"]).await?, |all| listing(all))
         }
-        Command::Show { slug, language } => {
+        Command::Show { slug, locale: language } => {
             let problem = client.get(&["problems", &slug]).await?;
             global.print(&problem, |problem| in_full(problem, language.as_deref()))
         }

@@ -9,7 +9,7 @@ use reqwest::Method;
 use super::output::{self, DIM, GOOD, paint, style_of};
 use super::problem::seconds;
 use super::{Client, Exit, Global, rejudge, render};
-use crate::model::api::{Caught, Problem, Status, Stress, StressAudit, Stressed, Submission};
+use crate::model::api::{Problem, Status, Stress, Stressed, Submission};
 use crate::model::{Verdict, refuse, text};
 
 /// How much of an input or an output is shown. `--json` has the rest.
@@ -45,11 +45,11 @@ pub struct Args {
     add: bool,
 }
 
-/// JSON has no way to say a number that is not finite.
 pub async fn run(args: Args, global: &Global) -> Result<Exit> {
     let Args { slug, file, submission, language, budget, seed, verdict, add } = args;
     let client = global.client()?;
-    let mut request = Stress { file: None, language, submission, budget, seed, verdict, add };
+    let mut request =
+        Stress { file: None, language, submission, budget_ms: budget, seed, verdict, add };
     if let Some(file) = &file {
         if !client.get::<Status>(&["status"]).await?.role.is_staff() {
             refuse!("{}", Stress::SUBMIT_FIRST);
@@ -78,36 +78,6 @@ pub async fn suggest(client: &Client, submission: &Submission) {
     }
 }
 
-/// What `judge problem audit --stress` found.
-pub fn audit_in_words(audit: &StressAudit, slug: &str) -> String {
-    let StressAudit { programs, tried, seed, tests, added } = audit;
-    if *programs == 0 {
-        return "There are no accepted submissions to search yet.".into();
-    }
-    let mut words = String::new();
-    for (number, test) in (1..).zip(tests) {
-        let caught = test.catches.iter().map(|Caught { submission, user, verdict }| {
-            format!("#{submission} by {} ({verdict})", text::one_line(user))
-        });
-        words += &excerpt(&format!("New test {number}"), &test.input);
-        words += &format!("It catches {}.\n\n", text::some_of(caught));
-    }
-    let (programs, tried) =
-        (text::count(*programs, "accepted program"), text::count(*tried, "input"));
-    words += &format!("Tried {programs} on {tried}, with --seed {seed}.\n");
-    let caught = text::count(tests.iter().map(|test| test.catches.len()).sum(), "submission");
-    let offered = text::count(tests.len(), "new test");
-    words
-        + &match (tests.len(), added.len()) {
-            (0, _) => paint(GOOD, "No counterexample found."),
-            (_, 0) => format!(
-                "{offered} would reject {caught}. To store what the search finds:\n  \
-                 judge problem audit {slug} --stress --seed {seed} --add"
-            ),
-            _ => format!("Stored {}.", text::some_of(added.iter().map(|test| &test.name))),
-        }
-}
-
 fn in_words(result: &Stressed) -> String {
     let Stressed { verdict: Some(verdict), input: Some(input), .. } = result else {
         return format!("{}\n{}", paint(GOOD, "No counterexample found."), effort(result));
@@ -119,7 +89,12 @@ fn in_words(result: &Stressed) -> String {
         words += &excerpt("Answer", &said(&result.answer));
         words += &excerpt("Output", &said(&result.output));
     }
-    if let Some(stderr) = result.stderr.as_ref().filter(|stderr| !stderr.is_empty()) {
+    if let Some(stderr) = result
+        .evidence
+        .as_ref()
+        .map(|evidence| &evidence.stderr)
+        .filter(|stderr| !stderr.is_empty())
+    {
         words += &excerpt("Standard error", stderr);
     }
     let title = paint(style_of(*verdict), format!("{verdict} {}", verdict.in_words()));
@@ -151,7 +126,7 @@ fn effort(result: &Stressed) -> String {
     )
 }
 
-fn excerpt(title: &str, content: &str) -> String {
+pub fn excerpt(title: &str, content: &str) -> String {
     let shown: Vec<_> = content.lines().take(LINES).map(|line| text::cut(line, WIDTH)).collect();
     let is_cut = !content.lines().eq(shown.iter().map(String::as_str));
     let remark = match (content.is_empty(), is_cut) {

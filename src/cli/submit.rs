@@ -37,9 +37,9 @@ pub struct Args {
 pub async fn run(args: Args, global: &Global) -> Result<Exit> {
     let client = global.client()?;
     let request = Submit {
-        samples: args.samples,
+        trial: args.samples,
         user: args.user,
-        at: args.at,
+        submitted_at: args.at,
         ..request_for(&args.file, args.language)
     };
     let sent = send(&client, &args.slug, &args.file, request).await?;

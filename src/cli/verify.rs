@@ -52,7 +52,7 @@ fn in_words(found: &Verification) -> String {
                     .into(),
                 example.cpu_ms.map(text::milliseconds).unwrap_or_default().into(),
                 if example.ok { Cell::styled(GOOD, "ok") } else { Cell::styled(BAD, "WRONG") },
-                grid::row(tests, &example.tests).into(),
+                grid::row(tests, &example.verdicts).into(),
             ]
         });
         words += &table(&["SOLUTION", "EXPECTED", "GOT", ">SCORE", ">TIME", "", "TESTS"], rows);

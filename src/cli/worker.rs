@@ -9,7 +9,7 @@ use reqwest::Method;
 use tokio::runtime::Handle;
 
 use super::output::{BOLD, paint};
-use super::serve::{Grading, start_logs, stop_signal, tell_systemd};
+use super::process::{Grading, start_logs, stop_signal, tell_systemd};
 use super::{Client, Exit, Global};
 use crate::cluster::{Daemon, Worker};
 use crate::config::Raw;

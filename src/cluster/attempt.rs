@@ -28,7 +28,10 @@ pub(super) struct Attempt {
     needs: Needs,
     /// Absent until its ticket is published.
     job: Option<Job>,
-    is_watched: bool,
+    /// A submission is, and a rejudge is not.
+    pub is_watched: bool,
+    /// Whether it is to stop, for the sake of one that is.
+    pub is_giving_way: bool,
     files: OnceLock<HashMap<Hash, Blob>>,
     holder: Option<Identity>,
     events: UnboundedSender<Event>,
@@ -54,11 +57,6 @@ impl Attempt {
         self.holder.as_ref().is_some_and(|(holder, _)| holder == user)
     }
 
-    /// A rejudge, which nobody watches, gives its slot to a submission.
-    pub fn gives_way(&self) -> bool {
-        !self.is_watched
-    }
-
     pub fn tell(&self, event: Event) {
         // Its seat takes it out of the list before it stops listening.
         let _ = self.events.send(event);
@@ -79,8 +77,10 @@ impl State {
 
 /// Why an attempt gave no judgement.
 pub enum Setback {
-    /// It was never begun, or was stopped on request. Nothing is wrong with the job.
-    Deferred,
+    /// No worker took its ticket.
+    Unclaimed,
+    /// It gave way to a submission.
+    Stopped,
     Lost {
         worker: String,
     },
@@ -93,6 +93,7 @@ pub enum Setback {
 /// Room for one job on some worker.
 pub struct Seat {
     desk: Arc<Desk>,
+    needs: Needs,
     attempt: String,
     events: UnboundedReceiver<Event>,
 }
@@ -113,12 +114,12 @@ impl Seat {
         watch: Option<&(dyn Fn(usize, Vec<Tested>) + Sync)>,
     ) -> Result<(Judgement, Venue), Setback> {
         let (desk, sent) = (self.desk.clone(), job.stripped());
-        let (needs, tests) = (Needs::of(&job.spec, &job.program), sent.spec.tests.len());
+        let tests = sent.spec.tests.len();
         if let Some(attempt) = desk.state.lock().attempts.get_mut(&self.attempt) {
             (attempt.job, attempt.is_watched) = (Some(sent), watch.is_some());
         }
         if let Err(error) =
-            desk.broker.publish(&desk.stream, &consumer_for(&needs), &self.attempt).await
+            desk.broker.publish(&desk.stream, &consumer_for(&self.needs), &self.attempt).await
         {
             // It may have got through all the same, so it is waited for as usual.
             debug!("could not publish a ticket: {error:#}");
@@ -126,7 +127,7 @@ impl Seat {
         }
         let Ok(Some(Event::Claimed(venue))) = timeout(UNCLAIMED, self.events.recv()).await else {
             desk.doubt_the_broker();
-            return Err(Setback::Deferred);
+            return Err(Setback::Unclaimed);
         };
         watch.inspect(|watch| watch(0, Vec::new()));
         let is_sound = |runs: &[Tested]| {
@@ -152,9 +153,10 @@ impl Seat {
             }
             Outcome::Graded(_) => "its runs are not of this job's tests".into(),
             Outcome::Failed(why) => text::cut(&why, 2000),
+            Outcome::Stopped(_) if watch.is_some() => "it stopped unasked".into(),
             Outcome::Stopped(runs) => {
                 job.known.extend(runs.into_iter().map(|run| (run.case, run)));
-                return Err(Setback::Deferred);
+                return Err(Setback::Stopped);
             }
         };
         Err(Setback::Failed { worker: venue.worker, why })
@@ -172,12 +174,13 @@ impl Desk {
             needs: needs.clone(),
             job: None,
             is_watched: false,
+            is_giving_way: false,
             files: OnceLock::new(),
             holder: None,
             events: sender,
         };
         state.attempts.insert(attempt.clone(), offer);
-        Some(Seat { desk: self.clone(), attempt, events })
+        Some(Seat { desk: self.clone(), needs: needs.clone(), attempt, events })
     }
 
     /// Gives an attempt to the first worker that asks for it.

@@ -55,12 +55,12 @@ impl Desk {
         let mut name = Digest::default();
         name.add(rustix::system::uname().nodename().to_bytes())
             .add(config.data_dir.as_os_str().as_encoded_bytes());
-        let time_factors =
-            config.languages.iter().map(|(code, language)| (code.clone(), language.time_factor()));
+        let languages =
+            config.languages.iter().map(|(code, language)| (code.clone(), language.fingerprint()));
         Ok(Arc::new(Self {
             broker: Broker::connect(nats).await?,
             stream: format!("judge-{}", &name.finish().to_string()[..12]),
-            standard: Standard { time_factors: time_factors.collect(), pace_us: pace::measure() },
+            standard: Standard { languages: languages.collect(), pace_us: pace::measure() },
             state: Mutex::default(),
             changes: watch::Sender::new(()),
             upkeep: Notify::new(),
@@ -71,22 +71,22 @@ impl Desk {
         self.changes.subscribe()
     }
 
-    /// Takes a worker's news. It is to give up its rejudges if `is_wanted` says, of what it can
-    /// grade, that a submission is waiting for it.
+    /// Takes a worker's news. `waiting_for` says how many submissions wait for one with its
+    /// languages, and rejudges are stopped to make room for those.
     pub fn check_in(
         &self,
         user: &str,
         said: CheckIn,
-        is_wanted: impl FnOnce(&BTreeSet<String>) -> bool,
+        waiting_for: impl FnOnce(&BTreeSet<String>) -> usize,
     ) -> Result<Orders> {
         let (identity, mut member) =
             ((user.to_owned(), said.instance.clone()), Member::of(user, &said, &self.standard));
-        let is_wanted = !said.headway.is_empty() && is_wanted(&member.languages);
+        let waiting = if said.headway.is_empty() { 0 } else { waiting_for(&member.languages) };
         let state = &mut *self.state.lock();
         if said.instance.len() > MAX_INSTANCE
             || state.members.len() >= MAX_WORKERS && !state.members.contains_key(&identity)
         {
-            refuse!(Busy: "a daemon takes {MAX_WORKERS} workers, with names of {MAX_INSTANCE} bytes");
+            refuse!(Conflict: "a daemon takes {MAX_WORKERS} workers, with names of {MAX_INSTANCE} bytes");
         }
         let old = state.members.remove(&identity);
         log_change(old.as_ref(), &member);
@@ -109,19 +109,31 @@ impl Desk {
             stop: Vec::new(),
         };
         let complaint = member.warnings.first().filter(|_| said.protocol != PROTOCOL).cloned();
+        let mut wanted = waiting.saturating_sub(
+            state.attempts.values().filter(|attempt| attempt.is_giving_way).count(),
+        );
+        for headway in said.headway {
+            match state
+                .attempts
+                .get_mut(&headway.attempt)
+                .filter(|attempt| attempt.is_held_by(&identity))
+            {
+                Some(attempt) => {
+                    if wanted > 0 && !attempt.is_watched && !attempt.is_giving_way {
+                        (attempt.is_giving_way, wanted) = (true, wanted - 1);
+                    }
+                    orders.stop.extend(attempt.is_giving_way.then(|| headway.attempt.clone()));
+                    attempt.tell(Event::Headway(headway));
+                }
+                None => {
+                    member.clearing += usize::from(headway.is_stopping);
+                    orders.stop.push(headway.attempt);
+                }
+            }
+        }
         state.members.insert(identity.clone(), member);
         if let Some(complaint) = complaint {
             refuse!(Conflict: "the daemon cannot use this worker: {complaint}");
-        }
-        for headway in said.headway {
-            let held = state
-                .attempts
-                .get(&headway.attempt)
-                .filter(|attempt| attempt.is_held_by(&identity));
-            if held.is_none_or(|attempt| is_wanted && attempt.gives_way()) {
-                orders.stop.push(headway.attempt.clone());
-            }
-            held.inspect(|attempt| attempt.tell(Event::Headway(headway)));
         }
         if said.leaving {
             state

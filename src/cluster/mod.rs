@@ -8,6 +8,7 @@
 mod attempt;
 mod broker;
 mod desk;
+mod folder;
 mod pace;
 mod roster;
 mod worker;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::SILENCE;
 use crate::model::api::{self, CheckIn, PROTOCOL};
-use crate::model::{BINARY, Needs, Venue, text};
+use crate::model::{BINARY, Hash, Needs, Venue, text};
 
 /// A worker that takes this many times as long as the daemon's host is reported.
 const MUCH_SLOWER: f64 = 1.5;
@@ -17,7 +17,7 @@ pub type Identity = (String, String);
 
 /// What the daemon's host is like, and so what a worker should be like.
 pub struct Standard {
-    pub time_factors: BTreeMap<String, f64>,
+    pub languages: BTreeMap<String, Hash>,
     pub pace_us: u64,
 }
 
@@ -26,6 +26,8 @@ pub struct Member {
     pub languages: BTreeSet<String>,
     pub slots: usize,
     pub running: usize,
+    /// Slots that are still busy with attempts that are over.
+    pub clearing: usize,
     pub last_heard: Instant,
     pub has_left: bool,
     is_ready: bool,
@@ -39,11 +41,11 @@ impl Member {
         if said.protocol != PROTOCOL {
             warnings.push(format!("it speaks protocol {}, and the daemon {PROTOCOL}; install the same version of judge on both", said.protocol));
         } else {
-            for (code, factor) in &standard.time_factors {
+            for (code, settings) in &standard.languages {
                 match said.languages.get(code) {
-                    Some(its) if its == factor => _ = languages.insert(code.clone()),
-                    Some(its) => warnings.push(format!("it gets no {code}, since its time_factor is {its} and the daemon's {factor}")),
-                    None => {}
+                    Some(its) if its == settings => _ = languages.insert(code.clone()),
+                    Some(_) => warnings.push(format!("it gets no {code}, since its [languages.{code}] in judge.toml is not the daemon's")),
+None => {}
                 }
             }
             match said.arch == std::env::consts::ARCH {
@@ -67,6 +69,7 @@ impl Member {
             languages,
             slots: if said.protocol == PROTOCOL { said.slots.min(MAX_SLOTS) } else { 0 },
             running: 0,
+            clearing: 0,
             last_heard: Instant::now(),
             has_left: said.leaving || said.protocol != PROTOCOL,
             is_ready: said.trouble.is_none(),
@@ -84,7 +87,7 @@ impl Member {
 
     pub fn free_slots(&self) -> usize {
         if self.is_ready && self.is_connected() {
-            self.slots.saturating_sub(self.running)
+            self.slots.saturating_sub(self.running + self.clearing)
         } else {
             0
         }

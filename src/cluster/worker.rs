@@ -1,9 +1,7 @@
 //! The worker's side: pull a ticket when a slot is free, claim its job, grade it, and report.
 
 use std::collections::HashMap;
-use std::fs::{DirBuilder, File};
-use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +13,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tracing::{Instrument, debug, error, info, info_span, warn};
 
 use super::broker::{Broker, Ticket};
-use super::{SILENCE, pace};
+use super::{SILENCE, folder, pace};
 use crate::config::{Config, Nats};
 use crate::grading::{Cache, Grader, Languages, Origin, Pool, Priority};
 use crate::model::api::{Assignment, CheckIn, Claim, Headway, Orders, Outcome, PROTOCOL};
@@ -25,6 +23,8 @@ use crate::sandbox::Host;
 /// How often it checks in while it holds a job. When idle, every fourth time is enough.
 const TICK: Duration = Duration::from_millis(250);
 const MOST_REST: Duration = Duration::from_secs(60);
+/// How many failed runs of a job keep their excerpts, so that any result fits in a request.
+const MOST_EVIDENCE: usize = 1000;
 
 /// How a worker reaches its daemon. A [`Refusal`] is the daemon's own answer.
 pub trait Daemon: Send + Sync + 'static {
@@ -48,6 +48,8 @@ pub struct Worker<D> {
     /// By attempt.
     held: Mutex<HashMap<String, Held>>,
     rest: Mutex<Option<Rest>>,
+    /// Since when it has found none of the consumers that the daemon names.
+    untapped_since: Mutex<Option<Instant>>,
     _folder: File,
 }
 
@@ -75,7 +77,7 @@ impl<D: Daemon> Worker<D> {
         daemon: D,
         files: Box<dyn Origin>,
     ) -> Result<Arc<Self>> {
-        let (folder, lock) = claim_folder(&config.data_dir)?;
+        let (folder, lock) = folder::claim(&config.data_dir)?;
         let host = Host::probe(&folder.join("scratch"), std::slice::from_ref(&config.data_dir));
         let host = Arc::new(host.map_err(Refusal::invalid)?);
         let cache = Arc::new(Cache::new(&folder.join("cache"), config.cache_bytes, files));
@@ -89,7 +91,7 @@ impl<D: Daemon> Worker<D> {
             slots: config.threads,
             arch: std::env::consts::ARCH.into(),
             languages: installed
-                .map(|(code, language)| (code.into(), language.time_factor()))
+                .map(|(code, language)| (code.into(), language.fingerprint()))
                 .collect(),
             layers: host.layers().into_iter().map(Into::into).collect(),
             pace_us: pace::measure(),
@@ -106,6 +108,7 @@ impl<D: Daemon> Worker<D> {
             about,
             held: Mutex::default(),
             rest: Mutex::default(),
+            untapped_since: Mutex::default(),
             _folder: lock,
         }))
     }
@@ -148,10 +151,19 @@ impl<D: Daemon> Worker<D> {
     pub async fn check_in(&self) -> Result<Orders> {
         let headway = |(attempt, held): (&String, &mut Held)| {
             let from = std::mem::replace(&mut held.sent, held.runs.len());
-            Headway { attempt: attempt.clone(), from, runs: held.runs[from..].to_vec() }
+            Headway {
+                attempt: attempt.clone(),
+                from,
+                runs: held.runs[from..].to_vec(),
+                is_stopping: held.must_stop,
+            }
         };
         let headway = self.held.lock().iter_mut().map(headway).collect();
-        let news = CheckIn { headway, trouble: self.trouble(), ..self.about.clone() };
+        let news = CheckIn {
+            headway,
+            trouble: self.trouble().or_else(|| self.missing_stream()),
+            ..self.about.clone()
+        };
         let orders = timeout(SILENCE / 2, self.daemon.check_in(&news)).await??;
         for attempt in &orders.stop {
             self.held.lock().entry(attempt.clone()).and_modify(|held| held.must_stop = true);
@@ -181,6 +193,12 @@ impl<D: Daemon> Worker<D> {
         }
     }
 
+    fn missing_stream(&self) -> Option<String> {
+        let is_lasting =
+            self.untapped_since.lock().is_some_and(|since| since.elapsed() > SILENCE / 2);
+        is_lasting.then(|| format!("it finds no jobs at {}; check that this is the daemon's broker, and its permissions", self.broker.place))
+    }
+
     async fn pull(self: Arc<Self>, stream: String, consumer: String) {
         loop {
             let pause = Instant::now() + TICK;
@@ -196,7 +214,10 @@ impl<D: Daemon> Worker<D> {
         if let Some(trouble) = self.trouble() {
             bail!(trouble);
         }
-        let tap = self.broker.tap(stream, consumer).await?;
+        let tap = self.broker.tap(stream, consumer).await;
+        let since = self.untapped_since.lock().unwrap_or_else(Instant::now);
+        *self.untapped_since.lock() = tap.is_err().then_some(since);
+        let tap = tap?;
         while self.trouble().is_none() {
             // The slot is not kept: tickets of any of its languages may be the first to come.
             drop(self.slots.acquire().await?);
@@ -246,7 +267,13 @@ impl<D: Daemon> Worker<D> {
                 |job: &mut Job| Outcome::Stopped(job.known.drain().map(|(_, run)| run).collect());
             Ok(judgement.map_or_else(|| stopped(&mut job), Outcome::Graded))
         });
-        graded.await.unwrap_or_else(|fault| Outcome::Failed(format!("{fault:#}")))
+        let mut outcome =
+            graded.await.unwrap_or_else(|fault| Outcome::Failed(format!("{fault:#}")));
+        if let Outcome::Graded(judgement) = &mut outcome {
+            let failed = judgement.runs.iter_mut().filter(|tested| tested.run.evidence.is_some());
+            failed.skip(MOST_EVIDENCE).for_each(|tested| tested.run.evidence = None);
+        }
+        outcome
     }
 
     async fn report(&self, attempt: &str, outcome: Outcome, slot: OwnedSemaphorePermit) {
@@ -259,15 +286,18 @@ impl<D: Daemon> Worker<D> {
             Outcome::Failed(why) => {
                 error!("giving up: {why}");
                 let mut rest = self.rest.lock();
-                let length =
-                    rest.as_ref().map_or(4 * TICK, |last| (last.length * 2).min(MOST_REST));
-                *rest = Some(Rest { length, until: Instant::now() + length, why: why.clone() });
+                // Jobs that fail together are one fault.
+                if rest.as_ref().is_none_or(|last| last.until < Instant::now()) {
+                    let length =
+                        rest.as_ref().map_or(4 * TICK, |last| (last.length * 2).min(MOST_REST));
+                    *rest = Some(Rest { length, until: Instant::now() + length, why: why.clone() });
+                }
             }
         }
         drop(slot);
         // The attempt stays held meanwhile, and a daemon that has given it up refuses the result.
         for _ in 0..10 {
-            match timeout(SILENCE * 8, self.daemon.finish(attempt, &outcome)).await {
+            match timeout(SILENCE * 2, self.daemon.finish(attempt, &outcome)).await {
                 Ok(Ok(())) => return,
                 Ok(Err(error)) if error.is::<Refusal>() => {
                     return warn!("its result was not wanted: {error:#}");
@@ -276,23 +306,4 @@ impl<D: Daemon> Worker<D> {
             }
         }
     }
-}
-
-/// The first folder that no other worker on this machine has. Its cache is kept between starts.
-fn claim_folder(data_dir: &Path) -> Result<(PathBuf, File)> {
-    let unusable = |error| {
-        Refusal::invalid(format!(
-            "cannot keep a cache in {} ({error}); choose another --data-dir",
-            data_dir.display()
-        ))
-    };
-    for number in 1..=1000 {
-        let folder = data_dir.join(format!("worker-{number}"));
-        DirBuilder::new().recursive(true).mode(0o700).create(&folder).map_err(unusable)?;
-        let lock = File::open(&folder).map_err(unusable)?;
-        if lock.try_lock().is_ok() {
-            return Ok((folder.canonicalize()?, lock));
-        }
-    }
-    bail!("cannot lock any folder in {}", data_dir.display())
 }

@@ -38,7 +38,7 @@ impl FromStr for Dialect {
             "2023-07" | "2023-07-draft" => Ok(Self::Draft),
             "2025-09" => Ok(Self::Modern),
             _ => refuse!(
-                "the format version `{}` is not supported; use legacy or 2025-09",
+                "the format version `{}` is not supported; use legacy, 2023-07-draft or 2025-09",
                 text::cut(name, 40)
             ),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{BINARY, Limits, Refusal, refuse};
+use super::{BINARY, Blob, Hash, Limits, Refusal, refuse};
 
 /// The language of a problem's own program that is built and run by its `build` and `run` scripts.
 pub const SCRIPT: &str = "script";
@@ -83,13 +83,16 @@ impl Language {
         Ok(language)
     }
 
-    pub fn time_factor(&self) -> f64 {
-        self.time_factor.unwrap_or(1.0)
+    /// Names all its settings that can change a verdict. Where its tools are is not among them.
+    pub fn fingerprint(&self) -> Hash {
+        let building = (&self.compile, &self.compile_env, &self.choices, &self.retries);
+        let running = (&self.run, &self.run_env, self.runtime_mib, self.time_factor.unwrap_or(1.0));
+        Blob::of(serde_json::json!((building, running)).to_string().as_bytes()).hash
     }
 
     /// The limits that its programs get on a problem that has `limits`.
     pub fn scale(&self, limits: Limits) -> Limits {
-        let time_ms = f64::from(limits.time_ms) * self.time_factor();
+        let time_ms = f64::from(limits.time_ms) * self.time_factor.unwrap_or(1.0);
         Limits { time_ms: (time_ms.round() as u32).max(1), ..limits }
     }
 

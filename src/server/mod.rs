@@ -4,6 +4,7 @@ mod connection;
 mod course;
 mod error;
 mod extract;
+mod files;
 mod listen;
 mod openapi;
 mod operating;

@@ -1,32 +1,18 @@
-//! `/problems`, and `/files`, where the parts of a problem come and go.
+//! `/problems`.
 
 use axum::Json;
-use axum::body::Body;
 use axum::extract::State;
 use axum::http::HeaderMap;
 
 use super::Shared;
 use super::error::Result;
-use super::extract::{self, Given, Path, Query};
-use super::respond::{Download, Reported, reported};
+use super::extract::{Given, Path, Query};
+use super::respond::{Reported, reported};
 use crate::model::api::{
     AddProblem, Audit, Export, ExportQuery, Preview, Problem, Settings, StartAudit, Verification,
     Verify,
 };
-use crate::model::{Blob, Hash};
 use crate::service::{Caller, Instructor, Staff};
-
-pub async fn upload(State(service): Shared, by: Staff, body: Body) -> Result<Json<Blob>> {
-    Ok(Json(service.upload(&by, extract::file(body)).await?))
-}
-
-pub async fn download(
-    State(service): Shared,
-    by: Staff,
-    Path(hash): Path<Hash>,
-) -> Result<Download> {
-    Ok(Download(service.file(&by, hash).await?))
-}
 
 pub async fn list(State(service): Shared, by: Caller) -> Result<Json<Vec<Problem>>> {
     Ok(Json(service.problems(&by).await?))

@@ -1,7 +1,7 @@
 //! Every route. Who may call it, what it takes and what it gives are in its handler's signature.
 
 use super::table::Table;
-use super::{course, operating, problems, rejudges, stress, submissions, tests, workers};
+use super::{course, files, operating, problems, rejudges, stress, submissions, tests, workers};
 
 pub fn all() -> Table {
     Table::default()
@@ -10,8 +10,8 @@ pub fn all() -> Table {
         .get("/api/v1/openapi.json", operating::openapi, "Describe the API")
         .get("/api/v1/status", operating::status, "Say how busy the judge is")
         .get("/api/v1/backup", operating::backup, "Copy the whole database")
-        .post("/api/v1/files", problems::upload, "Send a file for a later request to name")
-        .get("/api/v1/files/{hash}", problems::download, "Fetch a file")
+        .post("/api/v1/files", files::upload, "Send a file for a later request to name")
+        .get("/api/v1/files/{hash}", files::download, "Fetch a file")
         .get("/api/v1/problems", problems::list, "List the problems")
         .post("/api/v1/problems", problems::add, "Add a problem, or a revision of one")
         .get("/api/v1/problems/{slug}", problems::show, "Read a problem")

@@ -81,7 +81,7 @@ impl Service {
         let wrong: Vec<_> = wrong.map(|(origin, trial)| audited(origin, trial, &spec)).collect();
         let tests = spec.tests.iter().enumerate().map(|(position, test)| {
             let rejected = wrong.iter().filter(|solution| {
-                solution.tests[position].is_some_and(|verdict| verdict != Verdict::Ac)
+                solution.verdicts[position].is_some_and(|verdict| verdict != Verdict::Ac)
             });
             AuditedTest {
                 name: test.name.clone(),
@@ -226,18 +226,18 @@ fn passes(trial: &Trial) -> bool {
 }
 
 fn audited(origin: &Origin, trial: &Trial, spec: &Spec) -> AuditedSolution {
-    let tests: Vec<_> =
+    let verdicts: Vec<_> =
         spec.tests.iter().map(|test| Some(trial.runs.get(&spec.case(test))?.verdict)).collect();
     let failed = spec
         .tests
         .iter()
-        .zip(&tests)
+        .zip(&verdicts)
         .filter(|(_, verdict)| verdict.is_some_and(|verdict| verdict != Verdict::Ac));
     AuditedSolution {
         name: origin.name.clone(),
         submission: origin.submission,
         rejected_by: failed.map(|(test, _)| test.name.clone()).collect(),
-        tests,
+        verdicts,
     }
 }
 

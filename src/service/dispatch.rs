@@ -49,7 +49,10 @@ impl Service {
                 && let Some(seated) =
                     self.queue.claim(|demand| match local.take_if(|_| demand.is_local) {
                         Some(slot) => Some(Seat::Local(slot)),
-                        None => desk?.reserve(&demand.needs).map(Seat::Remote),
+                        None => desk
+                            .filter(|_| demand.is_remote)?
+                            .reserve(&demand.needs)
+                            .map(Seat::Remote),
                     })
             {
                 return seated;
@@ -63,7 +66,7 @@ impl Service {
     }
 
     async fn see_through(self: &Arc<Self>, pending: Arc<Pending>, seat: Seat) {
-        let (row, mut job) = persist(|| async {
+        let (row, job) = persist(|| async {
             let row = self.submission(pending.id).await?;
             let job = self.job_for(&row).await?;
             Ok((row, job))
@@ -74,19 +77,11 @@ impl Service {
             Seat::Local(_slot) => {
                 self.grade(job, &pending).await.map(|judgement| (judgement, self.venue()))
             }
-            Seat::Remote(seat) => {
-                let spec = job.spec.clone();
-                let watch = |from, runs| self.queue.advance(&pending, &spec, from, runs);
-                match seat.grade(&mut job, Some(&watch)).await {
-                    Ok(graded) => Ok(graded),
-                    Err(setback) => {
-                        let verdict =
-                            self.weigh(setback, &mut pending.setbacks.lock(), &pending.demand);
-                        let Err(fault) = verdict else { return self.queue.put_back(pending) };
-                        Err(fault)
-                    }
-                }
-            }
+            Seat::Remote(seat) => match self.grade_elsewhere(job, &pending, seat).await.transpose()
+            {
+                Some(graded) => graded,
+                None => return,
+            },
         };
         let (judgement, venue) = match graded {
             Ok(graded) => graded,

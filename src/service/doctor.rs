@@ -22,7 +22,7 @@ pub fn diagnose(config: &Config) -> Result<Diagnosis> {
     };
     let layers = findings.iter().cloned().map(|Finding { layer, holds, detail, fix }| Layer {
         name: layer.into(),
-        holds,
+        ok: holds,
         detail,
         fix,
     });

@@ -14,10 +14,10 @@ use crate::store::Availability;
 impl Service {
     /// Applies those of `settings` that belong to a revision.
     pub(super) async fn apply(&self, settings: Settings, spec: &mut Spec) -> Result<()> {
-        if let Some(seconds) = settings.time_limit {
-            (spec.limits.time_ms, spec.edits.time_limit) = (limits::time_ms(seconds)?, true);
+        if let Some(ms) = settings.time_limit_ms {
+            (spec.limits.time_ms, spec.edits.time_limit) = (limits::time_ms(ms / 1000.0)?, true);
         }
-        if let Some(mib) = settings.memory_limit {
+        if let Some(mib) = settings.memory_limit_mib {
             (spec.limits.memory_mib, spec.edits.memory_limit) = (limits::memory_mib(mib)?, true);
         }
         if let Some(scoring) = settings.scoring {

@@ -36,7 +36,7 @@ pub struct Pending {
     pub id: i64,
     user: i64,
     pub demand: Demand,
-    pub setbacks: Mutex<Setbacks>,
+    pub setbacks: Setbacks,
     pub queued_at: Instant,
     /// Absent until a worker begins.
     pub progress: Mutex<Option<Progress>>,
@@ -49,6 +49,7 @@ pub struct Pending {
 pub struct Demand {
     pub needs: Needs,
     pub is_local: bool,
+    pub is_remote: bool,
 }
 
 #[derive(Clone)]
@@ -63,7 +64,7 @@ impl Queue {
             id,
             user,
             demand,
-            setbacks: Mutex::default(),
+            setbacks: Setbacks::default(),
             queued_at: Instant::now(),
             progress: Mutex::default(),
             done: Default::default(),
@@ -103,13 +104,25 @@ impl Queue {
     }
 
     /// Makes one that came to nothing the next in turn.
-    pub fn put_back(&self, claimed: Arc<Pending>) {
-        if claimed.progress.lock().take().is_some() {
-            self.count(&claimed, 1);
+    pub fn put_back(&self, claimed: &Pending, demand: Demand, setbacks: Setbacks) {
+        if claimed.progress.lock().is_none() {
+            self.count(claimed, -1);
         }
+        let Pending { id, user, queued_at, .. } = *claimed;
+        let again = Arc::new(Pending {
+            id,
+            user,
+            queued_at,
+            demand,
+            setbacks,
+            progress: Mutex::default(),
+            done: claimed.done.clone(),
+        });
+        self.count(&again, 1);
         let mut state = self.state.lock();
-        state.last_turn.remove(&claimed.user);
-        state.lines.entry(claimed.user).or_default().push_front(claimed);
+        state.pending.insert(id, again.clone());
+        state.last_turn.remove(&user);
+        state.lines.entry(user).or_default().push_front(again);
         self.arrival.notify_one();
     }
 

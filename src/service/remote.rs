@@ -1,12 +1,15 @@
 //! Workers on other machines: what they may ask, which jobs go to them, and when to give one up.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
+use tokio::time::timeout;
 use tracing::warn;
 
-use super::queue::Demand;
+use super::queue::{Demand, Pending};
 use super::{Machine, Service};
 use crate::cluster::{Desk, Seat, Setback};
 use crate::grading::assess_known;
@@ -16,19 +19,25 @@ use crate::model::{Hash, Job, Judgement, Needs, Program, Spec, Venue, refuse, te
 /// A job is given up after this many faults, once no machine is left that has not failed on it.
 const FAULTS: usize = 3;
 /// A worker is seldom lost through the fault of its job, so a job may outlast several.
-const MOST_SETBACKS: usize = 10;
+const LOSSES: usize = 10;
+/// How long a rejudge waits for a language that none of the machines at work has.
+const UNSERVED: Duration = Duration::from_secs(60);
 
 /// What has gone wrong with one job so far.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Setbacks {
-    count: usize,
-    failed_on: Vec<String>,
+    losses: usize,
+    faults: usize,
+    failed_on: BTreeSet<String>,
 }
 
 impl Service {
     pub fn check_in(&self, by: &Machine, news: CheckIn) -> Result<Orders> {
         self.desk()?.check_in(&by.profile.name, news, |languages| {
-            self.queue.find_demand(|demand| demand.needs.0.is_subset(languages)).is_some()
+            let fitting = self
+                .queue
+                .find_demand(|demand| demand.is_remote && demand.needs.0.is_subset(languages));
+            fitting.map_or(0, |_| self.queue.counts().0)
         })
     }
 
@@ -58,38 +67,63 @@ impl Service {
     pub(super) async fn demand_of(&self, spec: &Spec, program: &Program) -> Result<Demand> {
         let (needs, languages) = (Needs::of(spec, program), self.languages.clone());
         if self.desk.is_none() || self.config.workers == 0 {
-            return Ok(Demand { needs, is_local: self.desk.is_none() });
+            return Ok(Demand {
+                needs,
+                is_local: self.desk.is_none(),
+                is_remote: self.desk.is_some(),
+            });
         }
         self.with_cache(move |_| {
             let is_local = needs.0.iter().all(|code| languages.check_available(code).is_ok());
-            Ok(Demand { needs, is_local })
+            Ok(Demand { needs, is_local, is_remote: true })
         })
         .await
     }
 
-    /// Fails if the job should not be tried again.
-    pub(super) fn weigh(
+    /// Gives nothing if the submission has gone back to the queue.
+    pub(super) async fn grade_elsewhere(
         &self,
-        setback: Setback,
-        past: &mut Setbacks,
-        demand: &Demand,
-    ) -> Result<()> {
-        let cause = match setback {
-            Setback::Deferred => return Ok(()),
-            Setback::Lost { worker } => format!("the worker {worker} was lost"),
+        mut job: Job,
+        pending: &Pending,
+        seat: Seat,
+    ) -> Result<Option<(Judgement, Venue)>> {
+        let (spec, mut demand, mut setbacks) =
+            (job.spec.clone(), pending.demand.clone(), pending.setbacks.clone());
+        if demand.needs == Needs::of(&spec, &job.program) {
+            let watch = |from, runs| self.queue.advance(pending, &spec, from, runs);
+            match seat.grade(&mut job, Some(&watch)).await {
+                Ok(graded) => return Ok(Some(graded)),
+                Err(setback) => self.weigh(setback, &mut setbacks, &mut demand)?,
+            }
+        } else {
+            // Its problem got another checker while it waited.
+            demand = self.demand_of(&spec, &job.program).await?;
+        }
+        self.queue.put_back(pending, demand, setbacks);
+        Ok(None)
+    }
+
+    /// Fails if the job should not be tried again. One that went wrong elsewhere stays here if it can.
+    fn weigh(&self, setback: Setback, past: &mut Setbacks, demand: &mut Demand) -> Result<()> {
+        let (cause, has_hope) = match setback {
+            Setback::Stopped => return Ok(()),
+            Setback::Unclaimed => ("no worker took it".into(), true),
+            Setback::Lost { worker } => {
+                past.losses += 1;
+                (format!("the worker {worker} was lost"), past.losses < LOSSES)
+            }
             Setback::Failed { worker, why } => {
-                past.failed_on.push(worker.clone());
-                format!("on {worker}: {why}")
+                past.faults += 1;
+                past.failed_on.insert(worker.clone());
+                let is_untried = |worker: &String| !past.failed_on.contains(worker);
+                (
+                    format!("on {worker}: {why}"),
+                    past.faults < FAULTS || self.desk()?.able(&demand.needs).iter().any(is_untried),
+                )
             }
         };
-        past.count += 1;
-        let is_untried = |worker: &String| !past.failed_on.contains(worker);
-        let has_hope = past.failed_on.len() < FAULTS
-            || demand.is_local
-            || self.desk()?.able(&demand.needs).iter().any(is_untried);
-        if !has_hope || past.count >= MOST_SETBACKS {
-            bail!(cause);
-        }
+        demand.is_remote = !demand.is_local;
+        ensure!(has_hope, cause);
         warn!("trying again: {}", text::one_line(&cause));
         Ok(())
     }
@@ -100,36 +134,45 @@ impl Service {
         if let Some(judgement) = assess_known(&job.spec, job.samples_only, &job.known) {
             return Ok((judgement, self.venue()));
         }
-        let (demand, mut setbacks) =
+        let (mut demand, mut setbacks) =
             (self.demand_of(&job.spec, &job.program).await?, Setbacks::default());
         loop {
             let seat = tokio::select! {
                 biased;
                 _turn = self.rejudges.local_turns.acquire(), if demand.is_local => return self.regrade_here(job).await,
-                seat = self.spare_seat(desk, &demand.needs) => seat?,
+                seat = self.spare_seat(desk, &demand), if demand.is_remote => seat?,
             };
             match seat.grade(&mut job, None).await {
                 Ok(graded) => return Ok(graded),
-                Err(setback) => self.weigh(setback, &mut setbacks, &demand)?,
+                Err(setback) => self.weigh(setback, &mut setbacks, &mut demand)?,
             }
         }
     }
 
-    async fn spare_seat(&self, desk: &Arc<Desk>, needs: &Needs) -> Result<Seat> {
+    async fn spare_seat(&self, desk: &Arc<Desk>, demand: &Demand) -> Result<Seat> {
+        let (needs, mut hopeful_at) = (&demand.needs, Instant::now());
         let (mut changes, mut first_in_line) = (desk.changes(), None);
         loop {
+            let is_unserved = desk.able(needs).is_empty();
+            if !is_unserved || demand.is_local || self.capacity() == 0 {
+                hopeful_at = Instant::now();
+            }
+            ensure!(hopeful_at.elapsed() < UNSERVED, "no machine has {}", text::some_of(&needs.0));
             // A job that no worker could grade must not hold up those behind it.
-            if desk.able(needs).is_empty() {
+            if is_unserved {
                 first_in_line = None;
             } else if first_in_line.is_none() {
                 first_in_line = Some(self.rejudges.line.lock().await);
                 continue;
-            } else if self.queue.find_demand(|demand| desk.has_room(&demand.needs)).is_none()
+            } else if self
+                .queue
+                .find_demand(|other| other.is_remote && desk.has_room(&other.needs))
+                .is_none()
                 && let Some(seat) = desk.reserve(needs)
             {
                 return Ok(seat);
             }
-            changes.changed().await?;
+            let _ = timeout(UNSERVED / 4, changes.changed()).await;
         }
     }
 
@@ -145,6 +188,9 @@ impl Service {
                 text::some_of(&needs.0)
             )
         });
+        let idle = (self.capacity() == 0)
+            .then(|| "no worker is connected, so nothing is graded; start `judge worker`".into());
+        let stranded = stranded.or(idle);
         desk.trouble().into_iter().chain(stranded).collect()
     }
 }

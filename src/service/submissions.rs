@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::files::Body;
 use super::throttle::Pass;
-use super::{Caller, Instructor, Service, Staff};
+use super::{Caller, Service, Staff};
 use crate::grading::Lease;
 use crate::model::{Blob, Program, Test, api, names, refuse};
 use crate::store::{Deed, Filter, NewSubmission, SubmissionRow};
@@ -54,7 +54,7 @@ impl Service {
         if spec.tests.is_empty() {
             refuse!(Conflict: "{slug} has no tests yet; an instructor adds them with `judge test add`");
         }
-        if request.samples && !spec.tests.iter().any(Test::is_sample) {
+        if request.trial && !spec.tests.iter().any(Test::is_sample) {
             refuse!("{slug} has no samples to try; submit without --samples");
         }
         let file_name = names::file_name(&request.file_name).to_owned();
@@ -63,7 +63,7 @@ impl Service {
         }
         let Received { file, _held } = arrival.await?;
         // Only now, or an upload that was begun early and held open would count as on time.
-        let submitted_at = request.at.unwrap_or_else(Timestamp::now);
+        let submitted_at = request.submitted_at.unwrap_or_else(Timestamp::now);
         let stated = request.language.as_deref().unwrap_or_default();
         let program = self.admit(Program::single(&file_name, stated, file), spec.clone()).await?;
         let demand = self.demand_of(&spec, &program).await?;
@@ -75,7 +75,7 @@ impl Service {
             file_name,
             file,
             language: program.language,
-            trial: request.samples,
+            trial: request.trial,
             request_id: request.request_id,
         };
 
@@ -99,17 +99,17 @@ impl Service {
         request: &api::Submit,
     ) -> Result<(i64, Option<Deed>)> {
         let Some(name) = &request.user else {
-            if request.at.is_some() {
+            if request.submitted_at.is_some() {
                 refuse!("--at goes with --as, for a file that was collected elsewhere");
             }
             return Ok((caller.id, None));
         };
-        let by = Instructor::try_from((**caller).clone())?;
-        if request.at.is_some_and(|at| at > Timestamp::now()) {
+        let by = caller.as_instructor()?;
+        if request.submitted_at.is_some_and(|at| at > Timestamp::now()) {
             refuse!("--at is in the future; give the time at which the file was handed in");
         }
         let user = self.find_user(name).await?;
-        let when = request.at.map(|at| format!(", dated {at}")).unwrap_or_default();
+        let when = request.submitted_at.map(|at| format!(", dated {at}")).unwrap_or_default();
         let detail =
             format!("{} for {}{when}", names::file_name(&request.file_name), user.profile.name);
         Ok((user.id, Some(by.did("submit --as", slug, detail))))

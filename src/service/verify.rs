@@ -140,7 +140,7 @@ fn judged(unjudged: Verified, example: &Example, spec: &Spec, trial: &Trial) -> 
             .chain([judgement.message.clone()])
             .collect::<Vec<_>>()
             .join("; "),
-        tests: runs.iter().map(|run| run.map(|run| run.verdict)).collect(),
+        verdicts: runs.iter().map(|run| run.map(|run| run.verdict)).collect(),
         ..unjudged
     }
 }

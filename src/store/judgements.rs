@@ -141,7 +141,7 @@ pub(super) async fn add_judgements(
     });
     let query = sqlx::query(
         "INSERT INTO judgements (submission_id, revision, judged_at, verdict, score, cpu_us,
-             memory_kib, message, groups, layers, runs, for_student, worker)
+             memory_kib, message, groups, layers, runs, student_message, worker)
          SELECT value ->> 0, value ->> 1, unixepoch(), value ->> '$[2][0]', value ->> '$[2][1]',
              value ->> '$[2][2]', value ->> '$[2][3]', value ->> 3, value -> 4, value ->> 5, value -> 6,
              value ->> 7, value ->> 8
@@ -168,7 +168,7 @@ fn judgement(row: &SqliteRow) -> Result<JudgementRow> {
         cpu_us: row.try_get("cpu_us")?,
         memory_kib: row.try_get("memory_kib")?,
         message: row.try_get("message")?,
-        student_message: row.try_get("for_student")?,
+        student_message: row.try_get("student_message")?,
         groups: serde_json::from_str(row.try_get("groups")?)?,
         venue: Venue {
             worker: row.try_get("worker")?,

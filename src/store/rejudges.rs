@@ -43,7 +43,7 @@ impl Store {
     ) -> Result<i64> {
         let mut transaction = self.begin().await?;
         let added = sqlx::query(
-            "INSERT INTO rejudges (problem_id, dry_run, afresh, state) VALUES (?, ?, ?, 'running')",
+            "INSERT INTO rejudges (problem_id, dry_run, is_full, state) VALUES (?, ?, ?, 'running')",
         );
         let added =
             added.bind(problem).bind(request.dry_run).bind(request.full).execute(&mut *transaction);
@@ -60,7 +60,7 @@ impl Store {
     /// Oldest first.
     pub async fn running_rejudges(&self) -> Result<Vec<RejudgeRow>> {
         let query = sqlx::query_as(
-            "SELECT r.id, p.slug, r.dry_run, r.afresh FROM rejudges r
+            "SELECT r.id, p.slug, r.dry_run, r.is_full FROM rejudges r
              JOIN problems p ON p.id = r.problem_id WHERE r.state = 'running' ORDER BY r.id",
         );
         let rows = query.fetch_all(&self.readers).await?.into_iter();
@@ -155,7 +155,7 @@ impl Store {
                 _ => RejudgeState::Done,
             },
             dry_run: row.try_get("dry_run")?,
-            full: row.try_get("afresh")?,
+            full: row.try_get("is_full")?,
             done: count("done")?,
             total: count("total")?,
             submission_count: count("graded")?,

@@ -103,7 +103,7 @@ fn every_error_is_a_problem_document_and_changes_nothing() {
         ("POST /api/v1/problems/sum/submissions", "", 400),
         ("POST /api/v1/problems/sum/submissions?file_name=a&time_limit=9", "", 400),
         ("PATCH /api/v1/problems/sum", "{", 400),
-        ("PATCH /api/v1/problems/sum", r#"{"time_limit": -1}"#, 400),
+        ("PATCH /api/v1/problems/sum", r#"{"time_limit_ms": -1}"#, 400),
         ("PATCH /api/v1/problems/sum", r#"{"time_limits": 2}"#, 422),
         ("POST /api/v1/problems/sum/tests", "{}", 400),
         ("POST /api/v1/problems/sum/tests", &deep, 400),

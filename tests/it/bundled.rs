@@ -68,10 +68,10 @@ fn a_statement_comes_in_english_and_chinese_with_its_limits_and_sample() {
     let judge = Judge::start();
     let english = ["Snake", "1 s", "256 MiB", "snake.in", "fewest steps", "5 6 4"];
     judge.run("problem show snake").ok().prints(&english);
-    judge.run("problem show snake --language zh").ok().prints(&["蛇头"]);
+    judge.run("problem show snake --locale zh").ok().prints(&["蛇头"]);
     Outcome::of(judge.command(["problem", "show", "snake"]).env("LANG", "zh_CN.UTF-8"))
         .prints(&["蛇头"]);
-    judge.run("problem show flood --language fr").ok().notes(&["en, zh"]).prints(&["Input"]);
+    judge.run("problem show flood --locale fr").ok().notes(&["en, zh"]).prints(&["Input"]);
 }
 
 /// Each solution in the package gets the verdict that its folder names.

@@ -120,7 +120,7 @@ fn hundreds_of_new_programs_all_start() {
             scope.spawn(move || {
                 for number in 0..EACH {
                     let distinct = [program, format!("{sender} {number}").as_bytes()].concat();
-                    let route = "POST /api/v1/problems/sum/submissions?file_name=a&samples=true";
+                    let route = "POST /api/v1/problems/sum/submissions?file_name=a&trial=true";
                     assert_eq!(judge.http(route, &[], distinct).status, 201);
                 }
             });

@@ -97,7 +97,7 @@ fn csv_has_the_fields_of_the_json_and_is_not_cut_to_a_page() {
 fn a_files_name_stays_text_in_a_terminal_and_a_spreadsheet() {
     let judge = Judge::with_sum();
     let names =
-        ["=1+1", "@a,\"b\"", "x\x1b[2J\r\ny", "\u{202e}蛇&samples=true#%00", "'; DROP TABLE x"];
+        ["=1+1", "@a,\"b\"", "x\x1b[2J\r\ny", "\u{202e}蛇&trial=true#%00", "'; DROP TABLE x"];
     for name in names {
         let submission = judge.submit("sum", judge.copy(name, sum()));
         assert_fields(&submission, json!({"file_name": name, "trial": false}));

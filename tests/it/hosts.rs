@@ -25,7 +25,7 @@ fn diagnose(judge: &Judge, things: &[&str]) -> Outcome {
 
 fn holding(diagnosis: &Value) -> Vec<&str> {
     let layers = diagnosis["layers"].as_array().unwrap().iter();
-    layers.filter(|layer| layer["holds"] == true).map(|it| it["name"].as_str().unwrap()).collect()
+    layers.filter(|layer| layer["ok"] == true).map(|it| it["name"].as_str().unwrap()).collect()
 }
 
 #[test]

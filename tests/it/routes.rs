@@ -51,7 +51,7 @@ fn rules(judge: &Judge) -> Vec<(&'static [&'static str], String, Body)> {
         (
             INSTRUCTOR,
             "PATCH problems/other?dry_run=false",
-            Json(json!({"due_at": null, "time_limit": 2})),
+            Json(json!({"due_at": null, "time_limit_ms": 2000})),
         ),
         (INSTRUCTOR, "DELETE problems/other", Empty),
         (STAFF, "GET problems/sum/export?dialect=legacy", Empty),
@@ -66,7 +66,7 @@ fn rules(judge: &Judge) -> Vec<(&'static [&'static str], String, Body)> {
         (PEOPLE, "GET submissions?problem=snake&limit=5", Empty),
         (PEOPLE, "GET submissions/1?wait_ms=30000", Empty),
         (PEOPLE, "GET submissions/1/file", Empty),
-        (PEOPLE, "POST problems/snake/stress", Json(json!({"submission": 1, "budget": 1}))),
+        (PEOPLE, "POST problems/snake/stress", Json(json!({"submission": 1, "budget_ms": 1000}))),
         (STAFF, "GET problems/sum/staleness", Empty),
         (INSTRUCTOR, "POST problems/sum/rejudges", Json(json!({"full": true}))),
         (STAFF, "GET rejudges/1?wait_ms=30000", Empty),

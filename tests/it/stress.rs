@@ -294,7 +294,7 @@ fn the_audit_offers_one_test_for_mistakes_that_one_input_shows() {
     }
     let line = "problem audit total --stress --seed 1 --budget 8";
     let search = &judge.run(&format!("{line} --json")).exits(1).json()["stress"];
-    assert_fields(search, json!({"programs": 3, "added": []}));
+    assert_fields(search, json!({"program_count": 3, "added": []}));
     let [test] = search["tests"].as_array().unwrap().as_slice() else { panic!("{search:#}") };
     assert_eq!(column(&test["catches"], "submission"), ["1", "4", "3"]);
 

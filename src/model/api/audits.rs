@@ -13,8 +13,7 @@ use crate::model::Verdict;
 pub struct StartAudit {
     /// Whether to search for inputs that accepted submissions fail. The rest is for that search.
     pub stress: bool,
-    /// In seconds.
-    pub budget: Option<f64>,
+    pub budget_ms: Option<f64>,
     pub seed: Option<u64>,
     pub add: bool,
 }
@@ -66,7 +65,7 @@ pub struct AuditedSolution {
     pub submission: Option<i64>,
     pub rejected_by: Vec<String>,
     /// Its verdict on each test.
-    pub tests: Vec<Option<Verdict>>,
+    pub verdicts: Vec<Option<Verdict>>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

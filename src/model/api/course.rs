@@ -70,6 +70,7 @@ impl FromStr for Feedback {
 #[serde(deny_unknown_fields)]
 pub struct Extend {
     /// `null` takes the extension back.
+    #[serde(deserialize_with = "Option::deserialize")]
     #[schemars(with = "Option<Time>")]
     pub due_at: Option<Timestamp>,
 }
@@ -96,6 +97,7 @@ impl Extension {
 #[serde(deny_unknown_fields)]
 pub struct SetOverride {
     /// `null` clears it.
+    #[serde(deserialize_with = "Option::deserialize")]
     pub score: Option<Score>,
     pub reason: String,
 }
@@ -171,7 +173,7 @@ pub struct LogEntry {
     #[schemars(with = "Time")]
     pub at: Timestamp,
     pub user: String,
-    /// The command that does it, such as `test add`.
+    /// Named after a command that does it, such as `test add`.
     pub action: String,
     /// The problem or user that it was done to.
     pub subject: String,

@@ -69,7 +69,7 @@ pub struct LanguageCheck {
 #[derive(Debug, Serialize)]
 pub struct Layer {
     pub name: String,
-    pub holds: bool,
+    pub ok: bool,
     pub detail: String,
     pub fix: Option<String>,
 }

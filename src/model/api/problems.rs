@@ -137,10 +137,8 @@ impl Source {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// In seconds.
-    pub time_limit: Option<f64>,
-    /// In MiB.
-    pub memory_limit: Option<i64>,
+    pub time_limit_ms: Option<f64>,
+    pub memory_limit_mib: Option<i64>,
     pub reference: Option<Upload>,
     pub scoring: Option<Scoring>,
     pub student_stress: Option<bool>,
@@ -230,13 +228,22 @@ pub struct Verified {
     pub cpu_ms: Option<f64>,
     pub message: String,
     /// Its verdict on each test, if it was run there.
-    pub tests: Vec<Option<Verdict>>,
+    pub verdicts: Vec<Option<Verdict>>,
 }
 
 impl Verified {
     pub fn new(path: String, expected: String) -> Self {
-        let (message, tests) = Default::default();
-        Self { path, expected, verdict: None, ok: true, score: None, cpu_ms: None, message, tests }
+        let (message, verdicts) = Default::default();
+        Self {
+            path,
+            expected,
+            verdict: None,
+            ok: true,
+            score: None,
+            cpu_ms: None,
+            message,
+            verdicts,
+        }
     }
 }
 

@@ -14,8 +14,7 @@ pub struct Stress {
     /// The file's. When absent, it is told from the file.
     pub language: Option<String>,
     pub submission: Option<i64>,
-    /// In seconds.
-    pub budget: Option<f64>,
+    pub budget_ms: Option<f64>,
     pub seed: Option<u64>,
     /// When absent, any failure will do.
     pub verdict: Option<Verdict>,
@@ -38,7 +37,7 @@ pub struct Stressed {
     pub input: Option<String>,
     pub answer: Option<String>,
     pub output: Option<String>,
-    pub stderr: Option<String>,
+
     pub evidence: Option<Box<Evidence>>,
     pub message: Option<String>,
     /// The generator's call or the stored test that the input was shrunk from.
@@ -56,7 +55,7 @@ pub struct Stressed {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct StressAudit {
     /// How many different files were tried.
-    pub programs: usize,
+    pub program_count: usize,
     pub tried: usize,
     pub seed: u64,
     /// The fewest inputs that catch every submission that was caught.

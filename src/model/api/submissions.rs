@@ -98,11 +98,11 @@ pub struct Submit {
     pub language: Option<String>,
     /// A trial on the public tests, which does not count.
     #[serde(default)]
-    pub samples: bool,
+    pub trial: bool,
     /// For an instructor: whose work it is, and when they handed it in.
     pub user: Option<String>,
     #[schemars(with = "Option<Time>")]
-    pub at: Option<Timestamp>,
+    pub submitted_at: Option<Timestamp>,
     /// Chosen by the caller. Sending it again gives the first submission, and makes no other.
     pub request_id: Option<String>,
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model::{Job, Judgement, Run, Tested};
+use crate::model::{Hash, Job, Judgement, Run, Tested};
 
 /// Raised whenever a job, or any message here, comes to mean something else.
 pub const PROTOCOL: u32 = 1;
@@ -21,8 +21,8 @@ pub struct CheckIn {
     pub host: String,
     pub slots: usize,
     pub arch: String,
-    /// Those that it has a toolchain for, each with its time factor.
-    pub languages: BTreeMap<String, f64>,
+    /// Those that it has a toolchain for, each with a hash of its settings.
+    pub languages: BTreeMap<String, Hash>,
     pub layers: Vec<String>,
     /// The CPU time that a fixed computation takes it.
     pub pace_us: u64,
@@ -40,6 +40,8 @@ pub struct Headway {
     /// How many runs came before these.
     pub from: usize,
     pub runs: Vec<Tested>,
+    /// Whether it was told to stop this one, and is finishing a test.
+    pub is_stopping: bool,
 }
 
 /// The answer to a [`CheckIn`].

@@ -17,6 +17,9 @@ use crate::sandbox::{Ending, Kind, Limits, Outcome, Resource, sys};
 
 /// The time between looks at a run.
 const TICK: Duration = Duration::from_millis(5);
+/// A run whose CPU time has stood still for this long is asleep. Its memory and files cannot be
+/// changing, so it gets only a look at its clock, half as often.
+const ASLEEP_AFTER: Duration = Duration::from_millis(15);
 /// A survey of every thread and file may take one part in this many of the run's processor.
 const SURVEY_SHARE: u32 = 50;
 /// However long a survey took, the next comes no later than this.
@@ -51,6 +54,8 @@ pub fn watch(
         allowance,
         referee: Referee::new(runner, child.pid, limits),
         next_survey: child.started,
+        last_survey: child.started,
+        last_stir: (child.started, Duration::ZERO),
         roaming: false,
         cpu: Duration::ZERO,
         peak_memory: 0,
@@ -82,6 +87,9 @@ struct Watcher<'a> {
     allowance: &'a Allowance<'a>,
     referee: Referee<'a>,
     next_survey: Duration,
+    last_survey: Duration,
+    /// When an exact run's CPU time was last seen to change, and to what.
+    last_stir: (Duration, Duration),
     /// Whether the runner is free to leave the run's processor.
     roaming: bool,
     cpu: Duration,
@@ -113,7 +121,7 @@ impl Watcher<'_> {
                 if let Some(resource) = self.look() {
                     return Ok(Cause::Passed(resource));
                 }
-                next_look = now() + TICK;
+                next_look = now() + if self.is_asleep() { 2 * TICK } else { TICK };
             }
         }
     }
@@ -124,12 +132,21 @@ impl Watcher<'_> {
         self.roaming = self.roaming || self.runner.key.set_affinity(&self.runner.all_cpus).is_ok();
         if self.runner.setup.kind == Kind::Exact {
             self.cpu = sys::cpu_time(self.child.pid).unwrap_or(self.cpu);
+            if self.cpu != self.last_stir.1 {
+                self.last_stir = (now(), self.cpu);
+            } else if self.is_asleep() {
+                return self.is_overdue().then_some(Resource::Wall);
+            }
             let mut glance = Census::default();
             glance.add_memory(self.child.pid);
             self.note_memory(&glance);
         }
         let surveyed = if now() >= self.next_survey { self.survey() } else { None };
         self.overuse().or(surveyed).or_else(|| self.is_overdue().then_some(Resource::Wall))
+    }
+
+    fn is_asleep(&self) -> bool {
+        self.runner.setup.kind == Kind::Exact && self.last_survey > self.last_stir.0 + ASLEEP_AFTER
     }
 
     /// Time spent waiting for a processor is the host's doing, and does not count.
@@ -160,6 +177,7 @@ impl Watcher<'_> {
         } else {
             self.allowance.is_exceeded(&census.threads).then_some(Resource::Output)
         };
+        self.last_survey = began;
         self.next_survey = began + ((own_cpu() - cpu_before) * SURVEY_SHARE).min(MAX_SURVEY_GAP);
         passed
     }

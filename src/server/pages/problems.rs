@@ -158,7 +158,7 @@ async fn send(
         }
     };
     let request =
-        Submit { file_name, language, samples: form.is_ticked("samples"), ..Submit::default() };
+        Submit { file_name, language, trial: form.is_ticked("samples"), ..Submit::default() };
     service.submit(by, slug, request, ready(Ok(received))).await
 }
 

@@ -61,10 +61,9 @@ fn changes(old: &Problem, form: &Form) -> anyhow::Result<Settings> {
     }
     let student_stress = form.is_ticked("student_stress");
     Ok(Settings {
-        time_limit: form
-            .value("time_limit")?
-            .filter(|&new| new != f64::from(old.time_limit_ms) / 1000.0),
-        memory_limit: form
+        time_limit_ms: time_limit_ms(form)?
+            .filter(|new| new.round() != f64::from(old.time_limit_ms)),
+        memory_limit_mib: form
             .value("memory_limit")?
             .filter(|&new| new != i64::from(old.memory_limit_mib)),
         student_stress: (student_stress != old.student_stress).then_some(student_stress),
@@ -75,6 +74,10 @@ fn changes(old: &Problem, form: &Form) -> anyhow::Result<Settings> {
         due_at: Some(form.time("due", moment::due)?),
         ..Settings::default()
     })
+}
+
+fn time_limit_ms(form: &Form) -> anyhow::Result<Option<f64>> {
+    Ok(form.value("time_limit")?.map(|seconds: f64| seconds * 1000.0))
 }
 
 pub async fn offer_upload(Visit { page, .. }: Visit<Instructor>) -> Result<Response> {
@@ -89,7 +92,7 @@ pub async fn upload(mut visit: Visit<Instructor>, mut form: Form) -> Result<Resp
         let Some(package) = file("package") else { refuse!("choose a zip of the problem") };
         let settings = Settings {
             reference: file("reference"),
-            time_limit: form.value("time_limit")?,
+            time_limit_ms: time_limit_ms(&form)?,
             visible: form.is_ticked("hidden").then_some(false),
             ..Settings::default()
         };

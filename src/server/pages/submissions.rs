@@ -69,8 +69,11 @@ pub async fn show(
 pub async fn stress(mut visit: Visit<Caller>, Path(id): Path<i64>, form: Form) -> Result<Response> {
     let Visit { service, by, report, .. } = &visit;
     let slug = service.show(by, id, Duration::ZERO).await?.problem;
-    let request =
-        Stress { submission: Some(id), budget: Some(SEARCH_SECONDS), ..Stress::default() };
+    let request = Stress {
+        submission: Some(id),
+        budget_ms: Some(SEARCH_SECONDS * 1000.0),
+        ..Stress::default()
+    };
     let search = async {
         let result = service.stress(by, &slug, request, report).await?;
         let picture = service.counterexample_picture(by, &slug, &result).await?;

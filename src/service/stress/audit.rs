@@ -60,7 +60,7 @@ impl Service {
         let _lease = self.cache.lease();
         let (problem, spec) = self.current(slug).await?;
         let adder = request.add.then(|| by.as_instructor()).transpose()?;
-        let budget = budget(request.budget)?;
+        let budget = budget(request.budget_ms)?;
         if spec.generators.is_empty() {
             refuse!(
                 "--stress needs a generator, and {slug} has none; name one in its problem.toml"
@@ -82,7 +82,7 @@ impl Service {
             None => Vec::new(),
         };
         let (programs, seed) = (inquiry.suspects.len(), inquiry.hunt.seed);
-        Ok(StressAudit { programs, tried, seed, tests, added })
+        Ok(StressAudit { program_count: programs, tried, seed, tests, added })
     }
 
     async fn suspects(

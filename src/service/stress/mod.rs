@@ -40,7 +40,7 @@ impl Service {
         let (problem, spec) = self.open_problem(caller, slug).await?;
         let adder = request.add.then(|| caller.as_instructor()).transpose()?;
         let turn = self.allow_search(caller, &spec, &request)?;
-        let mut budget = budget(request.budget)?;
+        let mut budget = budget(request.budget_ms)?;
         if turn.is_some() && budget > students::MAX_BUDGET {
             budget = students::MAX_BUDGET;
             report.note(format!("a student's search lasts at most {}", text::duration(budget)));
@@ -94,7 +94,7 @@ impl Service {
             input: Some(shown),
             answer: Some(failure.answer),
             output: Some(failure.output),
-            stderr: Some(failure.evidence.stderr.clone()),
+
             evidence: Some(failure.evidence),
             message: Some(
                 failure.student_message.filter(|_| !caller.is_staff()).unwrap_or(failure.message),
@@ -133,8 +133,8 @@ impl Service {
     }
 }
 
-fn budget(seconds: Option<f64>) -> Result<Duration> {
-    let Some(seconds) = seconds else { return Ok(DEFAULT_BUDGET) };
+fn budget(milliseconds: Option<f64>) -> Result<Duration> {
+    let Some(seconds) = milliseconds.map(|ms| ms / 1000.0) else { return Ok(DEFAULT_BUDGET) };
     if !(0.1..=MAX_BUDGET.as_secs_f64()).contains(&seconds) {
         refuse!("--budget is from 0.1 to {} seconds, not {seconds}", MAX_BUDGET.as_secs());
     }

@@ -48,10 +48,23 @@ fn a_job_waits_for_a_worker_with_its_language_and_holds_up_no_other() {
     judge.run("status").prints(&[
         "1 queued",
         "waiting for a worker that has c",
-        "time_factor is 2",
+        "[languages.c] in judge.toml is not",
     ]);
     let _fit = worker(&judge, &broker, "w2");
     assert_eq!(graded_by(&judge.wait(source)), "w2");
+}
+
+#[test]
+fn a_job_whose_checker_changes_language_while_it_waits_is_still_graded() {
+    let Some(broker) = Broker::start() else { return };
+    let judge = daemon(&broker, 0);
+    let slug = judge.add_checker(&consume(), &["spin 0"], "ok");
+    let id = judge.enqueue(&slug, main_of(""));
+    std::fs::remove_dir_all(judge.path(format!("{slug}/output_validator"))).unwrap();
+    judge.write(format!("{slug}/output_validator/check.c"), "int main(void) { return 43; }");
+    judge.run(&format!("problem add {slug}")).ok();
+    let _machine = worker(&judge, &broker, "w1");
+    assert_eq!(judge.wait(id)["verdict"], "WA");
 }
 
 #[test]
