@@ -26,7 +26,8 @@ pub fn one_new_test() {
     });
     let incremental = percentile(incremental.collect(), 50);
     daemon.json(&["test", "remove", "sum", "new1", "new2"]);
-    let full = time(|| daemon.json(&["rejudge", "sum", "--full"]));
+    let full = (0..3).map(|_| time(|| daemon.json(&["rejudge", "sum", "--full"])));
+    let full = percentile(full.collect(), 50);
     row(&format!("{SUBMISSIONS} submissions, {TESTS} tests and a new one"), ms(incremental));
     row(
         "the same with --full",

@@ -63,7 +63,8 @@ pub async fn run(
         let _ = global.print(&ready, |_| {
             format!(
                 "{}\n  listening  {socket} and {url}\n  data       {data}\n  sandbox    {}\n  \
-                 workers    {}{others}\nNext, in another terminal: judge problem list{flag}, or judge open{flag}",
+                 workers    {}{others}\n  pages      judge open{flag}\n\
+                 Next, in another terminal: judge problem list{flag}",
                 paint(BOLD, "The judge is ready."),
                 service.layers().join(", "),
                 config.workers,
