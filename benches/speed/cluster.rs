@@ -91,21 +91,22 @@ pub fn remote_workers() {
     row("the daemon's CPU time for each", ms(cpu));
 }
 
-/// Queues `count` submissions and only then starts a worker. Gives how many are recorded a second
-/// from its start to the last verdict, and the daemon's CPU time for each.
+/// Queues `count` submissions and a tenth more, and only then starts a worker. Once that tenth has
+/// warmed it up, gives how many are recorded a second, and the daemon's CPU time for each.
 fn drain(
     daemon: &Daemon,
     program: &Path,
     count: usize,
     start: impl FnOnce() -> Daemon,
 ) -> (f64, Duration) {
-    for _ in 0..count {
+    for _ in 0..count + count / 10 {
         succeed(daemon.command().args(["submit", "--no-wait", "sum"]).arg(program));
     }
-    let newest = daemon.json(&["history", "--limit=1"])[0]["id"].to_string();
+    let newest = daemon.json(&["history", "--limit=1"])[0]["id"].as_u64().unwrap() as usize;
     let _worker = start();
+    daemon.json(&["show", "--wait", &(newest - count).to_string()]);
     let (began, cpu_before) = (Instant::now(), cpu_time(daemon));
-    assert_eq!(daemon.json(&["show", "--wait", &newest])["verdict"], "AC");
+    assert_eq!(daemon.json(&["show", "--wait", &newest.to_string()])["verdict"], "AC");
     while daemon.json(&["status"])["running"] != 0 {}
     (count as f64 / began.elapsed().as_secs_f64(), (cpu_time(daemon) - cpu_before) / count as u32)
 }
