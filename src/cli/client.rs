@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use super::output::{self, Progress};
 use crate::config::Config;
 use crate::model::api::{EVENT_STREAM, Event, Failure};
-use crate::model::{Refusal, refuse};
+use crate::model::{Refusal, RefusalKind, refuse};
 use crate::server::ShortPath;
 
 /// Where a judge that serves the whole machine listens.
@@ -249,8 +249,11 @@ fn unreachable(place: &str, cause: &dyn std::error::Error) -> anyhow::Error {
 }
 
 fn error_of(failure: Failure) -> anyhow::Error {
-    match failure.status {
-        400..500 => Refusal::invalid(failure.detail).into(),
-        _ => anyhow!(failure.detail),
-    }
+    let kind = match failure.status {
+        401 => RefusalKind::Unauthenticated,
+        404 => RefusalKind::NotFound,
+        400..500 => RefusalKind::Invalid,
+        _ => return anyhow!(failure.detail),
+    };
+    Refusal { kind, message: failure.detail }.into()
 }

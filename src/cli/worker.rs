@@ -4,9 +4,10 @@ use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use reqwest::Method;
 use tokio::runtime::Handle;
+use tracing::warn;
 
 use super::output::{BOLD, paint};
 use super::process::{Grading, start_logs, stop_signal, tell_systemd};
@@ -15,7 +16,7 @@ use crate::cluster::{Daemon, Worker};
 use crate::config::Raw;
 use crate::grading::Origin;
 use crate::model::api::{Assignment, CheckIn, Claim, Orders, Outcome};
-use crate::model::{Blob, refuse, text};
+use crate::model::{Blob, Refusal, RefusalKind, refuse, text};
 
 pub async fn run(args: Grading, global: &Global) -> Result<Exit> {
     let config = global.config(args.into_flags(Raw::default()))?;
@@ -28,7 +29,7 @@ pub async fn run(args: Grading, global: &Global) -> Result<Exit> {
     let stop = stop_signal()?;
     let worker = Worker::start(&config, nats, link.clone(), Box::new(link.clone())).await?;
     let serve = async {
-        link.client.patiently(async || worker.check_in().await).await?;
+        join(&worker).await?;
         let CheckIn { slots, languages, layers, .. } = &worker.about;
         let ready = serde_json::json!({"server": link.client.place, "workers": slots, "languages": Vec::from_iter(languages.keys())});
         // Whoever started the worker may have stopped reading, and it works all the same.
@@ -52,6 +53,38 @@ pub async fn run(args: Grading, global: &Global) -> Result<Exit> {
     ended
 }
 
+/// Machines come up in any order, so the daemon is given a minute to answer.
+async fn join(worker: &Worker<Link>) -> Result<()> {
+    let mut tries = 0;
+    loop {
+        match worker.check_in().await {
+            Err(error) if !error.is::<Refusal>() && tries < 60 => {
+                if tries == 0 {
+                    warn!("waiting for the daemon: {error:#}");
+                }
+            }
+            joined => return joined.map(drop),
+        }
+        tries += 1;
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+}
+
+/// The client's own advice is for students.
+fn for_an_operator(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref::<Refusal>().map(|refusal| refusal.kind) {
+        Some(RefusalKind::Unauthenticated) => Refusal::invalid(
+            "the daemon does not know this worker; set JUDGE_TOKEN to the token that \
+             `judge user add NAME --role worker` gives",
+        )
+        .into(),
+        Some(_) => error,
+        None => {
+            anyhow!("{}; check --server", format!("{error:#}").lines().next().unwrap_or_default())
+        }
+    }
+}
+
 #[derive(Clone)]
 struct Link {
     client: Arc<Client>,
@@ -63,6 +96,7 @@ impl Daemon for Link {
         self.client
             .call(self.client.request(Method::POST, &["worker", "check-ins"]).json(news))
             .await
+            .map_err(for_an_operator)
     }
 
     async fn claim(&self, attempt: &str, claim: &Claim) -> Result<Assignment> {
@@ -95,6 +129,6 @@ impl Origin for Link {
         let fetched =
             self.runtime.block_on(async { tokio::time::timeout(patience, download).await? });
         // A refusal here is no fault of the program's, and must not pass for one.
-        fetched.map_err(|error| anyhow::anyhow!("fetching {}: {error:#}", blob.hash))
+        fetched.map_err(|error| anyhow!("fetching {}: {error:#}", blob.hash))
     }
 }

@@ -47,7 +47,7 @@ impl Broker {
             }
             Err(error) => refuse!(
                 "cannot use the broker at {place} ({error}); check the user and password in its \
-                 address, and nats_ca  in judge.toml"
+                 address, and nats_ca in judge.toml"
             ),
         };
         let mut jetstream = jetstream::new(client.clone());

@@ -19,7 +19,7 @@ use super::pace;
 use super::roster::{Identity, Member, Standard};
 use crate::config::{Config, Nats};
 use crate::model::api::{self, CheckIn, Orders, PROTOCOL};
-use crate::model::{Digest, Needs, refuse};
+use crate::model::{BINARY, Digest, Needs, refuse};
 
 const MAX_WORKERS: usize = 2000;
 const MAX_INSTANCE: usize = 100;
@@ -61,7 +61,11 @@ impl Desk {
             broker: Broker::connect(nats).await?,
             stream: format!("judge-{}", &name.finish().to_string()[..12]),
             standard: Standard { languages: languages.collect(), pace_us: pace::measure() },
-            state: Mutex::default(),
+            // One consumer is wanted from the start, so that an unfit broker is found out then.
+            state: Mutex::new(State {
+                consumers: [(Needs([BINARY.into()].into()), None)].into(),
+                ..State::default()
+            }),
             changes: watch::Sender::new(()),
             upkeep: Notify::new(),
         }))
@@ -194,7 +198,7 @@ impl Desk {
     pub fn trouble(&self) -> Option<String> {
         let place = &self.broker.place;
         match self.broker.connection() {
-            None => Some(format!("the broker at {place} is unreachable, so no job goes to another machine")),
+            None => Some(format!("the broker at {place} is unreachable or refuses the password, so no job goes out")),
             Some(_) => self.state.lock().broker_error.as_ref().map(|error| format!("the broker at {place} fails ({error}); it needs JetStream (-js), and the permissions in docs/cluster.md")),
         }
     }

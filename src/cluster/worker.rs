@@ -17,7 +17,7 @@ use super::{SILENCE, folder, pace};
 use crate::config::{Config, Nats};
 use crate::grading::{Cache, Grader, Languages, Origin, Pool, Priority};
 use crate::model::api::{Assignment, CheckIn, Claim, Headway, Orders, Outcome, PROTOCOL};
-use crate::model::{Job, Refusal, Tested, names};
+use crate::model::{Job, Refusal, RefusalKind, Tested, names};
 use crate::sandbox::Host;
 
 /// How often it checks in while it holds a job. When idle, every fourth time is enough.
@@ -117,7 +117,13 @@ impl<D: Daemon> Worker<D> {
     pub async fn serve(self: &Arc<Self>) -> anyhow::Error {
         let (mut pullers, mut tapped, mut is_lost) =
             (JoinSet::new(), (String::new(), Vec::new()), false);
+        let mut known_trouble = None;
         loop {
+            let trouble = self.trouble().or_else(|| self.missing_stream());
+            if trouble != known_trouble {
+                trouble.iter().for_each(|trouble| warn!("taking no jobs: {trouble}"));
+                known_trouble = trouble;
+            }
             match self.check_in().await {
                 Ok(Orders { stream, consumers, .. }) => {
                     if std::mem::take(&mut is_lost) {
@@ -234,7 +240,14 @@ impl<D: Daemon> Worker<D> {
         let (attempt, claim) = (ticket.attempt(), Claim { instance: self.about.instance.clone() });
         let assignment = match timeout(SILENCE / 2, self.daemon.claim(&attempt, &claim)).await {
             Ok(Ok(assignment)) => assignment,
-            Ok(Err(error)) if error.is::<Refusal>() => return ticket.settle(true).await,
+            Ok(Err(error)) if error.is::<Refusal>() => {
+                // A daemon that has just restarted turns down a worker that has yet to check in.
+                let is_over = error
+                    .downcast_ref()
+                    .is_some_and(|it: &Refusal| it.kind == RefusalKind::NotFound);
+                sleep(if is_over { Duration::ZERO } else { TICK }).await;
+                return ticket.settle(is_over).await;
+            }
             // The ticket comes again, perhaps to a worker that can reach the daemon.
             _ => return,
         };

@@ -113,6 +113,7 @@ fn a_broken_worker_costs_nobody_a_verdict_unless_it_is_the_only_one() {
 fn a_worker_on_another_broker_is_reported() {
     let (Some(broker), Some(other)) = (Broker::start(), Broker::start()) else { return };
     let judge = daemon(&broker, 0);
-    let _astray = worker(&judge, &other, "w1");
+    let astray = worker(&judge, &other, "w1");
     wait_for_status(&judge, "check that this is the daemon's broker");
+    eventually("it says so itself", || astray.log().contains("taking no jobs"));
 }

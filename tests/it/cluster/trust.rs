@@ -133,6 +133,8 @@ fn a_slow_worker_and_one_of_another_version_are_reported() {
         ))
     };
     start(&judge, "student").refused(&["the role worker"]);
+    Outcome::of(&mut worker_command(&machine, &judge, "guess", &settings))
+        .refused(&["JUDGE_TOKEN"]);
     start(&Judge::start(), "worker").refused(&["start it with --nats"]);
 }
 
@@ -169,7 +171,7 @@ fn the_documented_broker_settings_work_and_keep_workers_to_taking_tickets() {
         assert!(!refused.refused(&["cannot use the broker"]).stderr.contains("guess"));
     }
     let impostor = Judge::with_config(&settings("worker:sec%40ond"));
-    Puppet::new(&impostor, "w1").check_in(1, 1);
+
     wait_for_status(&impostor, "the permissions in");
     assert!(broker.log().contains("Publish Violation"));
 }
