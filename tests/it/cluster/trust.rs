@@ -102,6 +102,7 @@ fn a_token_opens_only_the_job_that_it_holds_and_a_result_counts_once() {
     // A trial needs no hidden test, and a ticket that nobody claims is replaced.
     judge.copy("right", sum());
     judge.run("submit sum right --samples --no-wait").ok();
+    holder.check_in(1, 1);
     let ignored = tickets.next().unwrap();
     std::thread::sleep(Duration::from_secs(4));
     holder.check_in(1, 1);
