@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use reqwest::Method;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tokio::runtime::Handle;
 use tracing::warn;
 
@@ -91,32 +93,23 @@ struct Link {
     runtime: Handle,
 }
 
+impl Link {
+    async fn post<T: DeserializeOwned>(&self, route: &[&str], body: &impl Serialize) -> Result<T> {
+        self.client.call(self.client.request(Method::POST, route).json(body)).await
+    }
+}
+
 impl Daemon for Link {
     async fn check_in(&self, news: &CheckIn) -> Result<Orders> {
-        self.client
-            .call(self.client.request(Method::POST, &["worker", "check-ins"]).json(news))
-            .await
-            .map_err(for_an_operator)
+        self.post(&["worker", "check-ins"], news).await.map_err(for_an_operator)
     }
 
     async fn claim(&self, attempt: &str, claim: &Claim) -> Result<Assignment> {
-        self.client
-            .call(
-                self.client
-                    .request(Method::POST, &["worker", "attempts", attempt, "claim"])
-                    .json(claim),
-            )
-            .await
+        self.post(&["worker", "attempts", attempt, "claim"], claim).await
     }
 
     async fn finish(&self, attempt: &str, outcome: &Outcome) -> Result<()> {
-        self.client
-            .call(
-                self.client
-                    .request(Method::POST, &["worker", "attempts", attempt, "result"])
-                    .json(outcome),
-            )
-            .await
+        self.post(&["worker", "attempts", attempt, "result"], outcome).await
     }
 }
 

@@ -119,7 +119,7 @@ impl<D: Daemon> Worker<D> {
             (JoinSet::new(), (String::new(), Vec::new()), false);
         let mut known_trouble = None;
         loop {
-            let trouble = self.trouble().or_else(|| self.missing_stream());
+            let trouble = self.complaint();
             if trouble != known_trouble {
                 trouble.iter().for_each(|trouble| warn!("taking no jobs: {trouble}"));
                 known_trouble = trouble;
@@ -165,11 +165,7 @@ impl<D: Daemon> Worker<D> {
             }
         };
         let headway = self.held.lock().iter_mut().map(headway).collect();
-        let news = CheckIn {
-            headway,
-            trouble: self.trouble().or_else(|| self.missing_stream()),
-            ..self.about.clone()
-        };
+        let news = CheckIn { headway, trouble: self.complaint(), ..self.about.clone() };
         let orders = timeout(SILENCE / 2, self.daemon.check_in(&news)).await??;
         for attempt in &orders.stop {
             self.held.lock().entry(attempt.clone()).and_modify(|held| held.must_stop = true);
@@ -199,10 +195,14 @@ impl<D: Daemon> Worker<D> {
         }
     }
 
-    fn missing_stream(&self) -> Option<String> {
+    /// What it tells the daemon and its log. A missing stream is no reason to stop looking for it.
+    fn complaint(&self) -> Option<String> {
         let is_lasting =
             self.untapped_since.lock().is_some_and(|since| since.elapsed() > SILENCE / 2);
-        is_lasting.then(|| format!("it finds no jobs at {}; check that this is the daemon's broker, and its permissions", self.broker.place))
+        let (place, advice) =
+            (&self.broker.place, "check that this is the daemon's broker, and its permissions");
+        self.trouble()
+            .or_else(|| is_lasting.then(|| format!("it finds no jobs at {place}; {advice}")))
     }
 
     async fn pull(self: Arc<Self>, stream: String, consumer: String) {

@@ -251,6 +251,10 @@ impl Spec {
         self.interactive || self.passes.is_some()
     }
 
+    pub fn takes_language(&self, code: &str) -> bool {
+        self.languages.is_empty() || self.languages.iter().any(|allowed| allowed == code)
+    }
+
     /// Whether students are allowed a search, and the problem has the programs for one.
     pub fn students_may_stress(&self) -> bool {
         self.student_stress

@@ -5,6 +5,7 @@ use std::fs::File;
 
 use anyhow::Result;
 
+use super::remote::check_gradable;
 use super::{Caller, Service};
 use crate::grading::Cache;
 use crate::model::limits::MIB;
@@ -37,13 +38,9 @@ impl Service {
         let (_, spec) = self.open_problem(caller, slug).await?;
         let (languages, desk) = (self.languages.clone(), self.desk.clone());
         self.with_cache(move |_| {
-            let is_allowed = |code: &str| {
-                spec.languages.is_empty() || spec.languages.iter().any(|allowed| allowed == code)
-            };
             let usable = languages.defined().filter(|(code, _)| {
-                is_allowed(code)
-                    && (desk.as_ref().is_some_and(|desk| desk.has_had(code))
-                        || languages.check_available(code).is_ok())
+                spec.takes_language(code)
+                    && check_gradable(code, &languages, desk.as_deref()).is_ok()
             });
             let offers = usable.map(|(code, language)| Offer {
                 code: code.into(),

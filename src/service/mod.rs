@@ -15,7 +15,6 @@ mod handouts;
 mod import;
 mod metrics;
 mod pictures;
-
 mod problems;
 mod programs;
 mod queue;
@@ -210,9 +209,7 @@ impl Service {
         let (languages, desk) = (self.languages.clone(), self.desk.clone());
         self.with_cache(move |cache| {
             languages.admit(&mut program, &spec, cache)?;
-            if !desk.is_some_and(|desk| desk.has_had(&program.language)) {
-                languages.check_available(&program.language)?;
-            }
+            remote::check_gradable(&program.language, &languages, desk.as_deref())?;
             Ok(program)
         })
         .await

@@ -12,7 +12,7 @@ use tracing::warn;
 use super::queue::{Demand, Pending};
 use super::{Machine, Service};
 use crate::cluster::{Desk, Seat, Setback};
-use crate::grading::assess_known;
+use crate::grading::{Languages, assess_known};
 use crate::model::api::{Assignment, CheckIn, Claim, Orders, Outcome};
 use crate::model::{Hash, Job, Judgement, Needs, Program, Spec, Venue, refuse, text};
 
@@ -29,6 +29,11 @@ pub struct Setbacks {
     losses: usize,
     faults: usize,
     failed_on: BTreeSet<String>,
+}
+
+/// Refuses a language that neither this machine nor any worker has. This may block for a moment.
+pub(super) fn check_gradable(code: &str, here: &Languages, desk: Option<&Desk>) -> Result<()> {
+    if desk.is_some_and(|desk| desk.has_had(code)) { Ok(()) } else { here.check_available(code) }
 }
 
 impl Service {

@@ -63,7 +63,7 @@ impl Languages {
         if code == SCRIPT {
             refuse!("a shell script cannot be a solution; the languages are {}", self.codes());
         }
-        if !spec.languages.is_empty() && !spec.languages.iter().any(|allowed| allowed == code) {
+        if !spec.takes_language(code) {
             let (allowed, code) = (spec.languages.join(", "), text::cut(code, 40));
             refuse!("this problem takes solutions in {allowed}, and not in {code}");
         }
