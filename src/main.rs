@@ -1,7 +1,7 @@
 //! `judge`: a grading daemon, and the command line that talks to it.
 //!
 //! The modules are layers, and each uses only those below it: `cli`, `server`, `service`, `cluster`,
-//! `store`, `package`, `grading`, `sandbox`. All may use `model` and `config`.
+//! `store`, `package`, `statement`, `grading`, `sandbox`. All may use `model` and `config`.
 //! `docs/architecture.md` says what each is for.
 
 mod cli;
@@ -13,6 +13,7 @@ mod package;
 mod sandbox;
 mod server;
 mod service;
+mod statement;
 mod store;
 
 fn main() -> std::process::ExitCode {

@@ -11,7 +11,6 @@ mod history;
 mod paging;
 mod plot;
 mod problems;
-mod prose;
 mod queue;
 mod rejudges;
 mod routes;

@@ -6,9 +6,9 @@ use askama::Template;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 
+use super::assets;
 use super::form::Form;
 use super::visit::{Frame, Visit};
-use super::{assets, prose};
 use crate::model::api::{History, Problem, ProblemContent, Sample, Submission, Submit};
 use crate::model::{refuse, text};
 use crate::server::error::Result;
@@ -86,8 +86,13 @@ pub async fn show(
         statements.into_iter().filter_map(|statement| Some((statement.format, statement.text?)));
     let prose = match written.min_by_key(|(format, _)| format != "md") {
         Some((format, source)) => Some(
-            prose::to_html(format, source, format!("/problems/{slug}/files/"), files.clone())
-                .await?,
+            crate::statement::to_html(
+                format,
+                source,
+                format!("/problems/{slug}/files/"),
+                files.clone(),
+            )
+            .await?,
         ),
         None => None,
     };
