@@ -2,6 +2,7 @@
 //!
 //! Every page is whole HTML and every action a form. The script only adds comforts.
 
+mod adjustments;
 mod assets;
 mod audit;
 mod evidence;

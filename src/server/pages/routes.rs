@@ -6,8 +6,8 @@ use axum::Router;
 use axum::routing::{get, post};
 
 use super::{
-    assets, audit, gradebook, history, plot, problems, queue, rejudges, settings, sign_in,
-    submissions, tests, users,
+    adjustments, assets, audit, gradebook, history, plot, problems, queue, rejudges, settings,
+    sign_in, submissions, tests, users,
 };
 use crate::service::Service;
 
@@ -52,6 +52,6 @@ pub fn all() -> Router<Arc<Service>> {
         .route("/users/{name}", get(users::show))
         .route("/users/{name}", post(users::save))
         .route("/users/{name}/token", post(users::replace_token))
-        .route("/users/{name}/extension", post(users::extend))
-        .route("/users/{name}/override", post(users::override_score))
+        .route("/users/{name}/extension", post(adjustments::extend))
+        .route("/users/{name}/override", post(adjustments::override_score))
 }

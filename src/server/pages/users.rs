@@ -7,10 +7,8 @@ use super::assets;
 use super::form::Form;
 use super::paging::{Paged, Paging};
 use super::visit::{Frame, Visit};
-use crate::model::api::{
-    AddUser, Extend, Extension, Override, Problem, SetOverride, User, UserSettings,
-};
-use crate::model::{Profile, Role, Score, moment, refuse, spreadsheet, text};
+use crate::model::api::{AddUser, Extension, Override, Problem, User, UserSettings};
+use crate::model::{Profile, Role, refuse, spreadsheet, text};
 use crate::server::error::Result;
 use crate::server::extract::{Path, Query};
 use crate::service::{Instructor, Service, Staff};
@@ -111,41 +109,15 @@ pub async fn save(
     render(&visit.service, &visit.by, visit.page, &name).await
 }
 
-pub async fn extend(
-    Visit { service, by, mut page, .. }: Visit<Staff>,
-    Path(name): Path<String>,
-    form: Form,
+pub async fn render(
+    service: &Service,
+    by: &Staff,
+    mut page: Frame,
+    name: &str,
 ) -> Result<Response> {
-    let extended = async {
-        let request = Extend { due_at: form.time("due", moment::due)? };
-        service.extend(&by, form.text("problem"), &name, request).await
-    };
-    match extended.await {
-        Ok(extension) => page.done = Some(extension.in_words()),
-        Err(error) => page.fail(error.into()),
-    }
-    render(&service, &by, page, &name).await
-}
-
-pub async fn override_score(
-    Visit { service, by, mut page, .. }: Visit<Instructor>,
-    Path(name): Path<String>,
-    form: Form,
-) -> Result<Response> {
-    let request =
-        SetOverride { score: form.value("score")?.map(Score), reason: form.text("reason").into() };
-    match service.override_score(&by, form.text("problem"), &name, request).await {
-        Ok(set) => page.done = Some(set.in_words()),
-        Err(error) => page.fail(error.into()),
-    }
-    render(&service, &by, page, &name).await
-}
-
-async fn render(service: &Service, by: &Staff, mut page: Frame, name: &str) -> Result<Response> {
     let (user, (extensions, overrides)) =
         (service.profile(by, name).await?, service.exceptions(by, name).await?);
-    (page.path, page.answers_a_form) =
-        (format!("/users/{}", user.name), page.done.is_some() || page.error.is_some());
+    page.path = format!("/users/{}", user.name);
     page.show(One {
         page: &page,
         user,

@@ -98,9 +98,10 @@ impl Frame {
         self.typed.get(name).map_or(otherwise, String::as_str)
     }
 
-    /// An unticked box sends nothing, so it is known only by the rest of its form.
+    /// An unticked box sends nothing, so a hidden field beside it tells that its form was sent.
     pub fn ticked_or(&self, name: &str, otherwise: bool) -> bool {
-        if self.typed.is_empty() { otherwise } else { self.typed.contains_key(name) }
+        let was_sent = self.typed.contains_key(&format!("{name}_was"));
+        if was_sent { self.typed.contains_key(name) } else { otherwise }
     }
 
     /// Gives the result of a form's action, or else notes why it failed.
