@@ -13,7 +13,7 @@ use serde::Deserialize;
 use tracing::level_filters::LevelFilter;
 
 use crate::model::limits::MIB;
-use crate::model::{Language, Refusal, refuse, text};
+use crate::model::{Language, Refusal, encoding, refuse};
 
 pub const DEFAULT_LISTEN: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(std::net::Ipv4Addr::LOCALHOST), 7420);
@@ -230,7 +230,7 @@ fn read(path: &Path) -> Result<Raw> {
     if bytes.len() as u64 > MIB {
         refuse!(TooLarge: "a settings file is at most 1 MiB");
     }
-    let mut raw: Raw = toml::from_str(&text::decode(&bytes)).map_err(Refusal::invalid)?;
+    let mut raw: Raw = toml::from_str(&encoding::decode(&bytes).text).map_err(Refusal::invalid)?;
     // A path means the same wherever the command is typed.
     let folder = std::path::absolute(path)?.with_file_name("");
     let paths = [&mut raw.data_dir, &mut raw.socket, &mut raw.nats_ca];

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Client, Exit, Global, output};
 use crate::config;
 use crate::model::api::Status;
-use crate::model::{Refusal, refuse, text};
+use crate::model::{Refusal, encoding, refuse, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,7 +33,7 @@ impl Login {
         // The parser's own message would quote the token.
         let damaged =
             |_| Refusal::invalid(format!("{} is damaged; run `judge login` again", path.display()));
-        Ok(Some(toml::from_str(&text::decode(&bytes)).map_err(damaged)?))
+        Ok(Some(toml::from_str(&encoding::decode(&bytes).text).map_err(damaged)?))
     }
 
     /// The file is private from its creation, and takes the old one's place whole.
@@ -101,7 +101,7 @@ fn ask() -> Result<String> {
         tcsetattr(&stdin, OptionalActions::Now, echoing)?;
     }
     read?;
-    match text::decode(&line).trim_matches(|c: char| !c.is_ascii_graphic()) {
+    match encoding::decode(&line).text.trim_matches(|c: char| !c.is_ascii_graphic()) {
         "" => refuse!("no token was given; an instructor makes one with `judge user token NAME`"),
         token => Ok(token.into()),
     }

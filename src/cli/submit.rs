@@ -9,7 +9,7 @@ use reqwest::Method;
 use super::{Client, Exit, Global, follow, output, render, stress, upload};
 use crate::model::api::{Status, Submission, Submit};
 use crate::model::moment;
-use crate::model::{Refusal, text};
+use crate::model::{Refusal, encoding, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,7 +59,11 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
 
 pub fn request_for(file: &Path, language: Option<String>) -> Submit {
     let name = file.file_name().unwrap_or_default();
-    Submit { file_name: text::file_name(name.as_encoded_bytes()), language, ..Submit::default() }
+    Submit {
+        file_name: encoding::file_name(name.as_encoded_bytes()),
+        language,
+        ..Submit::default()
+    }
 }
 
 pub async fn send(

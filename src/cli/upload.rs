@@ -15,7 +15,7 @@ use super::Client;
 use super::output::{self, Progress};
 use crate::model::api::{Source, Upload};
 use crate::model::limits::{MAX_FILE_BYTES, MAX_TREE_BYTES, MAX_TREE_FILES};
-use crate::model::{Blob, FileRef, Refusal, refuse, text};
+use crate::model::{Blob, FileRef, Refusal, encoding, refuse, text};
 
 /// How deep folders may nest.
 const MAX_DEPTH: usize = 32;
@@ -103,7 +103,8 @@ impl Walk<'_> {
         }
         for entry in fs::read_dir(folder).map_err(|error| unreadable(folder, &error))? {
             let entry = entry?;
-            let name = format!("{prefix}{}", text::file_name(entry.file_name().as_encoded_bytes()));
+            let name =
+                format!("{prefix}{}", encoding::file_name(entry.file_name().as_encoded_bytes()));
             self.entries += 1;
             if self.entries > MAX_TREE_FILES || self.bytes > MAX_TREE_BYTES {
                 let size = text::size(MAX_TREE_BYTES);

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Cache;
 use super::languages::{Layout, Toolchain};
 use crate::model::limits::MAX_SOURCE_BYTES;
-use crate::model::{Program, Refusal, Tree, text};
+use crate::model::{Program, Refusal, Tree, encoding, text};
 
 const MAX_LINES: usize = 60;
 const MAX_WIDTH: usize = 300;
@@ -36,7 +36,7 @@ impl CompileError {
         const TELLING: usize = 10;
         let (mut hidden, mut known) = (HashSet::new(), HashSet::new());
         for (path, file) in whole {
-            let source = text::decode(&cache.head(file.blob, MAX_SOURCE_BYTES)?);
+            let source = encoding::decode(&cache.head(file.blob, MAX_SOURCE_BYTES)?).text;
             let starts = source.lines().map(|line| line.trim().chars().take(60).collect());
             let lines = if own.get(path) == Some(file) { &mut known } else { &mut hidden };
             lines.extend(starts.filter(|start: &String| start.len() >= TELLING));

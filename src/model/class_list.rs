@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Profile, Refusal, Role, refuse, text};
+use super::{Profile, Refusal, Role, encoding, refuse};
 
 pub const MAX_BYTES: u64 = 8 << 20;
 const MAX_PEOPLE: usize = 20_000;
@@ -55,7 +55,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Profile>, Refusal> {
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         refuse!("this is a workbook; save the sheet as CSV, and import that");
     }
-    let rows = rows(&text::decode(bytes))?;
+    let rows = rows(&encoding::decode(bytes).text)?;
     let header =
         rows.iter().take(MAX_TITLE_ROWS + 1).map(|(_, cells)| layout_named(cells)).enumerate();
     let (rows, mut layout) = match header

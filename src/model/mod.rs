@@ -5,6 +5,7 @@ pub mod class_list;
 mod comparison;
 pub mod cover;
 mod dialect;
+pub mod encoding;
 mod example;
 mod hash;
 mod job;

@@ -1,35 +1,7 @@
-//! Turning bytes and numbers into words for people.
+//! Formats bytes and numbers for people to read.
 
 use std::fmt::Write;
 use std::time::Duration;
-
-use encoding_rs::{Encoding, GB18030, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
-/// The encoding that a file's first bytes give away, and the length of its byte-order mark.
-pub fn sniff(head: &[u8]) -> Option<(&'static Encoding, usize)> {
-    // UTF-16 without a mark shows as ASCII with a zero beside every byte.
-    let pairs = || head.chunks_exact(2).take(16);
-    let is_text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    Encoding::for_bom(head).or_else(|| match head {
-        [_, 0, ..] if pairs().all(|pair| is_text(pair[0]) && pair[1] == 0) => Some((UTF_16LE, 0)),
-        [0, _, ..] if pairs().all(|pair| is_text(pair[1]) && pair[0] == 0) => Some((UTF_16BE, 0)),
-        _ => None,
-    })
-}
-
-/// A small text file as an editor on any system saved it, with plain line ends.
-pub fn decode(bytes: &[u8]) -> String {
-    let guess = || (if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }, 0);
-    let (encoding, mark) = sniff(bytes).unwrap_or_else(guess);
-    let (text, _) = encoding.decode_without_bom_handling(&bytes[mark..]);
-    text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
-}
-
-/// A file's name. One that is not UTF-8 is taken to be in GBK, as Chinese Windows writes it.
-pub fn file_name(raw: &[u8]) -> String {
-    let legacy = |_| GB18030.decode_without_bom_handling(raw).0.into_owned();
-    str::from_utf8(raw).map_or_else(legacy, Into::into)
-}
 
 /// At most `limit` characters of `text`, with a mark where it was cut.
 pub fn cut(text: &str, limit: usize) -> String {

@@ -15,7 +15,7 @@ use crate::grading::Cache;
 use crate::model::api::{Source, Upload};
 use crate::model::limits::{MAX_FILE_BYTES, MAX_TREE_BYTES, MAX_TREE_FILES};
 use crate::model::scoring::is_within;
-use crate::model::{Blob, FileRef, Refusal, Tree, names, refuse, text};
+use crate::model::{Blob, FileRef, Refusal, Tree, encoding, names, refuse, text};
 
 const MAX_PATH: usize = 1024;
 /// How many links one path may lead through, as on Linux.
@@ -162,7 +162,7 @@ fn unreadable(cause: impl std::fmt::Display) -> Refusal {
 
 /// Some Windows tools separate folders with `\`.
 fn entry_name(raw: &[u8]) -> String {
-    text::file_name(raw).replace('\\', "/")
+    encoding::file_name(raw).replace('\\', "/")
 }
 
 /// Where `path` leads from `folder`. It is refused if that is outside the tree.

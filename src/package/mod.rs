@@ -23,7 +23,7 @@ pub use statements::FOLDERS as STATEMENT_FOLDERS;
 use self::files::Files;
 use crate::grading::Cache;
 use crate::model::limits::MIB;
-use crate::model::{Blob, Draft, FileRef, Spec, Tree, refuse, text};
+use crate::model::{Blob, Draft, FileRef, Spec, Tree, encoding, refuse};
 
 /// A problem as it was found, before any of its programs has run.
 pub struct Package {
@@ -61,7 +61,7 @@ fn read_text(cache: &Cache, path: &str, blob: Blob) -> Result<String> {
     if blob.size > MIB {
         refuse!(TooLarge: "{path} is over the limit of 1 MiB for a settings file");
     }
-    Ok(text::decode(&cache.head(blob, MIB)?))
+    Ok(encoding::decode(&cache.head(blob, MIB)?).text)
 }
 
 /// The files under `folder`, by their paths within it.

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::files::Files;
 use crate::grading::Cache;
-use crate::model::{Statement, Tree, names, text};
+use crate::model::{Statement, Tree, encoding, names, text};
 
 pub const FOLDERS: [&str; 2] = ["statement", "problem_statement"];
 
@@ -48,7 +48,7 @@ pub(super) fn title(statements: &[Statement], cache: &Cache) -> Result<String> {
     let Some(statement) = latex.min_by_key(|statement| statement.language != "en") else {
         return Ok(String::new());
     };
-    let start = text::decode(&cache.head(statement.blob, 4096)?);
+    let start = encoding::decode(&cache.head(statement.blob, 4096)?).text;
     let name = start.split_once("\\problemname{").and_then(|(_, rest)| rest.split_once('}'));
     let plain = name.map(|(name, _)| name.trim()).filter(|name| !name.contains(['\\', '$', '{']));
     Ok(text::cut(plain.unwrap_or_default(), 200))

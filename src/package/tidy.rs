@@ -8,7 +8,7 @@ use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::grading::Cache;
-use crate::model::{Blob, Draft, text};
+use crate::model::{Blob, Draft, encoding, text};
 
 const END_OF_FILE_MARK: u8 = 0x1a;
 /// How much of a file is read to tell what kind it is.
@@ -61,7 +61,7 @@ pub fn warn(drafts: &[Draft], cache: &Cache, notes: &mut Vec<String>) -> Result<
         for (blob, part) in [(draft.input, "")].into_iter().chain(answer) {
             let head = cache.head(blob, SNIFFED_BYTES)?;
             let has_crlf = memchr::memmem::find(&head, b"\r\n").is_some();
-            if !is_binary(&head) && (has_crlf || text::sniff(&head).is_some()) {
+            if !is_binary(&head) && (has_crlf || encoding::unicode_form(&head).is_some()) {
                 odd.push(format!("{part}{}", draft.label));
             }
         }
@@ -77,7 +77,7 @@ pub fn warn(drafts: &[Draft], cache: &Cache, notes: &mut Vec<String>) -> Result<
 }
 
 fn is_binary(head: &[u8]) -> bool {
-    head.contains(&0) && text::sniff(head).is_none()
+    head.contains(&0) && encoding::unicode_form(head).is_none()
 }
 
 fn tidy_blob(blob: &mut Blob, cache: &Cache) -> Result<BTreeSet<Fix>> {
@@ -97,7 +97,7 @@ fn tidy_blob(blob: &mut Blob, cache: &Cache) -> Result<BTreeSet<Fix>> {
 fn tidy(from: impl Read, to: &mut impl Write) -> io::Result<BTreeSet<Fix>> {
     let mut fixes = BTreeSet::new();
     let mut from = BufReader::with_capacity(64 << 10, from);
-    let (encoding, mark) = text::sniff(from.fill_buf()?).unwrap_or((UTF_8, 0));
+    let (encoding, mark) = encoding::unicode_form(from.fill_buf()?).unwrap_or((UTF_8, 0));
     from.consume(mark);
     if encoding == UTF_8 {
         fixes.extend((mark > 0).then_some(Fix::ByteOrderMark));

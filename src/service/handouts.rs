@@ -9,7 +9,7 @@ use super::remote::check_gradable;
 use super::{Caller, Service};
 use crate::grading::Cache;
 use crate::model::limits::MIB;
-use crate::model::{Blob, Spec, names, refuse, text};
+use crate::model::{Blob, Spec, encoding, names, refuse, text};
 use crate::package::STATEMENT_FOLDERS;
 
 /// A language that a problem can be answered in here.
@@ -67,7 +67,8 @@ fn public_files(spec: &Spec, cache: &Cache) -> Result<BTreeMap<String, Blob>> {
         if statement.format == "pdf" {
             files.insert(format!("problem.{}.pdf", statement.language), statement.blob);
         } else {
-            let source = text::decode(&cache.head(statement.blob, MIB)?).replace("%20", " ");
+            let source =
+                encoding::decode(&cache.head(statement.blob, MIB)?).text.replace("%20", " ");
             let is_comment =
                 |line: &&str| statement.format == "tex" && line.trim_start().starts_with('%');
             prose.extend(

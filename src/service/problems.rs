@@ -8,7 +8,7 @@ use super::{Caller, Instructor, Reporter, Service, edits};
 use crate::grading::{Cache, flaw_in_scoring};
 use crate::model::api::{self, Settings};
 use crate::model::limits::{MAX_TESTS, MIB};
-use crate::model::{AnswerSource, Spec, Test, names, refuse, text};
+use crate::model::{AnswerSource, Spec, Test, encoding, names, refuse, text};
 use crate::store::ProblemRow;
 
 /// How much of each sample is shown with a statement, in characters.
@@ -196,7 +196,7 @@ fn content(spec: &Spec, cache: &Cache) -> Result<api::ProblemContent> {
         Ok(api::Statement {
             language: statement.language.clone(),
             format: statement.format.clone(),
-            text: bytes.transpose()?.as_deref().map(text::decode),
+            text: bytes.transpose()?.map(|bytes| encoding::decode(&bytes).text),
         })
     });
     let samples = spec.tests.iter().filter(|test| test.is_sample()).map(|test| {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::java;
 use crate::grading::{Cache, CompileError};
 use crate::model::limits::MIB;
-use crate::model::{Digest, FileRef, Hash, Language, Program, Tree, names, text};
+use crate::model::{Digest, FileRef, Hash, Language, Program, Tree, encoding, names, text};
 
 /// The most that all of one program's sources may come to, since they are held in memory.
 const MAX_SOURCES: u64 = 64 * MIB;
@@ -148,8 +148,8 @@ pub fn tidy(source: &[u8], any_bytes: bool) -> Vec<u8> {
         line.starts_with(b"#") && line.windows(7).any(|it| it == b"coding:" || it == b"coding=")
     };
     let is_declared = source.split(|&byte| byte == b'\n').take(2).any(declares);
-    if text::sniff(source).is_some() || !(any_bytes || is_declared) {
-        return text::decode(source).into_bytes();
+    if encoding::unicode_form(source).is_some() || !(any_bytes || is_declared) {
+        return encoding::decode(source).text.into_bytes();
     }
     let source = source.strip_suffix(b"\x1a").unwrap_or(source);
     let kept = (0..source.len()).filter(|&at| !source[at..].starts_with(b"\r\n"));

@@ -14,7 +14,9 @@ pub use toolchain::Toolchain;
 
 use super::{Cache, executable};
 use crate::model::limits::MAX_SOURCE_BYTES;
-use crate::model::{BINARY, Blob, Language, Limits, Program, SCRIPT, Spec, names, refuse, text};
+use crate::model::{
+    BINARY, Blob, Language, Limits, Program, SCRIPT, Spec, encoding, names, refuse, text,
+};
 
 /// How much of a file is read to tell what it is.
 const HEAD: u64 = 256;
@@ -156,7 +158,7 @@ impl Languages {
         if !is_text(head) {
             return Some(BINARY);
         }
-        let head = text::decode(head);
+        let head = encoding::decode(head).text;
         let shebang = head.lines().next().and_then(|line| line.strip_prefix("#!"));
         // Without any minor version: `python3.12` is `python3`.
         let words = shebang.unwrap_or_default().split_whitespace();
@@ -180,7 +182,7 @@ impl Languages {
 }
 
 fn is_text(head: &[u8]) -> bool {
-    !head.starts_with(b"\x7fELF") && (!head.contains(&0) || text::sniff(head).is_some())
+    !head.starts_with(b"\x7fELF") && (!head.contains(&0) || encoding::unicode_form(head).is_some())
 }
 
 fn check_source(file: Blob, cache: &Cache) -> Result<()> {

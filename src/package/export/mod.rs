@@ -19,7 +19,7 @@ use super::{read_text, statements};
 use crate::grading::Cache;
 use crate::model::limits::{MAX_FILE_BYTES, MIB};
 use crate::model::scoring::Groups;
-use crate::model::{Dialect, Options, Scoring, Spec, Tree, refuse, text};
+use crate::model::{Dialect, Options, Scoring, Spec, Tree, encoding, refuse};
 
 /// Puts the package's files in the cache. With no `dialect`, it is in one that can say everything.
 pub fn export(
@@ -118,7 +118,7 @@ impl Writer<'_> {
         let is_needed = self.is_legacy() && statements.iter().all(|it| it.format != "tex");
         let texts = statements.iter().filter(|it| is_needed && it.format != "pdf");
         let Some(statement) = texts.min_by_key(|it| it.language != "en") else { return Ok(()) };
-        let body = text::decode(&self.cache.head(statement.blob, MIB)?);
+        let body = encoding::decode(&self.cache.head(statement.blob, MIB)?).text;
         let body = body.trim_end().replace(r"\end{verbatim}", r"\end {verbatim}");
         let name = self.spec.name.replace(|c| r"\{}$&#^_~%".contains(c), " ");
         let latex =

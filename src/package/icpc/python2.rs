@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use crate::model::limits::MIB;
-use crate::model::{Spec, text};
+use crate::model::{Spec, encoding, text};
 use crate::package::files::Files;
 
 /// Gives its language to each program that could not work as Python 3.
@@ -15,7 +15,7 @@ pub fn mark(files: &mut Files, spec: &mut Spec) -> Result<()> {
         let sources = program.files.iter().filter(|(path, _)| path.ends_with(".py"));
         for (_, file) in sources.filter(|_| program.files.keys().all(|path| path.ends_with(".py")))
         {
-            if is_python2(&text::decode(&files.cache.head(file.blob, MIB)?)) {
+            if is_python2(&encoding::decode(&files.cache.head(file.blob, MIB)?).text) {
                 program.language = "python2".into();
                 marked.insert(program.name.clone());
             }

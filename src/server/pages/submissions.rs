@@ -11,7 +11,7 @@ use super::form::Form;
 use super::paging::{Paged, Paging};
 use super::visit::{Frame, Visit};
 use crate::model::api::{Problem, Run, State, Stress, Stressed, Submission};
-use crate::model::{BINARY, Verdict, text};
+use crate::model::{BINARY, Verdict, encoding, text};
 use crate::server::error::Result;
 use crate::server::extract::{Path, Query};
 use crate::server::respond::Download;
@@ -103,7 +103,7 @@ async fn render(
         file.take(4 * SOURCE_SHOWN as u64 + 4)
             .read_to_end(&mut bytes)
             .map_err(anyhow::Error::from)?;
-        source = Some(text::cut(&text::decode(&bytes), SOURCE_SHOWN));
+        source = Some(text::cut(&encoding::decode(&bytes).text, SOURCE_SHOWN));
     }
     let runs = submission.runs.as_deref().unwrap_or_default();
     let failure = runs.iter().find(|run| run.evidence.is_some());
