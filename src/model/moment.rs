@@ -1,14 +1,28 @@
 //! Times as people type and read them.
 
+use std::collections::BTreeSet;
+
 use jiff::civil::{Date, DateTime};
-use jiff::tz::TimeZone;
+use jiff::fmt::temporal::DateTimeParser;
+use jiff::tz::{self, TimeZone};
 use jiff::{Span, Timestamp, ZonedDateTime};
+
+use super::text;
 
 /// Which end of a day a bare date stands for.
 #[derive(Clone, Copy)]
 enum Day {
     Start,
     End,
+}
+
+impl Day {
+    fn of(self, date: Date) -> DateTime {
+        match self {
+            Self::Start => date.at(0, 0, 0, 0),
+            Self::End => date.at(23, 59, 59, 0),
+        }
+    }
 }
 
 /// `--since`: a span such as `2h` counts back from now.
@@ -29,8 +43,14 @@ pub fn opens(typed: &str) -> Result<Clearable, String> {
     clearable(typed, Day::Start)
 }
 
+/// A deadline. Whoever types 23:59 means the end of the day, so that minute is included whole.
 pub fn due(typed: &str) -> Result<Clearable, String> {
-    clearable(typed, Day::End)
+    let Clearable(due) = clearable(typed, Day::End)?;
+    let is_last_minute = typed
+        .split_once("23:59")
+        .is_some_and(|(date, rest)| date.ends_with([' ', 'T', 't']) && !rest.starts_with(':'));
+    let rest_of_minute = Span::new().seconds(if is_last_minute { 59 } else { 0 });
+    Ok(Clearable(due.map(|due| due.checked_add(rest_of_minute).unwrap_or(due))))
 }
 
 fn clearable(typed: &str, day: Day) -> Result<Clearable, String> {
@@ -39,8 +59,12 @@ fn clearable(typed: &str, day: Day) -> Result<Clearable, String> {
 }
 
 fn parse(typed: &str, day: Day, direction: i64) -> Result<Timestamp, String> {
-    let whole_seconds = |time: Timestamp| Timestamp::from_second(time.as_second()).ok();
-    read(typed.trim(), day, direction).and_then(whole_seconds).ok_or_else(|| {
+    let typed = typed.trim();
+    let time = match read(typed, day, direction) {
+        Some(time) => Some(time),
+        None => read_with_abbreviation(typed, day, &TimeZone::system())?,
+    };
+    time.and_then(|time| Timestamp::from_second(time.as_second()).ok()).ok_or_else(|| {
         "give a date (2027-01-12), perhaps with a time and a zone (\"2027-01-12 09:30\", \
          \"2027-01-12 09:30 Asia/Shanghai\", 2027-01-12T09:30+08:00), or a span (90m, 2h, 3d)"
             .into()
@@ -54,27 +78,72 @@ fn read(typed: &str, day: Day, direction: i64) -> Option<Timestamp> {
     if let Ok(exact) = typed.parse() {
         return Some(exact);
     }
-    let named_zone =
-        typed.rsplit_once(' ').and_then(|(rest, zone)| Some((rest, TimeZone::get(zone).ok()?)));
-    let (typed, zone) = named_zone.unwrap_or_else(|| (typed, TimeZone::system()));
+    let with_zone = typed.rsplit_once(' ').and_then(|(rest, name)| Some((rest, zone(name)?)));
+    let (typed, zone) = with_zone.unwrap_or_else(|| (typed, TimeZone::system()));
     let now = Timestamp::now().to_zoned_datetime(zone.clone());
     if let Ok(span) = typed.parse::<Span>() {
         let span = if span.is_negative() { span } else { span.checked_mul(direction).ok()? };
         return Some(now.checked_add(span).ok()?.timestamp());
     }
-    let on = |date: Date| match day {
-        Day::Start => date.at(0, 0, 0, 0),
-        Day::End => date.at(23, 59, 59, 0),
-    };
     let civil = match typed {
         "now" => return Some(now.timestamp()),
-        "today" => on(now.date()),
-        "yesterday" => on(now.date().yesterday().ok()?),
-        "tomorrow" => on(now.date().tomorrow().ok()?),
-        _ if !typed.contains([' ', 'T', 't']) => on(typed.parse().ok()?),
-        _ => typed.parse().or_else(|_| DateTime::strptime("%Y-%m-%d %H:%M", typed)).ok()?,
+        "today" => day.of(now.date()),
+        "yesterday" => day.of(now.date().yesterday().ok()?),
+        "tomorrow" => day.of(now.date().tomorrow().ok()?),
+        _ => civil(typed, day)?,
     };
     zone.to_timestamp(civil).ok()
+}
+
+fn civil(typed: &str, day: Day) -> Option<DateTime> {
+    if !typed.contains([' ', 'T', 't']) {
+        return Some(day.of(typed.parse().ok()?));
+    }
+    typed.parse().or_else(|_| DateTime::strptime("%Y-%m-%d %H:%M", typed)).ok()
+}
+
+/// A zone by its name, or by its offset: `+08`, `-0330`, `UTC+8` or `GMT+5:30`.
+fn zone(name: &str) -> Option<TimeZone> {
+    TimeZone::get(name).ok().or_else(|| {
+        let offset = name.strip_prefix("UTC").or(name.strip_prefix("GMT")).unwrap_or(name);
+        let (sign, digits) = offset.split_at_checked(1)?;
+        let padding = if digits.split(':').next()?.len() == 1 { "0" } else { "" };
+        let offset = format!("{sign}{padding}{digits}");
+        ["+", "-"].contains(&sign).then(|| DateTimeParser::new().parse_time_zone(offset).ok())?
+    })
+}
+
+/// Reads a time that ends in an abbreviation such as `EDT`. That means the `local` zone if it goes by
+/// that name on that date, and otherwise the one offset at which any zone does.
+fn read_with_abbreviation(
+    typed: &str,
+    day: Day,
+    local: &TimeZone,
+) -> Result<Option<Timestamp>, String> {
+    let Some((rest, abbreviation)) = typed.rsplit_once(' ') else { return Ok(None) };
+    let is_word = abbreviation.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let Some(civil) = civil(rest, day).filter(|_| is_word) else { return Ok(None) };
+    let time_in = |zone: &TimeZone| {
+        // When the clocks go back, an hour comes twice, and the abbreviation says which is meant.
+        let ambiguous = zone.to_ambiguous_timestamp(civil);
+        [ambiguous.earlier(), ambiguous.later()].into_iter().flatten().find(|&time| {
+            zone.to_offset_info(time).abbreviation().eq_ignore_ascii_case(abbreviation)
+        })
+    };
+    if let Some(time) = time_in(local) {
+        return Ok(Some(time));
+    }
+    let zones = tz::db().available().filter_map(|name| TimeZone::get(name.as_str()).ok());
+    let mut times: BTreeSet<_> = zones.filter_map(|zone| time_in(&zone)).collect();
+    let why = match times.len() {
+        1 => return Ok(times.pop_first()),
+        0 => "no time zone has that name on that date",
+        _ => "several time zones have that name",
+    };
+    Err(format!(
+        "`{}` is unclear, since {why}; name the zone, as in America/Chicago or Asia/Shanghai",
+        text::cut(abbreviation, 20)
+    ))
 }
 
 /// In the local time zone, for a column.
@@ -96,4 +165,49 @@ pub fn zone_name() -> String {
 pub fn in_field(time: Option<Timestamp>) -> String {
     let zone = TimeZone::get(&zone_name()).unwrap_or(TimeZone::UTC);
     time.map(|time| time.to_zoned_datetime(zone).strftime("%FT%T").to_string()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn deadline(typed: &str) -> String {
+        due(typed).unwrap().0.unwrap().to_string()
+    }
+
+    #[test]
+    fn only_a_deadline_of_23_59_lasts_to_the_end_of_its_minute() {
+        for (typed, meant) in [
+            ("2027-07-01 23:59 UTC", "2027-07-01T23:59:59Z"),
+            ("2027-07-01T23:59+08:00", "2027-07-01T15:59:59Z"),
+            ("2027-07-01 23:59:00 UTC", "2027-07-01T23:59:00Z"),
+            ("2027-07-01 10:23:59 UTC", "2027-07-01T10:23:59Z"),
+            ("2027-07-01 17:59 UTC", "2027-07-01T17:59:00Z"),
+            ("2027-07-01 UTC", "2027-07-01T23:59:59Z"),
+        ] {
+            assert_eq!(deadline(typed), meant, "{typed}");
+        }
+        let opening = opens("2027-07-01 23:59 UTC").unwrap().0.unwrap();
+        assert_eq!(opening.to_string(), "2027-07-01T23:59:00Z");
+    }
+
+    #[test]
+    fn a_zone_may_be_an_offset() {
+        for zone in ["+08", "+0800", "+08:00", "UTC+8", "GMT+8", "GMT+8:00"] {
+            assert_eq!(deadline(&format!("2027-07-01 12:00 {zone}")), "2027-07-01T04:00:00Z");
+        }
+    }
+
+    #[test]
+    fn the_local_zones_abbreviations_are_read_as_they_are_printed() {
+        let chicago = TimeZone::posix("CST6CDT,M3.2.0,M11.1.0").unwrap();
+        for (typed, meant) in [
+            ("2027-01-12 09:00:00 CST", "2027-01-12T15:00:00Z"),
+            ("2027-11-07 01:30:00 CDT", "2027-11-07T06:30:00Z"),
+            ("2027-11-07 01:30:00 CST", "2027-11-07T07:30:00Z"),
+        ] {
+            let time = read_with_abbreviation(typed, Day::End, &chicago).unwrap().unwrap();
+            assert_eq!(time.to_string(), meant);
+        }
+    }
 }
