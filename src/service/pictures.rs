@@ -12,7 +12,7 @@ impl Service {
     pub async fn test_picture(&self, caller: &Caller, slug: &str, name: &str) -> Result<Picture> {
         let spec = self.readable(caller, slug).await?;
         match scene(&spec, &spec.tests[spec.find_test(name)?]) {
-            Some(scene) => self.paint(scene, Priority::Authoring).await,
+            Some(scene) => caller.conceal(self.paint(scene, Priority::Authoring).await),
             None => refuse!(NotFound: "{slug} has no input visualizer"),
         }
     }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
-use super::{Reporter, Service};
+use super::{Caller, Reporter, Service};
 use crate::grading::{Built, Grader, Priority, Referee, Validator};
-use crate::model::{Blob, Limits, Options, Program, Refusal, Spec};
+use crate::model::{Blob, Limits, Options, Program, Refusal, Spec, refuse};
 
 /// A problem's input validators, which look at each input once however many tests share it.
 #[derive(Default)]
@@ -39,6 +39,20 @@ impl Missing {
     /// Why `program` cannot be run here, if it cannot.
     pub fn obstacle(&self, program: &Program) -> Option<&str> {
         self.0.get(&program.language).filter(|_| program.prebuilt.is_none()).map(String::as_str)
+    }
+}
+
+impl Caller {
+    /// Keeps from a student why one of a problem's own programs failed, since a compiler's message or
+    /// a traceback quotes the program's source.
+    pub(super) fn conceal<T>(&self, result: Result<T>) -> Result<T> {
+        match result {
+            Err(cause) if cause.is::<Refusal>() && !self.is_staff() => refuse!(
+                Conflict: "one of this problem's own programs does not work; tell an instructor, \
+                           who will be shown why"
+            ),
+            other => other,
+        }
     }
 }
 

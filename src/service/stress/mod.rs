@@ -49,7 +49,12 @@ impl Service {
             refuse!("{verdict} is no way to fail an input; look for WA, TLE, MLE, OLE or RTE");
         }
         let program = self.program_to_stress(caller, problem.id, &spec, &request).await?;
-        let mut hunt = self.hunt(slug, spec.clone(), request.seed, report).await?;
+        let mut hunt = if caller.is_staff() {
+            self.hunt(slug, spec.clone(), request.seed, report).await?
+        } else {
+            let unheard = Reporter::default();
+            caller.conceal(self.hunt(slug, spec.clone(), request.seed, &unheard).await)?
+        };
         hunt.wanted = request.verdict;
         if turn.is_some() {
             hunt.keep(self.secrets(spec.clone()).await?);
