@@ -87,8 +87,8 @@ fn listing(submissions: &[Submission]) -> String {
             (&submission.problem).into(),
             submission.verdict.map_or_else(|| Cell::styled(DIM, waiting), Cell::verdict),
             or_blank(submission.score).into(),
-            or_blank(submission.cpu_ms.map(text::milliseconds)).into(),
-            or_blank(submission.memory_kib.map(text::kibibytes)).into(),
+            or_blank(submission.cpu_in_words()).into(),
+            or_blank(submission.memory_in_words()).into(),
             (&submission.file_name).into(),
             Cell::styled(NOTABLE, submission.flags().join(", ")),
         ]

@@ -14,8 +14,8 @@ pub fn run_line(run: &Run) -> String {
     let verdict = paint(style_of(run.verdict), format!("{:3}", run.verdict));
     format!(
         "  {verdict} {:>8} {:>10}  {}",
-        text::milliseconds(run.cpu_ms),
-        text::kibibytes(run.memory_kib),
+        run.cpu_in_words(),
+        run.memory_in_words(),
         text::one_line(&run.test)
     )
 }
@@ -47,8 +47,8 @@ pub fn outcome(submission: &Submission) -> String {
             .filter(|&score| score != plain_score)
             .map(|score| format!("score {score}")),
     );
-    facts.extend(submission.cpu_ms.map(|cpu| format!("time {}", text::milliseconds(cpu))));
-    facts.extend(submission.memory_kib.map(|kib| format!("memory {}", text::kibibytes(kib))));
+    facts.extend(submission.cpu_in_words().map(|cpu| format!("time {cpu}")));
+    facts.extend(submission.memory_in_words().map(|memory| format!("memory {memory}")));
     facts.extend(submission.flags().into_iter().map(|flag| paint(NOTABLE, flag)));
     words + &facts.join(", ")
 }
@@ -83,9 +83,9 @@ pub fn in_full(submission: &Submission) -> String {
             [
                 (&run.test).into(),
                 Cell::verdict(run.verdict),
-                text::milliseconds(run.cpu_ms).into(),
-                text::milliseconds(run.wall_ms).into(),
-                text::kibibytes(run.memory_kib).into(),
+                run.cpu_in_words().into(),
+                run.wall_in_words().into(),
+                run.memory_in_words().into(),
                 (&run.message).into(),
             ]
         });

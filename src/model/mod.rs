@@ -2,6 +2,7 @@
 
 pub mod api;
 pub mod class_list;
+pub mod coarse;
 mod comparison;
 pub mod cover;
 mod dialect;

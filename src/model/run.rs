@@ -78,12 +78,15 @@ impl Run {
     }
 
     /// Of a hidden test a student is told nothing that their program could have chosen to say: an
-    /// exit code, a signal or an exception's name could each spell out the input.
+    /// exit code, a signal, an exception's name or an exact time could each spell out the input.
     pub fn message_for_student(&self, test_is_public: bool) -> &str {
         match self.verdict {
             Verdict::Je => Judgement::FAULT,
             _ if test_is_public => self.student_message.as_ref().unwrap_or(&self.message),
-            Verdict::Tle => &self.message,
+            Verdict::Tle if self.cpu() > self.limits.cpu() => "computed for longer than the limit",
+            Verdict::Tle => {
+                "sat idle: it slept, or waited for input with its own output not flushed"
+            }
             Verdict::Ac => "",
             _ => "the test is hidden",
         }

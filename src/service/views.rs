@@ -9,7 +9,7 @@ use super::access::Sight;
 use super::queue::Progress;
 use super::{Caller, Service};
 use crate::model::api::{self, State};
-use crate::model::{Spec, Tested, Verdict};
+use crate::model::{Spec, Tested, Verdict, coarse};
 use crate::store::{JudgementRow, SubmissionRow};
 
 /// How much of a failed sample's input is shown, in characters.
@@ -117,12 +117,16 @@ impl Service {
                 input_is_shown = true;
             }
             let is_staff = sight == Sight::Staff;
+            let rounded_up = !is_public && !is_staff;
+            let shown =
+                |exact, round: fn(u64) -> u64| if rounded_up { round(exact) } else { exact };
             views.push(api::Run {
                 test: test.name.clone(),
                 verdict: run.verdict,
-                cpu_ms: milliseconds(run.cpu_us),
-                wall_ms: milliseconds(run.wall_us),
-                memory_kib: run.memory_kib,
+                cpu_ms: milliseconds(shown(run.cpu_us, coarse::cpu_us)),
+                wall_ms: milliseconds(shown(run.wall_us, coarse::wall_us)),
+                memory_kib: shown(run.memory_kib, coarse::memory_kib),
+                rounded_up,
                 message: if is_staff { &run.message } else { run.message_for_student(is_public) }
                     .into(),
                 input,
@@ -152,6 +156,10 @@ fn summary(
         verdict: old.verdict,
         score: old.score,
     });
+    let rounded_up = sight < Sight::Revealed && !row.trial;
+    let shown = |exact: Option<u64>, round: fn(u64) -> u64| {
+        if rounded_up { exact.map(round) } else { exact }
+    };
     api::Submission {
         id: row.id,
         problem: row.slug,
@@ -170,8 +178,11 @@ fn summary(
         stale: false,
         verdict: current.map(|current| current.verdict),
         score: current.map(|current| current.score),
-        cpu_ms: detailed.and_then(|current| current.cpu_us).map(milliseconds),
-        memory_kib: detailed.and_then(|current| current.memory_kib),
+        cpu_ms: detailed
+            .and_then(|current| shown(current.cpu_us, coarse::cpu_us))
+            .map(milliseconds),
+        memory_kib: detailed.and_then(|current| shown(current.memory_kib, coarse::memory_kib)),
+        rounded_up,
         message: detailed.map(message).unwrap_or_default(),
         groups: detailed.map(|current| current.groups.clone()).unwrap_or_default(),
         worker: current.map(|current| current.venue.worker.clone()),

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Time;
-use crate::model::{Evidence, GroupResult, Score, Verdict};
+use crate::model::{Evidence, GroupResult, Score, Verdict, text};
 
 /// The top level describes the current judgement.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -34,6 +34,9 @@ pub struct Submission {
     pub score: Option<Score>,
     pub cpu_ms: Option<f64>,
     pub memory_kib: Option<u64>,
+    /// Whether the two figures above are only upper bounds, as they are when tests are hidden.
+    #[serde(default)]
+    pub rounded_up: bool,
     pub message: String,
     /// Empty unless the problem has scored groups.
     pub groups: Vec<GroupResult>,
@@ -49,6 +52,14 @@ pub struct Submission {
 }
 
 impl Submission {
+    pub fn cpu_in_words(&self) -> Option<String> {
+        Some(figure(text::milliseconds(self.cpu_ms?), self.rounded_up))
+    }
+
+    pub fn memory_in_words(&self) -> Option<String> {
+        Some(figure(text::kibibytes(self.memory_kib?), self.rounded_up))
+    }
+
     /// What is to be said of it beside its verdict.
     pub fn flags(&self) -> Vec<&'static str> {
         let all = [(self.trial, "trial"), (self.late, "late"), (self.stale, "stale")];
@@ -71,12 +82,33 @@ pub struct Run {
     pub cpu_ms: f64,
     pub wall_ms: f64,
     pub memory_kib: u64,
+    /// Whether the three figures above are only upper bounds, as they are for a hidden test.
+    #[serde(default)]
+    pub rounded_up: bool,
     pub message: String,
     /// The start of the input, for the first sample that failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Box<Evidence>>,
+}
+
+impl Run {
+    pub fn cpu_in_words(&self) -> String {
+        figure(text::milliseconds(self.cpu_ms), self.rounded_up)
+    }
+
+    pub fn wall_in_words(&self) -> String {
+        figure(text::milliseconds(self.wall_ms), self.rounded_up)
+    }
+
+    pub fn memory_in_words(&self) -> String {
+        figure(text::kibibytes(self.memory_kib), self.rounded_up)
+    }
+}
+
+fn figure(amount: String, rounded_up: bool) -> String {
+    if rounded_up { format!("≤ {amount}") } else { amount }
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
