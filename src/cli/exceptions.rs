@@ -4,7 +4,7 @@ use anyhow::Result;
 use reqwest::Method;
 
 use super::{Exit, Global, output};
-use crate::model::api::{Extend, Extension, Override, SetOverride};
+use crate::model::api::{Extend, Extension, Override, Preview, SetOverride};
 use crate::model::moment::{self, Clearable};
 use crate::model::{Score, text};
 
@@ -15,6 +15,9 @@ pub struct ExtendArgs {
     /// Their deadline, or `none` to take the extension back; a date means the end of that day
     #[arg(long, value_name = "TIME", value_parser = moment::due)]
     due: Clearable,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
 }
 
 #[derive(clap::Args)]
@@ -31,6 +34,9 @@ pub struct OverrideArgs {
     /// Why, for the log
     #[arg(long, value_name = "TEXT")]
     reason: String,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
 }
 
 fn points(typed: &str) -> Result<Score, &'static str> {
@@ -42,20 +48,34 @@ fn points(typed: &str) -> Result<Score, &'static str> {
         .ok_or("give a number, such as 80")
 }
 
-pub async fn extend(ExtendArgs { slug, user, due }: ExtendArgs, global: &Global) -> Result<Exit> {
+pub async fn extend(args: ExtendArgs, global: &Global) -> Result<Exit> {
+    let ExtendArgs { slug, user, due, dry_run } = args;
     let client = global.client()?;
+    let wanted = Extend { due_at: due.0 };
     let request = client.request(Method::PUT, &["problems", &slug, "extensions", &user]);
-    let extension: Extension = client.call(request.json(&Extend { due_at: due.0 })).await?;
-    if due.0.is_some() && extension.due_at != due.0 {
-        output::note("the problem's own deadline is later, and an extension never shortens it");
+    let extension: Extension =
+        client.call(request.query(&Preview { dry_run }).json(&wanted)).await?;
+    for warning in
+        extension.why_it_extends_nothing(wanted).into_iter().chain(extension.replacement())
+    {
+        output::warning(&warning);
     }
-    global.print(&extension, |extension| text::one_line(&extension.in_words()))
+    global.print(&extension, |extension| result(&extension.in_words(), dry_run))
 }
 
 pub async fn override_score(args: OverrideArgs, global: &Global) -> Result<Exit> {
-    let OverrideArgs { slug, user, score, reason, clear: _ } = args;
+    let OverrideArgs { slug, user, score, reason, clear: _, dry_run } = args;
     let client = global.client()?;
     let request = client.request(Method::PUT, &["problems", &slug, "overrides", &user]);
-    let set: Override = client.call(request.json(&SetOverride { score, reason })).await?;
-    global.print(&set, |set| text::one_line(&set.in_words()))
+    let request = request.query(&Preview { dry_run }).json(&SetOverride { score, reason });
+    let set: Override = client.call(request).await?;
+    if let Some(replacement) = set.replacement() {
+        output::note(&replacement);
+    }
+    global.print(&set, |set| result(&set.in_words(), dry_run))
+}
+
+fn result(words: &str, dry_run: bool) -> String {
+    let caveat = if dry_run { "\nThat was a dry run: nothing has changed." } else { "" };
+    text::one_line(words) + caveat
 }

@@ -62,6 +62,10 @@ pub fn note(note: &str) {
     say(&format!("{} {}", paint(NOTABLE, "note:"), text::printable(note)));
 }
 
+pub fn warning(warning: &str) {
+    say(&format!("{} {}", paint(NOTABLE, "warning:"), text::printable(warning)));
+}
+
 pub fn error(message: &str) {
     say(&format!("{} {}", paint(BAD, "error:"), text::printable(message.trim_end())));
 }

@@ -11,7 +11,7 @@ use super::extract::{self, Given, Path, Query};
 use super::respond::{Created, Reported, reported};
 use crate::model::api::{
     AddUser, Extend, Extension, GradebookQuery, GradebookRow, LogEntry, LogQuery, Override,
-    SetOverride, SignInLink, User, UserSettings,
+    Preview, SetOverride, SignInLink, User, UserSettings,
 };
 use crate::service::{Caller, Instructor, Staff};
 
@@ -64,18 +64,20 @@ pub async fn extend(
     State(service): Shared,
     by: Staff,
     Path((slug, name)): Path<(String, String)>,
+    Query(Preview { dry_run }): Query<Preview>,
     Given(request): Given<Extend>,
 ) -> Result<Json<Extension>> {
-    Ok(Json(service.extend(&by, &slug, &name, request).await?))
+    Ok(Json(service.extend(&by, &slug, &name, request, dry_run).await?))
 }
 
 pub async fn override_score(
     State(service): Shared,
     by: Instructor,
     Path((slug, name)): Path<(String, String)>,
+    Query(Preview { dry_run }): Query<Preview>,
     Given(request): Given<SetOverride>,
 ) -> Result<Json<Override>> {
-    Ok(Json(service.override_score(&by, &slug, &name, request).await?))
+    Ok(Json(service.override_score(&by, &slug, &name, request, dry_run).await?))
 }
 
 pub async fn gradebook(

@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 
 use super::{Reporter, Service};
 use crate::model::api::{Settings, Upload};
-use crate::model::{Draft, Program, Scoring, Spec, limits, names, refuse, text};
+use crate::model::{Draft, Program, Scoring, Spec, limits, moment, names, refuse, text};
 use crate::package::Package;
 use crate::store::Availability;
 
@@ -47,7 +48,11 @@ impl Service {
 }
 
 /// Applies those of `settings` that say when a problem is open.
-pub fn reschedule(old: Availability, settings: &Settings) -> Result<Availability> {
+pub fn reschedule(
+    old: Availability,
+    settings: &Settings,
+    report: &Reporter,
+) -> Result<Availability> {
     let new = Availability {
         visible: settings.visible.unwrap_or(old.visible),
         opens_at: settings.opens_at.unwrap_or(old.opens_at),
@@ -58,7 +63,23 @@ pub fn reschedule(old: Availability, settings: &Settings) -> Result<Availability
     if let Some((opens, due)) = new.opens_at.zip(new.due_at).filter(|(opens, due)| due <= opens) {
         refuse!("it would be due ({due}) before it opens ({opens}); move one of them");
     }
+    report.notes(Vec::from_iter(past_deadline_warning(old, new)));
     Ok(new)
+}
+
+/// A deadline in the past is often a slip, such as of the year, and a leak cannot be undone.
+fn past_deadline_warning(old: Availability, new: Availability) -> Option<String> {
+    let due = new.due_at.filter(|&due| due < Timestamp::now())?;
+    let is_moved = new.due_at != old.due_at;
+    let reveals = |rules: Availability| rules.reveal && rules.visible;
+    let consequence = if reveals(new) && (is_moved || !reveals(old)) {
+        "students can read the hidden tests at once, or as soon as the last extension ends"
+    } else if is_moved {
+        "all work sent since then is late"
+    } else {
+        return None;
+    };
+    Some(format!("the deadline, {}, is in the past, so {consequence}", moment::long(due)))
 }
 
 /// Carries over to `package` what instructors changed in `old`, and says what that was.

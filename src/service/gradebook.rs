@@ -21,6 +21,7 @@ impl Service {
         slug: &str,
         name: &str,
         request: api::Extend,
+        dry_run: bool,
     ) -> Result<api::Extension> {
         let ((problem, _), user) = (self.current(slug).await?, self.find_user(name).await?);
         let name = user.profile.name;
@@ -32,10 +33,13 @@ impl Service {
         let detail = request
             .due_at
             .map_or(format!("{name}: taken back"), |due| format!("{name}: due {due}"));
-        self.store
-            .set_extension(problem.id, user.id, request.due_at, &by.did("extend", slug, detail))
-            .await?;
+        let old = self.store.extensions(problem.id).await?.remove(&user.id);
+        if !dry_run {
+            let deed = by.did("extend", slug, detail);
+            self.store.set_extension(problem.id, user.id, request.due_at, &deed).await?;
+        }
         Ok(api::Extension {
+            replaced: old.filter(|_| old != request.due_at),
             due_at: problem.availability.due_with(request.due_at),
             problem: problem.slug,
             user: name,
@@ -48,6 +52,7 @@ impl Service {
         slug: &str,
         name: &str,
         request: api::SetOverride,
+        dry_run: bool,
     ) -> Result<api::Override> {
         let (problem, user) = (self.find_problem(slug).await?, self.find_user(name).await?);
         let (name, api::SetOverride { score, reason }) = (user.profile.name, request);
@@ -62,8 +67,12 @@ impl Service {
         }
         let change = score.map_or("cleared".into(), |score| format!("score {score}"));
         let deed = by.did("override", slug, format!("{name}: {change}, because: {reason}"));
-        self.store.set_override(problem.id, user.id, score, &reason, &deed).await?;
-        Ok(api::Override { problem: problem.slug, user: name, score, reason })
+        let old = self.store.overrides(problem.id).await?.remove(&user.id).map(|(old, _)| old);
+        if !dry_run {
+            self.store.set_override(problem.id, user.id, score, &reason, &deed).await?;
+        }
+        let replaced = old.filter(|_| old != score);
+        Ok(api::Override { problem: problem.slug, user: name, score, reason, replaced })
     }
 
     /// The extensions and the overrides that a user has.
@@ -82,11 +91,18 @@ impl Service {
                     problem,
                     user,
                     due_at: row.availability.due_with(Some(due)),
+                    replaced: None,
                 });
             }
             if let Some((score, reason)) = self.store.overrides(row.id).await?.remove(&id) {
                 let (problem, user) = whose();
-                found.1.push(api::Override { problem, user, score: Some(score), reason });
+                found.1.push(api::Override {
+                    problem,
+                    user,
+                    score: Some(score),
+                    reason,
+                    replaced: None,
+                });
             }
         }
         Ok(found)

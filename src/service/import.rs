@@ -64,7 +64,7 @@ impl Service {
         // A problem that was removed starts afresh.
         let problem = self.store.problem(slug).await?.filter(|problem| !problem.retired);
         let availability = problem.as_ref().map(|old| old.availability).unwrap_or_default();
-        let availability = edits::reschedule(availability, &settings)?;
+        let availability = edits::reschedule(availability, &settings, report)?;
         self.apply(settings, &mut package.spec).await?;
         let old = match problem {
             Some(problem) => self.store.spec(problem.id, problem.revision).await?,

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Time;
-use crate::model::{Profile, Refusal, Role, Score, moment, refuse};
+use crate::model::{Profile, Refusal, Role, Score, refuse};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct User {
@@ -63,58 +63,6 @@ impl FromStr for Feedback {
             "verdict" => Ok(Self::Verdict),
             _ => refuse!("feedback is `tests` or `verdict`"),
         }
-    }
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Extend {
-    /// `null` takes the extension back.
-    #[serde(deserialize_with = "Option::deserialize")]
-    #[schemars(with = "Option<Time>")]
-    pub due_at: Option<Timestamp>,
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Extension {
-    pub problem: String,
-    pub user: String,
-    /// The user's deadline now: the later of the problem's and the extension.
-    #[schemars(with = "Option<Time>")]
-    pub due_at: Option<Timestamp>,
-}
-
-impl Extension {
-    pub fn in_words(&self) -> String {
-        let due = self
-            .due_at
-            .map_or("has no deadline".into(), |due| format!("is due {}", moment::long(due)));
-        format!("For {}, {} {due}.", self.user, self.problem)
-    }
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SetOverride {
-    /// `null` clears it.
-    #[serde(deserialize_with = "Option::deserialize")]
-    pub score: Option<Score>,
-    pub reason: String,
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Override {
-    pub problem: String,
-    pub user: String,
-    pub score: Option<Score>,
-    pub reason: String,
-}
-
-impl Override {
-    pub fn in_words(&self) -> String {
-        let score =
-            self.score.map_or("the score of their submissions".into(), |score| score.to_string());
-        format!("The gradebook gives {} {score} for {}.", self.user, self.problem)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The JSON that the API takes and gives, and that `--json` prints. Released names are kept for good.
 
+mod adjustments;
 mod audits;
 mod course;
 mod problems;
@@ -8,6 +9,7 @@ mod stress;
 mod submissions;
 mod workers;
 
+pub use adjustments::*;
 pub use audits::*;
 pub use course::*;
 pub use problems::*;

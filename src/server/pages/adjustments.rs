@@ -2,11 +2,12 @@
 
 use axum::response::Response;
 
+use super::confirm::{self, Question};
 use super::form::Form;
 use super::users;
 use super::visit::Visit;
 use crate::model::api::{Extend, SetOverride};
-use crate::model::{Score, moment};
+use crate::model::{Score, moment, refuse};
 use crate::server::error::Result;
 use crate::server::extract::Path;
 use crate::service::{Instructor, Staff};
@@ -17,11 +18,22 @@ pub async fn extend(
     form: Form,
 ) -> Result<Response> {
     let Visit { service, by, .. } = &visit;
-    let extended = async {
+    let slug = form.text("problem");
+    let previewed = async {
         let request = Extend { due_at: form.time("due", moment::due)? };
-        service.extend(by, form.text("problem"), &name, request).await
+        let preview = service.extend(by, slug, &name, request, true).await?;
+        if let Some(why) = preview.why_it_extends_nothing(request) {
+            refuse!("{why}; choose a later time, or leave it empty to take an extension back");
+        }
+        anyhow::Ok((request, replacing("extension", &name, preview.replacement())))
     };
-    let extended = extended.await;
+    let extended = match previewed.await {
+        Ok((_, question)) if question.is_open(&form) => {
+            return confirm::ask(&visit.page, question, form);
+        }
+        Ok((request, _)) => service.extend(by, slug, &name, request, false).await,
+        Err(refusal) => Err(refusal),
+    };
     visit.page.done = visit.outcome(extended, form).map(|extension| extension.in_words());
     users::render(&visit.service, &visit.by, visit.page, &name).await
 }
@@ -32,12 +44,29 @@ pub async fn override_score(
     form: Form,
 ) -> Result<Response> {
     let Visit { service, by, .. } = &visit;
-    let set = async {
+    let slug = form.text("problem");
+    let previewed = async {
         let score = form.value("score")?.map(Score);
         let request = SetOverride { score, reason: form.text("reason").into() };
-        service.override_score(by, form.text("problem"), &name, request).await
+        let preview = service.override_score(by, slug, &name, request.clone(), true).await?;
+        anyhow::Ok((request, replacing("score", &name, preview.replacement())))
     };
-    let set = set.await;
+    let set = match previewed.await {
+        Ok((_, question)) if question.is_open(&form) => {
+            return confirm::ask(&visit.page, question, form);
+        }
+        Ok((request, _)) => service.override_score(by, slug, &name, request, false).await,
+        Err(refusal) => Err(refusal),
+    };
     visit.page.done = visit.outcome(set, form).map(|set| set.in_words());
     users::render(&visit.service, &visit.by, visit.page, &name).await
+}
+
+fn replacing(what: &str, name: &str, replacement: Option<String>) -> Question {
+    Question {
+        title: format!("Replace the {what} of {name}?"),
+        consequences: Vec::from_iter(replacement),
+        button: "Replace",
+        back: format!("/users/{name}"),
+    }
 }

@@ -5,6 +5,7 @@
 mod adjustments;
 mod assets;
 mod audit;
+mod confirm;
 mod evidence;
 mod form;
 mod gradebook;

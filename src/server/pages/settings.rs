@@ -3,6 +3,7 @@
 use askama::Template;
 use axum::response::Response;
 
+use super::confirm::{self, Question};
 use super::form::Form;
 use super::visit::{Frame, Visit};
 use crate::model::api::{AddProblem, Feedback, Problem, Settings, Source};
@@ -40,12 +41,31 @@ pub async fn save(
     Path(slug): Path<String>,
     form: Form,
 ) -> Result<Response> {
-    let Visit { service, by, report, .. } = &visit;
-    let old = service.problem(by, &slug).await?;
-    let saved =
-        async { service.set_problem(by, &slug, changes(&old, &form)?, false, report).await }.await;
+    let old = visit.service.problem(&visit.by, &slug).await?;
+    let mut saved = set(&visit, &old, &form, true).await;
+    if saved.is_ok() {
+        let question = Question {
+            title: format!("Save the settings of {}?", old.name),
+            consequences: visit.take_notes(),
+            button: "Save",
+            back: visit.page.path.clone(),
+        };
+        if question.is_open(&form) {
+            return confirm::ask(&visit.page, question, form);
+        }
+        saved = set(&visit, &old, &form, false).await;
+    }
     visit.page.done = visit.outcome(saved, form).map(|_| "Saved.".into());
     show(visit, Path(slug)).await
+}
+
+async fn set(
+    Visit { service, by, report, .. }: &Visit<Instructor>,
+    old: &Problem,
+    form: &Form,
+    dry_run: bool,
+) -> anyhow::Result<Problem> {
+    service.set_problem(by, &old.slug, changes(old, form)?, dry_run, report).await
 }
 
 /// Changes with all that the form shows, so that a page left open cannot undo a later change.
@@ -60,6 +80,8 @@ fn changes(old: &Problem, form: &Form) -> anyhow::Result<Settings> {
         refuse!(Conflict: "the problem was changed after you opened this page; open its settings again");
     }
     let student_stress = form.is_ticked("student_stress");
+    // A browser leaves out zero seconds, and that alone must not move 23:59:00 to the minute's end.
+    let is_due_edited = form.time("due", moment::opens)? != old.due_at;
     Ok(Settings {
         time_limit_ms: time_limit_ms(form)?
             .filter(|new| new.round() != f64::from(old.time_limit_ms)),
@@ -71,7 +93,7 @@ fn changes(old: &Problem, form: &Form) -> anyhow::Result<Settings> {
         feedback: form.value("feedback")?,
         reveal: Some(form.is_ticked("reveal")),
         opens_at: Some(form.time("opens", moment::opens)?),
-        due_at: Some(form.time("due", moment::due)?),
+        due_at: is_due_edited.then_some(form.time("due", moment::due)?),
         ..Settings::default()
     })
 }

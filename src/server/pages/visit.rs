@@ -136,12 +136,16 @@ pub struct Visit<P> {
 }
 
 impl<P> Visit<P> {
+    /// The notes that have been reported since the last call.
+    pub fn take_notes(&mut self) -> Vec<String> {
+        let events = std::iter::from_fn(|| self.events.try_recv().ok());
+        events
+            .filter_map(|event| if let Event::Note(note) = event { Some(note) } else { None })
+            .collect()
+    }
+
     pub fn outcome<T>(&mut self, result: anyhow::Result<T>, form: Form) -> Option<T> {
-        while let Ok(event) = self.events.try_recv() {
-            if let Event::Note(note) = event {
-                self.page.notes.push(note);
-            }
-        }
+        self.page.notes = self.take_notes();
         self.page.outcome(result, form)
     }
 }

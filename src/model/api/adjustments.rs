@@ -1,0 +1,87 @@
+//! Extensions and overrides: the exceptions that staff make for one student.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Time;
+use crate::model::{Score, moment};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Extend {
+    /// `null` takes the extension back.
+    #[serde(deserialize_with = "Option::deserialize")]
+    #[schemars(with = "Option<Time>")]
+    pub due_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Extension {
+    pub problem: String,
+    pub user: String,
+    /// The user's deadline now: the later of the problem's and the extension.
+    #[schemars(with = "Option<Time>")]
+    pub due_at: Option<Timestamp>,
+    /// The other extension that the user had, if this took its place.
+    #[schemars(with = "Option<Time>")]
+    pub replaced: Option<Timestamp>,
+}
+
+impl Extension {
+    pub fn why_it_extends_nothing(&self, request: Extend) -> Option<String> {
+        let (asked, due) = request.due_at.zip(self.due_at).filter(|(asked, due)| asked < due)?;
+        Some(format!(
+            "{} is before the deadline of {} ({}), and an extension never shortens a deadline",
+            moment::long(asked),
+            self.problem,
+            moment::long(due)
+        ))
+    }
+
+    pub fn replacement(&self) -> Option<String> {
+        let old = moment::long(self.replaced?);
+        Some(format!("this replaces the extension of {} to {old}", self.problem))
+    }
+
+    pub fn in_words(&self) -> String {
+        let due = self
+            .due_at
+            .map_or("has no deadline".into(), |due| format!("is due {}", moment::long(due)));
+        format!("For {}, {} {due}.", self.user, self.problem)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SetOverride {
+    /// `null` clears it.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub score: Option<Score>,
+    pub reason: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Override {
+    pub problem: String,
+    pub user: String,
+    pub score: Option<Score>,
+    pub reason: String,
+    /// The other score that was set by hand, if this took its place.
+    pub replaced: Option<Score>,
+}
+
+impl Override {
+    pub fn replacement(&self) -> Option<String> {
+        Some(format!(
+            "this replaces the score of {} set by hand for {}",
+            self.replaced?, self.problem
+        ))
+    }
+
+    pub fn in_words(&self) -> String {
+        let score =
+            self.score.map_or("the score of their submissions".into(), |score| score.to_string());
+        format!("The gradebook gives {} {score} for {}.", self.user, self.problem)
+    }
+}
