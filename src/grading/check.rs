@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::capture::Capture;
 use super::compare::{Difference, compare};
-use super::{Built, Grader, explain, tool};
+use super::{Built, Grader, explain, testlib, tool};
 use crate::model::limits::MAX_FILE_BYTES;
 
 use crate::model::{Blob, Comparison, Credit, Protocol, Spec, Verdict, text};
@@ -206,28 +206,11 @@ pub(super) fn with_files<const N: usize>(
     command
 }
 
-/// testlib's exit codes for partial credit collide with its others, so its words are read first.
 fn testlib_ruling(outcome: &Outcome, full_points: f64) -> Ruling {
-    let said = text::cut(text::from_bytes(&outcome.stderr).trim(), MESSAGE);
-    let number_after =
-        |words: &str| said.strip_prefix(words)?.split([' ', ')']).next()?.parse::<f64>().ok();
-    let points = number_after("points ").map(|points| points / full_points);
-    let fraction =
-        points.or_else(|| number_after("partially correct (").map(|percent| percent / 100.0));
-    match (outcome.ending, fraction) {
-        (Ending::Exited(_), Some(1.0)) | (Ending::Exited(0), None) => {
-            Ruling::new(Verdict::Ac, said)
+    match testlib::decision(outcome, full_points) {
+        Ok(testlib::Decision { verdict, credit, message }) => {
+            Ruling { credit, ..Ruling::new(verdict, text::cut(&message, MESSAGE)) }
         }
-        (Ending::Exited(_), Some(fraction @ 0.0..1.0)) => {
-            Ruling { credit: Some(Credit::Fraction(fraction)), ..Ruling::new(Verdict::Wa, said) }
-        }
-        (Ending::Exited(_), Some(_)) => Ruling::fault(format!(
-            "gave more than the full points that problem.toml allows: {said}"
-        )),
-        (Ending::Exited(1 | 2 | 4 | 8), None) if said.is_empty() => {
-            Ruling::new(Verdict::Wa, "rejected by the checker")
-        }
-        (Ending::Exited(1 | 2 | 4 | 8), None) => Ruling::new(Verdict::Wa, said),
-        _ => Ruling::fault(explain::ending(outcome) + &tool::said(outcome)),
+        Err(how) => Ruling::fault(how),
     }
 }

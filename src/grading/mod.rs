@@ -19,6 +19,7 @@ mod pool;
 mod probe;
 mod run;
 mod script;
+mod testlib;
 mod tool;
 
 use std::sync::Arc;
