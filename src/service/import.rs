@@ -7,17 +7,13 @@ use tracing::info;
 
 use super::answers::Scrutiny;
 use super::problems::{check_scoring, check_test_count, view};
+use super::time_limit::PROVISIONAL_TIME_MS;
 use super::trials::Trial;
 use super::{Instructor, Reporter, Service, edits};
 use crate::grading::executable;
 use crate::model::api::{self, Settings, Source};
-use crate::model::{
-    BINARY, Example, Limits, Refusal, Spec, Tree, Verdict, limits, names, refuse, text,
-};
-use crate::package::{self, Inference, Package, bundled};
-
-/// The time limit while the real one is being found.
-const PROVISIONAL_TIME_MS: u32 = 60_000;
+use crate::model::{BINARY, Example, Refusal, Spec, Tree, names, refuse, text};
+use crate::package::{self, Package, bundled};
 
 impl Service {
     /// Loads those of the bundled problems `slugs` that this judge has never had.
@@ -146,57 +142,9 @@ impl Service {
         let scrutiny = Scrutiny { validate, check_given, ..Scrutiny::NONE };
         spec.tests = self.settle(&spec, drafts, scrutiny, report).await?;
         let Some(inference) = inference else { return Ok((spec, Vec::new())) };
-        let bounding = spec.examples.iter().filter(|example| example.expected.bounds_time_limit);
-        let mut programs: Vec<_> = bounding.map(|example| &example.program).collect();
-        let missing = self.missing_for(programs.clone()).await?;
-        programs.retain(|program| missing.obstacle(program).is_none());
-        let mut trials: Vec<_> =
-            programs.into_iter().map(|program| Trial::new(program.clone(), false)).collect();
-        let referee = self.referee(Arc::new(spec.clone())).await?;
-        self.try_all(&referee, &mut trials, report).await?;
-        let is_rejected = |trial: &&Trial| {
-            trial.judgement.as_ref().is_some_and(|judged| judged.verdict != Verdict::Ac)
-        };
-        let reference = trials.iter().find(|trial| spec.reference.as_ref() == Some(&trial.program));
-        if let Some(judged) =
-            reference.filter(is_rejected).and_then(|trial| trial.judgement.as_ref())
-        {
-            report
-                .note(format!("the reference itself gets {}: {}", judged.verdict, judged.message));
-        }
-        spec.limits.time_ms = infer(inference, spec.limits, &trials, report)?;
+        let trials = self.infer_time_limit(&mut spec, inference, report).await?;
         Ok((spec, trials))
     }
-}
-
-fn infer(
-    inference: Inference,
-    provisional: Limits,
-    trials: &[Trial],
-    report: &Reporter,
-) -> Result<u32> {
-    let runs = trials
-        .iter()
-        .flat_map(|trial| trial.runs.values().map(move |run| (&trial.program.name, run)));
-    let finished = runs.filter(|(_, run)| !matches!(run.verdict, Verdict::Tle | Verdict::Je));
-    // A language's time factor shows in the limit that its run had.
-    let times =
-        finished.map(|(name, run)| (name, run.cpu() * provisional.time_ms / run.limits.time_ms));
-    let Some((name, slowest)) = times.max_by_key(|&(name, time)| (time, name)) else {
-        refuse!(
-            "the package states no time limit, and has no accepted solution that runs here to find one from; give --time-limit"
-        )
-    };
-    let steps =
-        (slowest.as_secs_f64() * inference.multiplier / inference.resolution).ceil().max(1.0);
-    let seconds = steps * inference.resolution;
-    report.note(format!(
-        "the time limit is inferred as {} s: {name} takes {}, and the package asks for {} times that",
-        (seconds * 1000.0).round() / 1000.0,
-        text::duration(slowest),
-        inference.multiplier,
-    ));
-    Ok(limits::time_ms(seconds)?)
 }
 
 fn slug_of(source: &Source) -> String {

@@ -27,6 +27,7 @@ mod stress;
 mod submissions;
 mod tests;
 mod throttle;
+mod time_limit;
 mod trials;
 mod users;
 mod verify;
