@@ -11,7 +11,6 @@ use super::table::{self, Cell};
 use super::{Exit, Global};
 use crate::model::api::{History, State, Submission};
 use crate::model::moment;
-use crate::model::text;
 use crate::model::{Verdict, spreadsheet};
 
 #[derive(clap::Args)]
