@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 use super::output::{self, Progress};
 use crate::config::Config;
-use crate::model::api::{EVENT_STREAM, Event, Failure};
+use crate::model::api::{EVENT_STREAM, Event, Failure, Preview};
 use crate::model::{Refusal, RefusalKind, refuse};
 use crate::server::ShortPath;
 
@@ -150,6 +150,17 @@ impl Client {
         body: &impl Serialize,
     ) -> Result<T> {
         self.watch_request(self.request(method, route).json(body)).await
+    }
+
+    /// Posts a change, or with `dry_run` only asks what it would do.
+    pub async fn change<T: DeserializeOwned>(
+        &self,
+        route: &[&str],
+        body: &impl Serialize,
+        dry_run: bool,
+    ) -> Result<T> {
+        let request = self.request(Method::POST, route).query(&Preview { dry_run });
+        self.watch_request(request.json(body)).await
     }
 
     pub async fn watch_request<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {

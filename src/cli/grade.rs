@@ -41,7 +41,7 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
         let problem: Problem = match bundled {
             Some(slug) => client.watch(Method::PATCH, &["problems", slug], &settings).await?,
             None => {
-                problem::add(client, &args.problem, local::slug_for(&args.problem), settings)
+                problem::add(client, &args.problem, local::slug_for(&args.problem), settings, false)
                     .await?
             }
         };

@@ -22,6 +22,7 @@ mod problem;
 mod process;
 mod rejudge;
 mod render;
+mod revisions;
 mod serve;
 mod show;
 mod status;

@@ -10,7 +10,7 @@ use reqwest::Method;
 
 use super::output::{BOLD, NOTABLE, paint};
 use super::table::{Cell, table};
-use super::{Client, Exit, Global, audit, export, output, rejudge, render};
+use super::{Client, Exit, Global, audit, export, output, rejudge, render, revisions};
 use crate::model::api::{self, AddProblem, Preview, Problem};
 use crate::model::moment::{self, Clearable};
 use crate::model::{Scoring, refuse, text};
@@ -35,6 +35,9 @@ pub enum Command {
         slug: Option<String>,
         #[command(flatten)]
         settings: Settings,
+        /// Show what would be replaced, and change nothing
+        #[arg(long)]
+        dry_run: bool,
     },
     /// Change a problem's settings
     Set {
@@ -48,7 +51,16 @@ pub enum Command {
     /// Say how strong a problem's tests and time limit are
     Audit(audit::Args),
     /// Retire a problem, and keep its history
-    Remove { slug: String },
+    Remove {
+        slug: String,
+        /// Show what would be removed, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// List a problem's revisions, newest first, with what each one changed
+    Revisions(revisions::ListArgs),
+    /// Undo changes, by making a new revision that equals an earlier one
+    Revert(revisions::RevertArgs),
     /// Write a problem as an ICPC package, with all its tests and answers
     Export(export::Args),
 }
@@ -141,32 +153,57 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
             let problem = client.get(&["problems", &slug]).await?;
             global.print(&problem, |problem| in_full(problem, language.as_deref()))
         }
-        Command::Add { path, slug, settings } => {
-            let problem = add(&client, &path, slug, settings.send(&client).await?).await?;
-            global.print(&problem, |problem| {
-                format!(
-                    "Added {}\nTry it with: judge submit {} FILE",
-                    summary(problem),
-                    problem.slug
-                )
-            })?;
-            match problem.revision {
-                1 => Ok(Exit::Done),
-                _ => rejudge::after_change(&client, global, &problem.slug, false).await,
+        Command::Add { path, slug, settings, dry_run } => {
+            let problem = add(&client, &path, slug, settings.send(&client).await?, dry_run).await?;
+            global.print(&problem, |problem| added(problem, dry_run))?;
+            if problem.revision == 1 && !dry_run {
+                return Ok(Exit::Done);
             }
+            rejudge::after_change_unless(dry_run, &client, global, &problem.slug).await
         }
+        Command::Revisions(args) => revisions::list(args, &client, global).await,
+        Command::Revert(args) => revisions::revert(args, &client, global).await,
         Command::Export(args) => export::run(args, &client, global).await,
         Command::Set { slug, settings, dry_run } => {
             set(&client, global, &slug, settings.send(&client).await?, dry_run).await
         }
         Command::Audit(args) => audit::run(args, &client, global).await,
-        Command::Remove { slug } => {
-            let problem: Problem =
-                client.call(client.request(Method::DELETE, &["problems", &slug])).await?;
-            global.print(&problem, |problem| {
-                format!("Removed {}. Its submissions stay in the history.", problem.slug)
+        Command::Remove { slug, dry_run } => {
+            let request = client.request(Method::DELETE, &["problems", &slug]);
+            let problem: Problem = client.call(request.query(&Preview { dry_run })).await?;
+            global.print(&problem, |problem| match dry_run {
+                true => format!("Would remove {}\nNothing has changed.", summary(problem)),
+                false => format!(
+                    "Removed {slug}. Its submissions stay in the history, and `judge problem \
+                     revert {slug} {}` brings it back.",
+                    problem.revision
+                ),
             })
         }
+    }
+}
+
+fn added(problem: &Problem, dry_run: bool) -> String {
+    let is_new = problem.revision == 1;
+    let adds_only = problem.changes.iter().all(api::Difference::only_adds_tests);
+    let (done, proposed) = match (is_new, adds_only) {
+        (true, _) => ("Added", "Would add"),
+        (false, true) => ("Updated", "Would update"),
+        (false, false) => ("Replaced", "Would replace"),
+    };
+    if dry_run {
+        return format!("{proposed} {}", summary(problem));
+    }
+    format!("{done} {}\nTry it with: judge submit {} FILE", summary(problem), problem.slug)
+}
+
+/// A problem's summary, under a line for each change to its revision.
+fn changed(problem: &Problem, is_done: bool) -> String {
+    let changes = problem.changes.iter().map(|change| text::one_line(&change.in_words(is_done)));
+    let changes: String = changes.map(|change| format!("This {change}.\n")).collect();
+    match is_done {
+        true => changes + &summary(problem),
+        false => format!("{changes}Would be {}\nNothing has changed.", summary(problem)),
     }
 }
 
@@ -185,9 +222,7 @@ async fn set(
         client.watch_request::<Problem>(request.query(&Preview { dry_run }).json(&settings))
     };
     if dry_run {
-        return global.print(&change(true).await?, |problem| {
-            format!("Would be {}\nNothing has changed.", summary(problem))
-        });
+        return global.print(&change(true).await?, |problem| changed(problem, false));
     }
     let can_ask = !global.json && io::stdin().is_terminal() && io::stderr().is_terminal();
     if can_ask && settings.reference.is_some() && !change(true).await?.changed_answers.is_empty() {
@@ -199,7 +234,7 @@ async fn set(
             return Ok(Exit::Negative);
         }
     }
-    global.print(&change(false).await?, summary)?;
+    global.print(&change(false).await?, |problem| changed(problem, true))?;
     rejudge::after_change(client, global, slug, false).await
 }
 
@@ -208,9 +243,10 @@ pub async fn add(
     path: &Path,
     slug: Option<String>,
     settings: api::Settings,
+    dry_run: bool,
 ) -> Result<Problem> {
     let request = AddProblem { source: client.upload_source(path).await?, slug, settings };
-    client.watch(Method::POST, &["problems"], &request).await
+    client.change(&["problems"], &request, dry_run).await
 }
 
 fn time_limit(problem: &Problem) -> String {

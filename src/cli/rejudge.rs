@@ -41,14 +41,28 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
             }
         });
     }
-    let request = StartRejudge { dry_run, full, submission };
+    let request = StartRejudge { dry_run, full, submission, preview: None };
     let rejudge = if no_wait {
         start(&client, &slug, request).await?
     } else {
         see_through(&client, &slug, request).await?
     };
-    global.print(&rejudge, in_words)?;
+    global.print(&rejudge, |rejudge| in_words(rejudge) + &how_to_apply(rejudge, submission))?;
     Ok(exit_of(&rejudge))
+}
+
+/// Ends a change to a problem that may have been only a dry run.
+pub async fn after_change_unless(
+    dry_run: bool,
+    client: &Client,
+    global: &Global,
+    slug: &str,
+) -> Result<Exit> {
+    if dry_run {
+        tell(global, "Nothing has changed.")?;
+        return Ok(Exit::Done);
+    }
+    after_change(client, global, slug, false).await
 }
 
 /// Ends a change to a problem: says how many verdicts it left stale, or else rejudges them.
@@ -79,12 +93,18 @@ pub async fn after_change(
             Exit::Done,
         )
     };
+    tell(global, &words)?;
+    Ok(exit)
+}
+
+/// Adds to a result that has been printed. After JSON, that can only be on standard error.
+fn tell(global: &Global, words: &str) -> Result<()> {
     if global.json {
         output::say(words.trim_end())
     } else {
-        output::print(&words)?
+        output::print(words)?
     }
-    Ok(exit)
+    Ok(())
 }
 
 async fn start(client: &Client, slug: &str, request: StartRejudge) -> Result<Rejudge> {
@@ -170,11 +190,19 @@ fn in_words(rejudge: &Rejudge) -> String {
             "Cancelled with {} not looked at.\n",
             text::count(rejudge.total - rejudge.done, "submission")
         );
-    } else if *dry_run {
-        words += &format!(
-            "Nothing has changed yet. Apply it with `judge rejudge {problem}{}`.\n",
-            if rejudge.full { " --full" } else { "" }
-        );
     }
     words
+}
+
+/// After a dry run, the command that makes those changes and no others.
+fn how_to_apply(rejudge: &Rejudge, submission: Option<i64>) -> String {
+    if !rejudge.dry_run || rejudge.state != RejudgeState::Done || rejudge.submission_count == 0 {
+        return String::new();
+    }
+    let full = if rejudge.full { " --full" } else { "" };
+    let only = submission.map(|id| format!(" --submission {id}")).unwrap_or_default();
+    format!(
+        "Nothing has changed yet. Apply it with `judge rejudge {}{full}{only}`.\n",
+        rejudge.problem
+    )
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use reqwest::Method;
 
-use super::rejudge::after_change;
+use super::rejudge::{after_change, after_change_unless};
 use super::table::{Cell, table};
 use super::{Client, Exit, Global};
 use crate::model::api::{AddTests, GenerateTests, RemoveTests, Test};
@@ -34,6 +34,9 @@ pub enum Command {
         slug: String,
         #[arg(required = true, value_name = "NAME")]
         names: Vec<String>,
+        /// Show what would change, and change nothing
+        #[arg(long)]
+        dry_run: bool,
     },
     /// Add fresh hidden tests from the problem's generators
     Generate {
@@ -51,7 +54,7 @@ pub enum Command {
 pub struct Add {
     slug: String,
     /// Files, folders, zips, or - for standard input
-    #[arg(required = true, value_name = "INPUT")]
+    #[arg(required_unless_present = "answer", value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The answer to the one input [default: what the reference prints]
     #[arg(long, value_name = "FILE")]
@@ -62,7 +65,7 @@ pub struct Add {
     /// Make the tests public
     #[arg(long)]
     sample: bool,
-    /// Correct the test with this name or input; an answer that is given overrules the reference
+    /// Correct the test that has this --name, or else this input or file name; an answer that is given overrules the reference, and needs no input
     #[arg(long)]
     replace: bool,
     /// Keep the bytes as they are: do not tidy line ends, byte-order marks and the like
@@ -71,15 +74,21 @@ pub struct Add {
     /// Then bring the verdicts that are stale up to date
     #[arg(long)]
     rejudge: bool,
+    /// Show what would change, and change nothing
+    #[arg(long, conflicts_with = "rejudge")]
+    dry_run: bool,
 }
 
 pub async fn run(command: Command, global: &Global) -> Result<Exit> {
     let client = global.client()?;
     match command {
         Command::Add(args) => {
-            let (slug, rejudge) = (args.slug.clone(), args.rejudge);
-            global.print(&add(&client, args).await?, |tests| changed("Stored", tests))?;
-            after_change(&client, global, &slug, rejudge).await
+            let verb = if args.dry_run { "Would store" } else { "Stored" };
+            global.print(&add(&client, &args).await?, |tests| changed(verb, tests))?;
+            if args.rejudge {
+                return after_change(&client, global, &args.slug, true).await;
+            }
+            after_change_unless(args.dry_run, &client, global, &args.slug).await
         }
         Command::List { slug } => {
             let tests: Vec<Test> = client.get(&["problems", &slug, "tests"]).await?;
@@ -95,12 +104,12 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
             client.dump(&["problems", &slug, "tests", &name, part]).await?;
             Ok(Exit::Done)
         }
-        Command::Remove { slug, names } => {
+        Command::Remove { slug, names, dry_run } => {
             let route = ["problems", &slug, "tests", "remove"];
-            let tests: Vec<Test> =
-                client.watch(Method::POST, &route, &RemoveTests { names }).await?;
-            global.print(&tests, |tests| changed("Removed", tests))?;
-            after_change(&client, global, &slug, false).await
+            let tests: Vec<Test> = client.change(&route, &RemoveTests { names }, dry_run).await?;
+            let verb = if dry_run { "Would remove" } else { "Removed" };
+            global.print(&tests, |tests| changed(verb, tests))?;
+            after_change_unless(dry_run, &client, global, &slug).await
         }
         Command::Generate { slug, count, seed } => {
             let route = ["problems", &slug, "tests", "generate"];
@@ -112,26 +121,32 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
     }
 }
 
-async fn add(client: &Client, args: Add) -> Result<Vec<Test>> {
-    let Add { slug, inputs, answer, name, sample, replace, raw, rejudge: _ } = args;
-    if inputs.iter().chain(&answer).filter(|path| path.as_os_str() == "-").count() > 1 {
+async fn add(client: &Client, args: &Add) -> Result<Vec<Test>> {
+    let &Add { ref slug, ref inputs, ref answer, sample, replace, raw, .. } = args;
+    if inputs.iter().chain(answer).filter(|path| path.as_os_str() == "-").count() > 1 {
         refuse!("standard input can be read only once; put the others in files");
     }
-    let mut request = AddTests { name, sample, replace, raw, ..AddTests::default() };
-    for input in &inputs {
+    let mut request =
+        AddTests { name: args.name.clone(), sample, replace, raw, ..AddTests::default() };
+    for input in inputs {
         request.inputs.push(client.upload_source(input).await?);
     }
-    if let Some(answer) = &answer {
+    if let Some(answer) = answer {
         request.answer = Some(client.upload(answer).await?);
     }
-    client.watch(Method::POST, &["problems", &slug, "tests"], &request).await
+    client.change(&["problems", slug, "tests"], &request, args.dry_run).await
 }
 
 fn changed(verb: &str, tests: &[Test]) -> String {
-    match tests {
-        [] => "Nothing was new, so nothing was stored.".into(),
-        _ => format!("{}{verb} {}.", listing(tests), text::count(tests.len(), "test")),
+    if tests.is_empty() {
+        return "Nothing was new, so nothing was stored.".into();
     }
+    let replaced = text::some_of(tests.iter().filter(|test| test.replaced).map(|test| &test.name));
+    let replacing = match &*replaced {
+        "" => String::new(),
+        names => format!(", replacing {}", text::one_line(names)),
+    };
+    format!("{}{verb} {}{replacing}.", listing(tests), text::count(tests.len(), "test"))
 }
 
 fn listing(tests: &[Test]) -> String {

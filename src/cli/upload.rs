@@ -47,7 +47,7 @@ impl Client {
     /// Sends one file, or standard input for `-`.
     pub async fn upload(&self, path: &Path) -> Result<Upload> {
         let (name, body) = match path.to_string_lossy() {
-            name if name == "-" => ("stdin".into(), stream(tokio::io::stdin())),
+            name if name == "-" => (Upload::STDIN.into(), stream(tokio::io::stdin())),
             name => (name.into_owned(), body_of(path, MAX_FILE_BYTES, "split it")?),
         };
         let blob: Blob = self.call(self.request(Method::POST, &["files"]).body(body)).await?;

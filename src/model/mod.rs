@@ -6,6 +6,7 @@ pub mod coarse;
 mod comparison;
 pub mod cover;
 mod dialect;
+pub mod differences;
 pub mod encoding;
 mod example;
 mod hash;

@@ -320,6 +320,22 @@ impl Spec {
         }
     }
 
+    /// A warning, if students can read the input of every test.
+    pub fn lack_of_hidden_tests(&self) -> Option<String> {
+        let samples = self.tests.iter().filter(|test| test.is_sample());
+        let public: BTreeSet<_> = samples.map(|test| self.case(test)).collect();
+        let lack = if self.tests.is_empty() {
+            return Some("there are no tests, so nothing can be submitted; add some".into());
+        } else if self.tests.iter().all(Test::is_sample) {
+            "there are no hidden tests"
+        } else if self.tests.iter().all(|test| public.contains(&self.case(test))) {
+            "there are no hidden tests except copies of the samples"
+        } else {
+            return None;
+        };
+        Some(format!("{lack}, so a program that only prints the samples' answers is accepted"))
+    }
+
     /// The position of a test, named in full or without its `sample/` or `secret/`.
     pub fn find_test(&self, name: &str) -> Result<usize, Refusal> {
         let position = |name: &str| self.tests.iter().position(|test| test.name == name);

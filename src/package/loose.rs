@@ -100,6 +100,14 @@ pub(super) fn answers_of(files: &Tree) -> HashMap<&str, &str> {
     pairs.collect()
 }
 
+/// If a file is named like an answer, the name of the test that it answers: `3` for `3.ans`.
+pub(super) fn test_answered_by(path: &str) -> Option<String> {
+    // Of the folders above a file, only the nearest says anything about it.
+    let folder = names::file_name(names::folder(path));
+    let (role, key) = classify(&format!("{folder}/{}", names::file_name(path)))?;
+    (role != Role::Input).then(|| names::test_name_from(names::file_name(&key)))
+}
+
 pub(super) fn is_sample_folder(name: &str) -> bool {
     ["sample", "samples", "example", "examples"].contains(&&*name.to_ascii_lowercase())
 }

@@ -6,21 +6,23 @@ use anyhow::{Context, Result};
 
 use super::{loose, tidy, unpack};
 use crate::grading::Cache;
-use crate::model::api::{AddTests, Source};
-use crate::model::{Draft, Tree, names, refuse};
+use crate::model::api::{AddTests, Source, Upload};
+use crate::model::{Draft, Spec, Tree, names, refuse};
 
 /// The tests in `request`, in the order given. Their names may clash.
-pub fn read(request: &AddTests, cache: &Cache, notes: &mut Vec<String>) -> Result<Vec<Draft>> {
+pub fn read(
+    request: &AddTests,
+    spec: &Spec,
+    cache: &Cache,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Draft>> {
     // A shell pattern may name answers along with their inputs.
-    let files = request.inputs.iter().filter_map(|source| match source {
-        Source::File(upload) => Some((upload.path.clone(), upload.file)),
-        Source::Folder { .. } => None,
-    });
-    let files: Tree = files.collect();
+    let files = single_files(request)?;
     let answers = loose::answers_of(&files);
-    let is_answer: HashSet<_> = answers.values().collect();
+    let is_paired: HashSet<_> = answers.values().collect();
 
     let mut drafts = Vec::new();
+    let mut lone_answers = Vec::new();
     for source in &request.inputs {
         let path = source.path();
         match unpack(source, cache, notes)? {
@@ -30,18 +32,29 @@ pub fn read(request: &AddTests, cache: &Cache, notes: &mut Vec<String>) -> Resul
                     |draft: Draft| Draft { label: format!("{path}/{}", draft.label), ..draft };
                 drafts.extend(found.into_iter().map(labelled));
             }
-            None if is_answer.contains(&path) => {}
+            None if is_paired.contains(&path) => {}
+            None if loose::test_answered_by(path).is_some() => {
+                lone_answers.extend(source.uploads());
+            }
             None => {
                 let stem = names::split_extension(names::file_name(path)).0;
-                drafts.push(Draft {
-                    name: format!("secret/{}", names::test_name_from(stem)),
-                    label: path.into(),
-                    input: files[path].blob,
-                    answer: answers.get(path).map(|&answer| files[answer].blob),
-                    options: None,
-                });
+                let name = format!("secret/{}", names::test_name_from(stem));
+                let answer = answers.get(path).map(|&answer| files[answer].blob);
+                drafts.push(Draft::new(name, path.into(), files[path].blob, answer));
             }
         }
+    }
+    if request.inputs.is_empty() {
+        lone_answers.extend(&request.answer);
+    }
+    if let [Upload { path, .. }, ..] = lone_answers[..] {
+        if !drafts.is_empty() || !request.inputs.is_empty() && request.answer.is_some() {
+            refuse!(
+                "{path} is named like an answer, but no input goes with it; leave it out, or if \
+                 it is an input, rename it to end in .in"
+            );
+        }
+        return corrections(&lone_answers, request, spec, cache, notes);
     }
     match drafts.as_mut_slice() {
         [] => refuse!("no input was given; name a file, a folder or a zip"),
@@ -56,6 +69,55 @@ pub fn read(request: &AddTests, cache: &Cache, notes: &mut Vec<String>) -> Resul
     }
     if !request.raw {
         tidy::drafts(&mut drafts, cache, notes)?;
+    }
+    Ok(drafts)
+}
+
+/// The files that were given one by one, and not in a folder.
+fn single_files(request: &AddTests) -> Result<Tree> {
+    let mut files = Tree::new();
+    for source in &request.inputs {
+        if let Source::File(Upload { path, file }) = source
+            && files.insert(path.clone(), *file).is_some_and(|other| other != *file)
+        {
+            refuse!("two different files are named {path}; rename one, or add them one at a time");
+        }
+    }
+    Ok(files)
+}
+
+/// Stored tests with new answers, from `answers` that came without their inputs.
+fn corrections(
+    answers: &[&Upload],
+    request: &AddTests,
+    spec: &Spec,
+    cache: &Cache,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Draft>> {
+    if request.name.is_some() && answers.len() > 1 {
+        refuse!("a name goes with one answer, and there are {}; leave it out", answers.len());
+    }
+    let mut drafts = Vec::new();
+    for Upload { path, file } in answers.iter().copied() {
+        if !request.replace {
+            refuse!(
+                "{path} is an answer without its input; give the input too, or choose to replace \
+                 the answer of a stored test"
+            );
+        }
+        let Some(name) = request.name.clone().or_else(|| loose::test_answered_by(path)) else {
+            refuse!("name the test whose answer is to be replaced, or give its input")
+        };
+        let in_folder = format!("{}/{name}", names::file_name(names::folder(path)));
+        let found = spec.find_test(&in_folder).ok().filter(|_| request.name.is_none());
+        let found = found.map_or_else(|| spec.find_test(&name), Ok);
+        let test = &spec.tests[found.with_context(|| format!("{path} is an answer"))?];
+        // Only the new file is tidied. The stored input stays exactly as it is.
+        let mut new_file = [Draft::new(test.name.clone(), path.clone(), file.blob, None)];
+        if !request.raw {
+            tidy::drafts(&mut new_file, cache, notes)?;
+        }
+        drafts.push(Draft { answer: Some(new_file[0].input), ..Draft::of(test) });
     }
     Ok(drafts)
 }

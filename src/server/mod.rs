@@ -13,6 +13,7 @@ mod pages;
 mod problems;
 mod rejudges;
 mod respond;
+mod revisions;
 mod routes;
 mod stress;
 mod submissions;

@@ -12,7 +12,7 @@ use crate::model::api::{
     AddProblem, Audit, Export, ExportQuery, Preview, Problem, Settings, StartAudit, Verification,
     Verify,
 };
-use crate::service::{Caller, Instructor, Staff};
+use crate::service::{Caller, Consent, Instructor, Staff};
 
 pub async fn list(State(service): Shared, by: Caller) -> Result<Json<Vec<Problem>>> {
     Ok(Json(service.problems(&by).await?))
@@ -29,10 +29,17 @@ pub async fn show(
 pub async fn add(
     State(service): Shared,
     by: Instructor,
+    Query(Preview { dry_run }): Query<Preview>,
     headers: HeaderMap,
     Given(request): Given<AddProblem>,
 ) -> Reported<Problem> {
-    reported(&headers, async move |report| service.add_problem(&by, request, &report).await).await
+    reported(&headers, async move |report| {
+        let (problem, effect) =
+            service.add_problem(&by, request, Consent::unless(dry_run), &report).await?;
+        effect.report(&report);
+        Ok(problem)
+    })
+    .await
 }
 
 pub async fn set(
@@ -53,8 +60,9 @@ pub async fn remove(
     State(service): Shared,
     by: Instructor,
     Path(slug): Path<String>,
+    Query(Preview { dry_run }): Query<Preview>,
 ) -> Result<Json<Problem>> {
-    Ok(Json(service.retire_problem(&by, &slug).await?))
+    Ok(Json(service.retire_problem(&by, &slug, dry_run).await?))
 }
 
 pub async fn export(

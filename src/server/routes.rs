@@ -1,7 +1,9 @@
 //! Every route. Who may call it, what it takes and what it gives are in its handler's signature.
 
 use super::table::Table;
-use super::{course, files, operating, problems, rejudges, stress, submissions, tests, workers};
+use super::{
+    course, files, operating, problems, rejudges, revisions, stress, submissions, tests, workers,
+};
 
 pub fn all() -> Table {
     Table::default()
@@ -17,6 +19,8 @@ pub fn all() -> Table {
         .get("/api/v1/problems/{slug}", problems::show, "Read a problem")
         .patch("/api/v1/problems/{slug}", problems::set, "Change a problem's settings")
         .delete("/api/v1/problems/{slug}", problems::remove, "Retire a problem")
+        .get("/api/v1/problems/{slug}/revisions", revisions::list, "List revisions, newest first")
+        .post("/api/v1/problems/{slug}/revisions", revisions::revert, "Revert to a revision")
         .get("/api/v1/problems/{slug}/export", problems::export, "List a problem's package")
         .post("/api/v1/problems/{slug}/audits", problems::audit, "Weigh a problem's tests")
         .post("/api/v1/problems/{slug}/stress", stress::search, "Search for a failing input")

@@ -6,10 +6,10 @@ use axum::http::HeaderMap;
 
 use super::Shared;
 use super::error::Result;
-use super::extract::{Given, Path};
+use super::extract::{Given, Path, Query};
 use super::respond::{Download, Reported, reported};
-use crate::model::api::{AddTests, GenerateTests, RemoveTests, Test, TestPart};
-use crate::service::{Caller, Instructor};
+use crate::model::api::{AddTests, GenerateTests, Preview, RemoveTests, Test, TestPart};
+use crate::service::{Caller, Consent, Instructor};
 
 pub async fn list(
     State(service): Shared,
@@ -31,11 +31,17 @@ pub async fn add(
     State(service): Shared,
     by: Instructor,
     Path(slug): Path<String>,
+    Query(Preview { dry_run }): Query<Preview>,
     headers: HeaderMap,
     Given(request): Given<AddTests>,
 ) -> Reported<Vec<Test>> {
-    reported(&headers, async move |report| service.add_tests(&by, &slug, request, &report).await)
-        .await
+    reported(&headers, async move |report| {
+        let (tests, effect) =
+            service.add_tests(&by, &slug, request, Consent::unless(dry_run), &report).await?;
+        effect.report(&report);
+        Ok(tests)
+    })
+    .await
 }
 
 pub async fn generate(
@@ -46,7 +52,7 @@ pub async fn generate(
     Given(request): Given<GenerateTests>,
 ) -> Reported<Vec<Test>> {
     reported(&headers, async move |report| {
-        service.generate_tests(&by, &slug, request, &report).await
+        Ok(service.generate_tests(&by, &slug, request, &report).await?.0)
     })
     .await
 }
@@ -55,8 +61,16 @@ pub async fn remove(
     State(service): Shared,
     by: Instructor,
     Path(slug): Path<String>,
+    Query(Preview { dry_run }): Query<Preview>,
     headers: HeaderMap,
     Given(request): Given<RemoveTests>,
 ) -> Reported<Vec<Test>> {
-    reported(&headers, async move |_| service.remove_tests(&by, &slug, &request.names).await).await
+    reported(&headers, async move |report| {
+        let consent = Consent::unless(dry_run);
+        let (tests, effect) =
+            service.remove_tests(&by, &slug, &request.names, consent, &report).await?;
+        effect.report(&report);
+        Ok(tests)
+    })
+    .await
 }

@@ -1,6 +1,6 @@
 //! What instructors set on a problem, and how that outlasts adding its package again.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -153,16 +153,4 @@ fn keep_settings(old: &Spec, spec: &mut Spec, report: &Reporter) {
     if !kept.is_empty() {
         report.note(format!("kept as an instructor set it: {}", kept.join(", ")));
     }
-}
-
-/// A note on the tests of `old` that `new` has neither by name nor by input.
-pub fn dropped_tests(old: &Spec, new: &Spec) -> Option<String> {
-    let (names, inputs): (HashSet<_>, HashSet<_>) =
-        new.tests.iter().map(|test| (&test.name, test.input)).unzip();
-    let dropped = old
-        .tests
-        .iter()
-        .filter(|test| !names.contains(&test.name) && !inputs.contains(&test.input));
-    let dropped = text::some_of(dropped.map(|test| &test.name));
-    (!dropped.is_empty()).then(|| format!("the new revision no longer has {dropped}"))
 }

@@ -1,19 +1,19 @@
 //! Makes a problem's revision from a package or a plain folder.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result};
 use tracing::info;
 
 use super::answers::Scrutiny;
 use super::problems::{check_scoring, check_test_count, view};
+use super::revisions::Proposal;
 use super::time_limit::PROVISIONAL_TIME_MS;
 use super::trials::Trial;
-use super::{Instructor, Reporter, Service, edits};
+use super::{Consent, Effect, Instructor, Reporter, Service, edits};
 use crate::grading::executable;
 use crate::model::api::{self, Settings, Source};
 use crate::model::{BINARY, Example, Refusal, Spec, Tree, names, refuse, text};
 use crate::package::{self, Package, bundled};
+use crate::store::ProblemRow;
 
 impl Service {
     /// Loads those of the bundled problems `slugs` that this judge has never had.
@@ -22,10 +22,12 @@ impl Service {
             if self.store.problem(slug).await?.is_none() {
                 let _editing = self.edit(slug).await;
                 let tree = self.with_cache(|cache| bundled::tree(slug, cache)).await?;
+                let owner = self.as_owner();
+                let report = Reporter::default();
                 let loaded = self
-                    .import(&self.as_owner(), slug, tree, Settings::default(), &Reporter::default())
+                    .import(&owner, slug, tree, Settings::default(), Consent::Anything, &report)
                     .await;
-                let tests = loaded.with_context(|| format!("loading {slug}"))?.test_count;
+                let tests = loaded.with_context(|| format!("loading {slug}"))?.0.test_count;
                 info!(slug, tests, "loaded a bundled problem");
             }
         }
@@ -36,13 +38,14 @@ impl Service {
         &self,
         by: &Instructor,
         request: api::AddProblem,
+        consent: Consent,
         report: &Reporter,
-    ) -> Result<api::Problem> {
+    ) -> Result<(api::Problem, Effect)> {
         let slug = request.slug.unwrap_or_else(|| slug_of(&request.source));
         names::check_slug(&slug)?;
         let _editing = self.edit(&slug).await;
         let tree = self.unpack_problem(request.source, report).await?;
-        self.import(by, &slug, tree, request.settings, report).await
+        self.import(by, &slug, tree, request.settings, consent, report).await
     }
 
     async fn import(
@@ -51,21 +54,18 @@ impl Service {
         slug: &str,
         tree: Tree,
         settings: Settings,
+        consent: Consent,
         report: &Reporter,
-    ) -> Result<api::Problem> {
+    ) -> Result<(api::Problem, Effect)> {
         let mut package = self.read_package(tree, report).await?;
         if package.spec.name.is_empty() {
             package.spec.name = slug.into();
         }
-        // A problem that was removed starts afresh.
-        let problem = self.store.problem(slug).await?.filter(|problem| !problem.retired);
-        let availability = problem.as_ref().map(|old| old.availability).unwrap_or_default();
-        let availability = edits::reschedule(availability, &settings, report)?;
+        let new_problem = || ProblemRow { slug: slug.into(), ..ProblemRow::default() };
+        let problem = self.store.problem(slug).await?.unwrap_or_else(new_problem);
+        let availability = edits::reschedule(problem.availability, &settings, report)?;
         self.apply(settings, &mut package.spec).await?;
-        let old = match problem {
-            Some(problem) => self.store.spec(problem.id, problem.revision).await?,
-            None => Arc::default(),
-        };
+        let old = self.spec_if_any(problem.id, problem.revision).await?.unwrap_or_default();
         let kept = edits::keep(&old, &mut package, report);
         let (mut spec, _) = self.complete(package, true, report).await?;
         let packaged = spec.clone();
@@ -75,12 +75,15 @@ impl Service {
             spec.put_test(test);
         }
         check_scoring(&packaged, &spec).context("keeping the tests that instructors added")?;
-        report.notes(Vec::from_iter(edits::dropped_tests(&old, &spec)));
         self.try_visualizer(&mut spec, report).await?;
         let deed = by.did("problem add", slug, text::count(spec.tests.len(), "test"));
-        let saved =
-            self.store.save_problem(&self.cache, slug, Some(&spec), availability, &deed).await?;
-        Ok(view(saved, &spec))
+        // A command always makes a revision, but a form that is sent twice makes only one.
+        let even_if_equal = matches!(consent, Consent::Anything | Consent::Nothing)
+            || availability != problem.availability;
+        let problem = ProblemRow { availability, ..problem };
+        let proposal = Proposal { problem, spec: &spec, even_if_equal, deed };
+        let (problem, effect) = self.revise(proposal, consent, report).await?;
+        Ok((api::Problem { changes: effect.changes.clone(), ..view(problem, &spec) }, effect))
     }
 
     pub(super) async fn unpack_problem(&self, source: Source, report: &Reporter) -> Result<Tree> {

@@ -8,7 +8,7 @@ use super::{Caller, Instructor, Reporter, Service, edits};
 use crate::grading::{Cache, flaw_in_scoring};
 use crate::model::api::{self, Settings};
 use crate::model::limits::{MAX_TESTS, MIB};
-use crate::model::{AnswerSource, Spec, Test, encoding, names, refuse, text};
+use crate::model::{AnswerSource, Spec, Test, differences, encoding, names, refuse, text};
 use crate::store::ProblemRow;
 
 /// How much of each sample is shown with a statement, in characters.
@@ -90,14 +90,22 @@ impl Service {
             after =
                 self.store.save_problem(&self.cache, slug, revised, availability, &deed).await?;
         }
-        Ok(api::Problem { changed_answers, ..view(after, &spec) })
+        let changes = differences::between(Some(&old), &spec);
+        Ok(api::Problem { changed_answers, changes, ..view(after, &spec) })
     }
 
     /// Takes a problem out of use. Its submissions and revisions stay.
-    pub async fn retire_problem(&self, by: &Instructor, slug: &str) -> Result<api::Problem> {
+    pub async fn retire_problem(
+        &self,
+        by: &Instructor,
+        slug: &str,
+        dry_run: bool,
+    ) -> Result<api::Problem> {
         let _editing = self.edit(slug).await;
         let (problem, spec) = self.current(slug).await?;
-        self.store.retire_problem(problem.id, &by.did("problem remove", slug, "")).await?;
+        if !dry_run {
+            self.store.retire_problem(problem.id, &by.did("problem remove", slug, "")).await?;
+        }
         Ok(view(problem, &spec))
     }
 
@@ -184,6 +192,7 @@ pub(super) fn view(problem: ProblemRow, spec: &Spec) -> api::Problem {
         input_file: spec.io_files.as_ref().map(|files| files.input.clone()),
         output_file: spec.io_files.as_ref().map(|files| files.output.clone()),
         changed_answers: Vec::new(),
+        changes: Vec::new(),
         student_stress: spec.students_may_stress(),
         visualized: spec.visualizer.is_some(),
         content: None,

@@ -8,10 +8,12 @@ use anyhow::Result;
 
 use super::access::Sight;
 use super::answers::Scrutiny;
+use super::placing::Placing;
 use super::problems::{check_scoring, check_test_count, preview};
-use super::{Caller, Instructor, Reporter, Service};
+use super::revisions::Proposal;
+use super::{Caller, Consent, Effect, Instructor, Reporter, Service};
 use crate::model::api::{self, TestPart};
-use crate::model::{AnswerSource, Draft, Edits, Generator, Spec, names, refuse, text};
+use crate::model::{AnswerSource, Draft, Edits, Generator, Spec, Test, refuse, text};
 use crate::package::new_tests;
 use crate::store::ProblemRow;
 
@@ -68,8 +70,9 @@ impl Service {
         by: &Instructor,
         slug: &str,
         request: api::AddTests,
+        consent: Consent,
         report: &Reporter,
-    ) -> Result<Vec<api::Test>> {
+    ) -> Result<(Vec<api::Test>, Effect)> {
         let _editing = self.edit(slug).await;
         let (problem, spec) = self.current(slug).await?;
         let uploads = request.inputs.iter().flat_map(api::Source::uploads).chain(&request.answer);
@@ -79,9 +82,9 @@ impl Service {
             sample: request.sample,
             replace: request.replace,
         };
-        let read =
-            self.with_notes(report, move |cache, notes| new_tests::read(&request, cache, notes));
-        self.add_drafts(by, &problem, &spec, read.await?, placing, report).await
+        let read = self
+            .with_notes(report, move |cache, notes| new_tests::read(&request, &spec, cache, notes));
+        self.add_drafts(by, problem, read.await?, placing, consent, report).await
     }
 
     pub async fn generate_tests(
@@ -90,7 +93,7 @@ impl Service {
         slug: &str,
         request: api::GenerateTests,
         report: &Reporter,
-    ) -> Result<Vec<api::Test>> {
+    ) -> Result<(Vec<api::Test>, Effect)> {
         if !(1..=MAX_GENERATED).contains(&request.count) {
             refuse!("--count is from 1 to {MAX_GENERATED}, not {}", request.count);
         }
@@ -143,7 +146,7 @@ impl Service {
             ));
         }
         report.note(format!("seed {seed}; keep it secret, since it makes these tests again"));
-        self.add_drafts(by, &problem, &spec, drafts, Placing::default(), report).await
+        self.add_drafts(by, problem, drafts, Placing::default(), Consent::Additions, report).await
     }
 
     /// Adds inputs that a search found, each with the folder that it belongs in, as hidden tests.
@@ -164,7 +167,9 @@ impl Service {
             let name = names.find(|name| taken.insert(name.clone())).unwrap_or_default();
             drafts.push(Draft::new(name, "the counterexample".into(), input.await?, None));
         }
-        self.add_drafts(by, &problem, &spec, drafts, Placing::default(), report).await
+        let adding =
+            self.add_drafts(by, problem, drafts, Placing::default(), Consent::Additions, report);
+        Ok(adding.await?.0)
     }
 
     pub async fn remove_tests(
@@ -172,7 +177,9 @@ impl Service {
         by: &Instructor,
         slug: &str,
         names: &[String],
-    ) -> Result<Vec<api::Test>> {
+        consent: Consent,
+        report: &Reporter,
+    ) -> Result<(Vec<api::Test>, Effect)> {
         let _editing = self.edit(slug).await;
         let (problem, old) = self.current(slug).await?;
         let doomed = names.iter().map(|name| Ok(&old.tests[old.find_test(name)?].name));
@@ -191,21 +198,21 @@ impl Service {
         let removed = removed.map(|test| (&test).into()).collect();
         check_scoring(&old, &spec)?;
         let deed = by.did("test remove", slug, text::some_of(names));
-        self.store
-            .save_problem(&self.cache, slug, Some(&spec), problem.availability, &deed)
-            .await?;
-        Ok(removed)
+        let proposal = Proposal { problem, spec: &spec, even_if_equal: false, deed };
+        let (_, effect) = self.revise(proposal, consent, report).await?;
+        Ok((removed, effect))
     }
 
     async fn add_drafts(
         &self,
         by: &Instructor,
-        problem: &ProblemRow,
-        old: &Spec,
+        problem: ProblemRow,
         drafts: Vec<Draft>,
         placing: Placing,
+        consent: Consent,
         report: &Reporter,
-    ) -> Result<Vec<api::Test>> {
+    ) -> Result<(Vec<api::Test>, Effect)> {
+        let old = &*self.store.spec(problem.id, problem.revision).await?;
         check_test_count(drafts.len())?;
         let scrutiny = Scrutiny { overrule: placing.replace, ..Scrutiny::FULL };
         let mut drafts = placing.place(drafts, old, report)?;
@@ -214,25 +221,42 @@ impl Service {
         let action = if placing.replace { "test add --replace" } else { "test add" };
         let deed =
             by.did(action, &problem.slug, text::some_of(tests.iter().map(|test| &test.name)));
-        let views = tests.iter().map(Into::into).collect();
         let mut spec = old.clone();
         let known: HashMap<_, _> = old.tests.iter().map(|test| (&test.name, test)).collect();
-        for test in tests.into_iter().filter(|test| known.get(&test.name) != Some(&test)) {
+        let view = |test: &Test| {
+            let differs = |old: &&Test| (old.input, old.answer) != (test.input, test.answer);
+            api::Test { replaced: known.get(&test.name).is_some_and(differs), ..test.into() }
+        };
+        let views = tests.iter().map(view).collect();
+        for test in tests.iter().filter(|test| known.get(&test.name) != Some(test)) {
             let Edits { added, replaced, removed, .. } = &mut spec.edits;
             let is_known = known.contains_key(&test.name);
             let is_packaged = removed.remove(&test.name) || is_known && !added.contains(&test.name);
             if is_packaged { replaced } else { added }.insert(test.name.clone());
-            spec.put_test(test);
+            spec.put_test(test.clone());
         }
         check_test_count(spec.tests.len())?;
         check_scoring(old, &spec)?;
-        if spec != *old {
-            self.store
-                .save_problem(&self.cache, &problem.slug, Some(&spec), problem.availability, &deed)
-                .await?;
-        }
-        Ok(views)
+        report.notes(contradictions(&tests, &spec));
+        let proposal = Proposal { problem, spec: &spec, even_if_equal: false, deed };
+        let (_, effect) = self.revise(proposal, consent, report).await?;
+        Ok((views, effect))
     }
+}
+
+/// Warnings about tests that have the input of one of the `new` tests, but another answer.
+fn contradictions(new: &[Test], spec: &Spec) -> Vec<String> {
+    let question =
+        |test: &Test| (test.input, spec.options_for(&test.name, test.options.as_deref()).clone());
+    let new: HashMap<_, _> = new.iter().map(|test| (question(test), test)).collect();
+    let warning = |other: &Test| {
+        let test = new.get(&question(other)).filter(|test| test.answer != other.answer)?;
+        Some(format!(
+            "{} has the same input as {}, but another answer; correct or remove one of them",
+            other.name, test.name
+        ))
+    };
+    spec.tests.iter().filter_map(warning).collect()
 }
 
 /// An answer given by hand stands until its input changes or another is given, and a test that is
@@ -245,78 +269,5 @@ fn keep_given_answers(drafts: &mut [Draft], spec: &Spec) {
     for draft in drafts {
         draft.options = options.get(&draft.name).map(|&options| options.clone());
         draft.answer = draft.answer.or(given.get(&draft.input).copied());
-    }
-}
-
-/// What the caller said about where new tests go.
-#[derive(Default)]
-struct Placing {
-    name: Option<String>,
-    sample: bool,
-    replace: bool,
-}
-
-impl Placing {
-    /// Gives each draft the name it will be stored under, and leaves out duplicates.
-    fn place(&self, drafts: Vec<Draft>, spec: &Spec, report: &Reporter) -> Result<Vec<Draft>> {
-        let stored =
-            spec.tests.iter().map(|test| (test.input, (test.name.clone(), Some(test.answer))));
-        let mut by_input: HashMap<_, _> = stored.collect();
-        let mut taken: HashSet<_> = spec.tests.iter().map(|test| test.name.clone()).collect();
-        let (mut placed, mut placed_names) = (Vec::new(), HashSet::new());
-        for mut draft in drafts {
-            let label = &draft.label;
-            let wanted = self.full_name(&draft, spec)?;
-            let twin = by_input.get(&draft.input);
-            let replaces = match twin {
-                _ if !self.replace => None,
-                _ if taken.contains(&wanted) => Some(wanted.clone()),
-                Some((name, _)) if self.name.is_none() => Some(name.clone()),
-                _ => None,
-            };
-            draft.name = match (replaces.filter(|name| !placed_names.contains(name)), twin) {
-                (Some(name), _) if self.sample && !name.starts_with("sample/") => refuse!(
-                    Conflict: "{label} is the hidden test {name}; to make it a sample, first take it out with `judge test remove`"
-                ),
-                (Some(name), _) => name,
-                (None, Some((name, answer))) => {
-                    let mut note = format!("skipped {label}: a duplicate of {name}");
-                    if draft.answer.is_some() && draft.answer != *answer {
-                        note += ", whose answer is not this one; --replace corrects it";
-                    }
-                    report.note(note);
-                    continue;
-                }
-                (None, None) if !taken.contains(&wanted) => wanted,
-                (None, None) if self.name.is_some() => refuse!(
-                    Conflict: "there is already a test {wanted}; choose another --name, or correct it with --replace"
-                ),
-                (None, None) => {
-                    let name = names::unused(&wanted, |name| taken.contains(name));
-                    report.note(format!("{label} is named {name}, since {wanted} is another test"));
-                    name
-                }
-            };
-            spec.check_group(&draft.name)?;
-            taken.insert(draft.name.clone());
-            placed_names.insert(draft.name.clone());
-            by_input.insert(draft.input, (draft.name.clone(), draft.answer));
-            placed.push(draft);
-        }
-        Ok(placed)
-    }
-
-    fn full_name(&self, draft: &Draft, spec: &Spec) -> Result<String> {
-        let name = self.name.as_deref().unwrap_or(&draft.name);
-        names::check_test_name(name)?;
-        Ok(match name.split_once('/') {
-            Some(("sample" | "secret", rest)) if self.sample => format!("sample/{rest}"),
-            Some(("sample" | "secret", _)) => name.into(),
-            _ if self.sample => format!("sample/{name}"),
-            _ => match spec.find_test(name) {
-                Ok(found) if self.replace => spec.tests[found].name.clone(),
-                _ => format!("secret/{name}"),
-            },
-        })
     }
 }

@@ -43,6 +43,7 @@ impl Service {
         found.errors = self.try_validators(&package, report).await?;
         let (spec, earlier) = self.complete(package, false, report).await?;
         found.tests = spec.tests.iter().map(|test| test.name.clone()).collect();
+        report.notes(Vec::from_iter(spec.lack_of_hidden_tests()));
         found.time_limit_ms = Some(spec.limits.time_ms);
         let missing = self
             .missing_for(spec.examples.iter().map(|example| &example.program).collect())

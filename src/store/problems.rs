@@ -15,13 +15,21 @@ use crate::model::api::Feedback;
 /// How many tests the revisions kept in memory may have in all.
 const REMEMBERED_TESTS: usize = 50_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ProblemRow {
     pub id: i64,
     pub slug: String,
     pub revision: u32,
     pub availability: Availability,
     pub retired: bool,
+}
+
+/// When and by whom a revision was made. Its content is read with [`Store::spec`].
+pub struct RevisionRow {
+    pub number: u32,
+    pub created_at: Timestamp,
+    pub user: Option<String>,
+    pub action: Option<String>,
 }
 
 /// When students may see a problem, and how much of it. No verdict depends on it, so it is no part of a
@@ -66,6 +74,26 @@ impl Store {
         query.fetch_optional(&self.readers).await?.as_ref().map(problem).transpose()
     }
 
+    /// A problem's revisions, newest first.
+    pub async fn revisions(
+        &self,
+        problem: i64,
+        before: Option<u32>,
+        limit: usize,
+    ) -> Result<Vec<RevisionRow>> {
+        let query = sqlx::query_as(
+            "SELECT r.number, r.created_at, u.name, r.action FROM revisions r
+             LEFT JOIN users u ON u.id = r.user_id
+             WHERE r.problem_id = ? AND r.number < ? ORDER BY r.number DESC LIMIT ?",
+        );
+        let query = query.bind(problem).bind(before.unwrap_or(u32::MAX)).bind(limit as i64);
+        let revision = |(number, at, user, action)| {
+            Ok(RevisionRow { number, created_at: time(at)?, user, action })
+        };
+        query.fetch_all(&self.readers).await?.into_iter().map(revision).collect()
+    }
+
+    /// The content of a revision. Nothing else reads it from the database.
     pub async fn spec(&self, problem: i64, revision: u32) -> Result<Arc<Spec>> {
         if let Some(spec) = self.specs.lock().get(&(problem, revision)) {
             return Ok(spec.clone());
@@ -117,12 +145,22 @@ impl Store {
         let saved = problem(&row)?;
         if let Some(spec) = spec {
             sqlx::query(
-                "INSERT INTO revisions (problem_id, number, created_at, spec)
-                 VALUES (?, ?, unixepoch(), ?)",
+                "INSERT INTO revisions (problem_id, number, created_at, user_id, action, spec)
+                 VALUES (?, ?, unixepoch(), ?, ?, ?)",
             )
             .bind(saved.id)
             .bind(saved.revision)
+            .bind(deed.by)
+            .bind(deed.action)
             .bind(serde_json::to_string(spec)?)
+            .execute(&mut *transaction)
+            .await?;
+            // From here on, a rejudge that applies a preview would give verdicts that nobody saw.
+            sqlx::query(
+                "UPDATE rejudges SET state = 'cancelled'
+                 WHERE problem_id = ? AND state = 'running' AND preview_id IS NOT NULL",
+            )
+            .bind(saved.id)
             .execute(&mut *transaction)
             .await?;
         }

@@ -34,6 +34,7 @@ pub enum RejudgeOutcome {
 }
 
 impl Store {
+    /// A rejudge that applies a preview takes only those of `submissions` that the preview graded.
     pub async fn add_rejudge(
         &self,
         problem: i64,
@@ -42,19 +43,44 @@ impl Store {
         deed: Option<Deed>,
     ) -> Result<i64> {
         let mut transaction = self.begin().await?;
-        let added = sqlx::query(
-            "INSERT INTO rejudges (problem_id, dry_run, is_full, state) VALUES (?, ?, ?, 'running')",
-        );
-        let added =
-            added.bind(problem).bind(request.dry_run).bind(request.full).execute(&mut *transaction);
-        let id = added.await?.last_insert_rowid();
-        sqlx::query("INSERT INTO rejudge_items (rejudge_id, submission_id) SELECT ?, value FROM json_each(?)")
-            .bind(id)
-            .bind(list(submissions)?)
-            .execute(&mut *transaction)
-            .await?;
+        let id = sqlx::query(
+            "INSERT INTO rejudges (problem_id, revision, dry_run, is_full, preview_id, state)
+             SELECT id, revision, ?, ?, ?, 'running' FROM problems WHERE id = ?",
+        )
+        .bind(request.dry_run)
+        .bind(request.full)
+        .bind(request.preview)
+        .bind(problem)
+        .execute(&mut *transaction)
+        .await?
+        .last_insert_rowid();
+        sqlx::query(
+            "INSERT INTO rejudge_items (rejudge_id, submission_id)
+             SELECT ?1, value FROM json_each(?2) WHERE ?3 IS NULL OR value IN (
+                 SELECT submission_id FROM rejudge_items WHERE rejudge_id = ?3 AND outcome = 'graded')",
+        )
+        .bind(id)
+        .bind(list(submissions)?)
+        .bind(request.preview)
+        .execute(&mut *transaction)
+        .await?;
         Deed::commit_any(deed, transaction).await?;
         Ok(id)
+    }
+
+    /// Whether `id` is a finished dry run, and its problem has not changed since it began.
+    pub async fn is_current_preview(&self, id: i64) -> Result<bool> {
+        let query = sqlx::query_scalar(
+            "SELECT r.dry_run AND r.state = 'done' AND r.revision IS p.revision
+             FROM rejudges r JOIN problems p ON p.id = r.problem_id WHERE r.id = ?",
+        );
+        Ok(query.bind(id).fetch_one(&self.readers).await?)
+    }
+
+    /// The rejudge that applies or has applied a preview, unless it was cancelled.
+    pub async fn rejudge_applying(&self, preview: i64) -> Result<Option<i64>> {
+        let query = "SELECT id FROM rejudges WHERE preview_id = ? AND state <> 'cancelled'";
+        Ok(sqlx::query_scalar(query).bind(preview).fetch_optional(&self.readers).await?)
     }
 
     /// Oldest first.

@@ -24,6 +24,8 @@ mod pages;
 mod problems;
 mod queue;
 mod rejudge;
+mod replacing;
+mod revisions;
 mod routes;
 mod settings;
 mod slow_clients;

@@ -136,7 +136,8 @@ proptest! {
                 Change::Put(test, a, b) => add_test(&judge, &format!("t{test}"), a, b),
                 Change::WrongAnswer(test) => {
                     judge.write("wrong.ans", "1\n");
-                    judge.pipe("7 1\n", &format!("test add sum - --name t{test} --replace --answer wrong.ans")).ok();
+                    judge.write(format!("t{test}.in"), "7 1\n");
+                    judge.run(&format!("test add sum t{test}.in --replace --answer wrong.ans")).ok();
                 }
                 Change::Remove(test) => drop(judge.run(&format!("test remove sum t{test}"))),
                 Change::Set(setting) => drop(judge.run(&format!("problem set sum {setting}")).ok()),

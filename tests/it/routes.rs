@@ -54,6 +54,8 @@ fn rules(judge: &Judge) -> Vec<(&'static [&'static str], String, Body)> {
             Json(json!({"due_at": null, "time_limit_ms": 2000})),
         ),
         (INSTRUCTOR, "DELETE problems/other", Empty),
+        (STAFF, "GET problems/other/revisions?before=3&limit=5", Empty),
+        (INSTRUCTOR, "POST problems/other/revisions?dry_run=true", Json(json!({"revision": 1}))),
         (STAFF, "GET problems/sum/export?dialect=legacy", Empty),
         (INSTRUCTOR, "POST verifications", Json(json!({"source": folder}))),
         (STAFF, "POST problems/sum/audits", Json(json!({}))),

@@ -4,8 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::Feedback;
-use super::Time;
+use super::{Difference, Feedback, Time};
 use crate::model::{AnswerSource, Dialect, FileRef, Score, Scoring, Verdict};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -35,6 +34,9 @@ pub struct Problem {
     /// Present when a new reference makes other answers than the old one did.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed_answers: Vec<String>,
+    /// Present in the answer to a change: how this differs from the revision before.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Difference>,
     /// Present when one problem is asked for.
     #[serde(flatten)]
     pub content: Option<ProblemContent>,
@@ -74,6 +76,9 @@ pub struct Test {
     pub answer_source: String,
     /// The reference that made the answer.
     pub reference: Option<String>,
+    /// Present in the answer to a change, if this takes the place of another input or answer.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replaced: bool,
 }
 
 impl From<&crate::model::Test> for Test {
@@ -89,6 +94,7 @@ impl From<&crate::model::Test> for Test {
             answer_bytes: test.answer.size,
             answer_source: source.into(),
             reference,
+            replaced: false,
         }
     }
 }
@@ -106,6 +112,12 @@ pub struct Upload {
     pub path: String,
     #[serde(flatten)]
     pub file: FileRef,
+}
+
+impl Upload {
+    /// The paths of inputs that came from no file. They never stand for a stored test's name.
+    pub const STDIN: &str = "stdin";
+    pub const PASTED: &str = "pasted.in";
 }
 
 /// Something named on a command line.

@@ -18,6 +18,9 @@ pub struct StartRejudge {
     /// Run every submission afresh, stale or not.
     pub full: bool,
     pub submission: Option<i64>,
+    /// The dry run that this applies, once the service has found it to be up to date.
+    #[serde(skip)]
+    pub preview: Option<i64>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

@@ -28,6 +28,8 @@ const MAX_TEXT_BYTES: usize = 4 * MAX_SOURCE_BYTES as usize;
 /// All that someone who is not signed in may send.
 const MAX_STRANGER_BYTES: usize = 16 << 10;
 const MAX_PARTS: usize = 5000;
+/// The field that lists the files which an earlier sending of the form uploaded.
+const UPLOADED: &str = "uploaded";
 
 pub struct Form {
     fields: HashMap<String, String>,
@@ -116,7 +118,8 @@ impl Form {
         }))
     }
 
-    /// Reads the rest of the form, and gives its files by the names of their fields.
+    /// Reads the rest of the form, and gives its files by the names of their fields. The form keeps
+    /// a list of them, so that a page which asks for confirmation can send it again without them.
     pub async fn uploads(
         &mut self,
         service: &Service,
@@ -129,6 +132,10 @@ impl Form {
                 .or_default()
                 .push(Upload { path: name, file: service.upload(by, body).await?.into() });
         }
+        if uploads.is_empty() && self.is_ticked(UPLOADED) {
+            return Ok(serde_json::from_str(self.text(UPLOADED)).map_err(broken)?);
+        }
+        self.set(UPLOADED, serde_json::to_string(&uploads)?);
         Ok(uploads)
     }
 
@@ -198,6 +205,10 @@ impl Form {
             pasted.push('\n');
         }
         Some(futures_util::stream::iter([Ok(pasted.into())]))
+    }
+
+    pub fn set(&mut self, name: &str, value: String) {
+        self.fields.insert(name.into(), value);
     }
 
     pub fn into_fields(self) -> HashMap<String, String> {

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use askama::Template;
 use axum::response::{IntoResponse, Redirect, Response};
+use serde::Deserialize;
 
 use super::form::Form;
 use super::paging::{Paged, Paging};
@@ -22,27 +23,45 @@ struct Shown<'a> {
     page: &'a Frame,
     rejudge: &'a Rejudge,
     changes: Paged<&'a Change>,
+    renewed: bool,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Arrival {
+    /// Whether this preview was made because the one that the reader applied was out of date.
+    renewed: bool,
+}
+
+/// Starts a preview, or applies the one that the form names.
 pub async fn start(
     Visit { service, by, .. }: Visit<Instructor>,
     Path(slug): Path<String>,
     form: Form,
 ) -> Result<Response> {
-    let request = StartRejudge { dry_run: !form.is_ticked("apply"), ..StartRejudge::default() };
-    Ok(go_to(service.start_rejudge(&by, &slug, request).await?.id))
+    let Some(preview) = form.value("preview")? else {
+        let request = StartRejudge { dry_run: true, ..StartRejudge::default() };
+        return Ok(go_to(service.start_rejudge(&by, &slug, request).await?.id));
+    };
+    let Rejudge { id, dry_run, .. } = service.apply_preview(&by, preview).await?;
+    if dry_run {
+        return Ok(Redirect::to(&format!("/rejudges/{id}?renewed=true")).into_response());
+    }
+    Ok(go_to(id))
 }
 
 pub async fn show(
     Visit { service, by, page, .. }: Visit<Staff>,
     Path(id): Path<i64>,
     Query(paging): Query<Paging>,
+    Query(Arrival { renewed }): Query<Arrival>,
 ) -> Result<Response> {
     let rejudge = service.rejudge(&by, id, WAIT).await?;
     page.show(Shown {
         page: &page,
         changes: paging.cut(rejudge.changes.iter().collect()),
         rejudge: &rejudge,
+        renewed,
     })
 }
 

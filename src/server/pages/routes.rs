@@ -6,8 +6,8 @@ use axum::Router;
 use axum::routing::{get, post};
 
 use super::{
-    adjustments, assets, audit, gradebook, history, plot, problems, queue, rejudges, settings,
-    sign_in, submissions, tests, users,
+    adjustments, assets, audit, gradebook, history, plot, problems, queue, rejudges, revisions,
+    settings, sign_in, submissions, tests, upload, users,
 };
 use crate::service::Service;
 
@@ -29,6 +29,8 @@ pub fn all() -> Router<Arc<Service>> {
         .route("/problems/{slug}/tests/{*name}", post(tests::remove))
         .route("/problems/{slug}/data/{part}/{*name}", get(tests::file))
         .route("/problems/{slug}/pictures/{*name}", get(tests::picture))
+        .route("/problems/{slug}/revisions", get(revisions::list))
+        .route("/problems/{slug}/revisions", post(revisions::revert))
         .route("/problems/{slug}/rejudges", post(rejudges::start))
         .route("/rejudges/{id}", get(rejudges::show))
         .route("/rejudges/{id}", post(rejudges::cancel))
@@ -37,8 +39,8 @@ pub fn all() -> Router<Arc<Service>> {
         .route("/problems/{slug}/times", get(plot::times))
         .route("/problems/{slug}/settings", get(settings::show))
         .route("/problems/{slug}/settings", post(settings::save))
-        .route("/upload", get(settings::offer_upload))
-        .route("/upload", post(settings::upload))
+        .route("/upload", get(upload::offer))
+        .route("/upload", post(upload::receive))
         .route("/submissions", get(history::list))
         .route("/submissions/{id}", get(submissions::show))
         .route("/submissions/{id}", post(submissions::stress))

@@ -1,4 +1,4 @@
-//! A problem's limits and deadlines, and uploading its package.
+//! A problem's limits and deadlines.
 
 use askama::Template;
 use axum::response::Response;
@@ -6,7 +6,7 @@ use axum::response::Response;
 use super::confirm::{self, Question};
 use super::form::Form;
 use super::visit::{Frame, Visit};
-use crate::model::api::{AddProblem, Feedback, Problem, Settings, Source};
+use crate::model::api::{Feedback, Problem, Settings};
 use crate::model::{moment, refuse};
 use crate::server::error::Result;
 use crate::server::extract::Path;
@@ -18,12 +18,6 @@ struct Shown<'a> {
     page: &'a Frame,
     problem: Problem,
     stale: usize,
-}
-
-#[derive(Template)]
-#[template(path = "upload.html")]
-struct Uploader<'a> {
-    page: &'a Frame,
 }
 
 pub async fn show(
@@ -98,34 +92,6 @@ fn changes(old: &Problem, form: &Form) -> anyhow::Result<Settings> {
     })
 }
 
-fn time_limit_ms(form: &Form) -> anyhow::Result<Option<f64>> {
+pub fn time_limit_ms(form: &Form) -> anyhow::Result<Option<f64>> {
     Ok(form.value("time_limit")?.map(|seconds: f64| seconds * 1000.0))
-}
-
-pub async fn offer_upload(Visit { page, .. }: Visit<Instructor>) -> Result<Response> {
-    page.show(Uploader { page: &page })
-}
-
-pub async fn upload(mut visit: Visit<Instructor>, mut form: Form) -> Result<Response> {
-    let Visit { service, by, report, .. } = &visit;
-    let added = async {
-        let mut files = form.uploads(service, by).await?;
-        let mut file = |field| files.remove(field).and_then(|mut files| files.pop());
-        let Some(package) = file("package") else { refuse!("choose a zip of the problem") };
-        let settings = Settings {
-            reference: file("reference"),
-            time_limit_ms: time_limit_ms(&form)?,
-            visible: form.is_ticked("hidden").then_some(false),
-            ..Settings::default()
-        };
-        let request =
-            AddProblem { source: Source::File(package), slug: form.value("slug")?, settings };
-        service.add_problem(by, request, report).await
-    };
-    let added = added.await;
-    let Some(Problem { slug, revision, .. }) = visit.outcome(added, form) else {
-        return offer_upload(visit).await;
-    };
-    visit.page.done = Some(format!("Added {slug}, as revision {revision}."));
-    show(visit, Path(slug)).await
 }

@@ -3,15 +3,15 @@
 use askama::Template;
 use axum::response::Response;
 
-use super::assets;
 use super::form::Form;
 use super::paging::{Paged, Paging};
 use super::visit::{Frame, Visit};
+use super::{assets, confirm, effects};
 use crate::model::api::{AddTests, GenerateTests, Problem, Sample, Source, Test, TestPart, Upload};
 use crate::model::{refuse, text};
 use crate::server::error::Result;
 use crate::server::extract::{Path, Query};
-use crate::service::{Caller, Instructor, Service, Staff};
+use crate::service::{Caller, Effect, Instructor, Service, Staff};
 
 /// Of the tests that were just added, this many are shown with their answers.
 const ADDED_SHOWN: usize = 5;
@@ -24,6 +24,9 @@ struct List<'a> {
     tests: Paged<Test>,
     added: Vec<Sample>,
     stale: usize,
+    has_hidden_tests: bool,
+    /// For the form that generates tests. Sending that twice then gives the same tests twice.
+    seed: u64,
 }
 
 #[derive(Template)]
@@ -39,13 +42,34 @@ pub async fn list(
     Path(slug): Path<String>,
     Query(paging): Query<Paging>,
 ) -> Result<Response> {
-    let stale = match Staff::try_from((*by).clone()) {
-        Ok(staff) => service.staleness(&staff, &slug).await?.stale_count,
+    render(&service, &by, &page, &slug, paging, Vec::new()).await
+}
+
+async fn render(
+    service: &Service,
+    by: &Caller,
+    page: &Frame,
+    slug: &str,
+    paging: Paging,
+    added: Vec<Sample>,
+) -> Result<Response> {
+    let stale = match Staff::try_from((**by).clone()) {
+        Ok(staff) => service.staleness(&staff, slug).await?.stale_count,
         Err(_) => 0,
     };
-    let (problem, tests) =
-        (service.problem(&by, &slug).await?, paging.cut(service.tests(&by, &slug).await?));
-    page.show(List { page: &page, problem, tests, added: Vec::new(), stale })
+    let problem = service.problem(by, slug).await?;
+    let tests = service.tests(by, slug).await?;
+    let has_hidden_tests = tests.iter().any(|test| !test.sample);
+    let seed = getrandom::u64().map_err(anyhow::Error::from)?;
+    page.show(List {
+        page,
+        problem,
+        tests: paging.cut(tests),
+        added,
+        stale,
+        has_hidden_tests,
+        seed,
+    })
 }
 
 pub async fn show(
@@ -76,17 +100,17 @@ pub async fn picture(
 }
 
 pub async fn add(
-    mut visit: Visit<Instructor>,
+    visit: Visit<Instructor>,
     Path(slug): Path<String>,
     mut form: Form,
 ) -> Result<Response> {
     let Visit { service, by, report, .. } = &visit;
     let added = async {
-        service.add_tests(by, &slug, request(service, by, &mut form).await?, report).await
-    }
-    .await;
-    let added = visit.outcome(added, form);
-    after_change(visit, &slug, "Added", added).await
+        let request = request(service, by, &mut form).await?;
+        service.add_tests(by, &slug, request, effects::consent(&form)?, report).await
+    };
+    let added = added.await;
+    conclude(visit, &slug, "Replace", added, form).await
 }
 
 async fn request(service: &Service, by: &Staff, form: &mut Form) -> anyhow::Result<AddTests> {
@@ -94,17 +118,17 @@ async fn request(service: &Service, by: &Staff, form: &mut Form) -> anyhow::Resu
     let mut answer = None;
     if let Some(pasted) = form.pasted("input") {
         inputs.push(Upload {
-            path: "pasted.in".into(),
+            path: Upload::PASTED.into(),
             file: service.upload(by, pasted).await?.into(),
         });
     }
     if let Some(pasted) = form.pasted("answer") {
         answer = Some(Upload {
-            path: "pasted.ans".into(),
+            path: "the pasted text".into(),
             file: service.upload(by, pasted).await?.into(),
         });
     }
-    if inputs.is_empty() {
+    if inputs.is_empty() && answer.is_none() {
         refuse!("paste an input, or choose some files");
     }
     Ok(AddTests {
@@ -118,43 +142,52 @@ async fn request(service: &Service, by: &Staff, form: &mut Form) -> anyhow::Resu
 }
 
 pub async fn generate(
-    mut visit: Visit<Instructor>,
+    visit: Visit<Instructor>,
     Path(slug): Path<String>,
     form: Form,
 ) -> Result<Response> {
-    let request = GenerateTests { count: form.value("count")?.unwrap_or_default(), seed: None };
+    let count = form.value("count")?.unwrap_or_default();
+    let request = GenerateTests { count, seed: form.value("seed")? };
     let added = visit.service.generate_tests(&visit.by, &slug, request, &visit.report).await;
-    let added = visit.outcome(added, form);
-    after_change(visit, &slug, "Added", added).await
+    conclude(visit, &slug, "Generate", added, form).await
 }
 
 pub async fn remove(
-    mut visit: Visit<Instructor>,
+    visit: Visit<Instructor>,
     Path((slug, name)): Path<(String, String)>,
     form: Form,
 ) -> Result<Response> {
-    let removed = visit.service.remove_tests(&visit.by, &slug, &[name]).await;
-    let removed = visit.outcome(removed, form);
-    after_change(visit, &slug, "Removed", removed).await
+    let Visit { service, by, report, .. } = &visit;
+    let removed = service.remove_tests(by, &slug, &[name], effects::consent(&form)?, report).await;
+    // There is nothing left to show of a test that was removed.
+    conclude(visit, &slug, "Remove", removed.map(|(_, effect)| (Vec::new(), effect)), form).await
 }
 
-async fn after_change(
-    visit: Visit<Instructor>,
+/// Asks whether to make a change that was held back, or else shows what came of it.
+async fn conclude(
+    mut visit: Visit<Instructor>,
     slug: &str,
-    deed: &str,
-    changed: Option<Vec<Test>>,
+    verb: &'static str,
+    result: anyhow::Result<(Vec<Test>, Effect)>,
+    mut form: Form,
 ) -> Result<Response> {
-    let Visit { service, by, mut page, .. } = visit;
-    page.path = format!("/problems/{slug}/tests");
-    page.done =
-        changed.as_ref().map(|tests| format!("{deed} {}.", text::count(tests.len(), "test")));
-    let (tests, mut added) = (service.tests(&by, slug).await?, Vec::new());
-    for test in changed.iter().flatten().take(ADDED_SHOWN) {
-        if tests.iter().any(|stored| stored.name == test.name) {
-            added.push(service.test_preview(&by, slug, &test.name).await?);
+    let list_path = format!("/problems/{slug}/tests");
+    if let Ok((_, effect)) = &result
+        && !effect.is_done
+    {
+        let lost = effect.changes.iter().filter(|change| !change.only_adds_tests());
+        let title = format!("{verb} {}?", text::some_of(lost.flat_map(|change| &change.tests)));
+        let question = effects::question(effect, &mut form, title, verb, list_path);
+        visit.page.notes = visit.take_notes();
+        return confirm::ask(&visit.page, question, form);
+    }
+    let mut added = Vec::new();
+    if let Some((tests, effect)) = visit.outcome(result, form) {
+        visit.page.done = Some(effects::summary(&effect));
+        for test in tests.iter().take(ADDED_SHOWN) {
+            added.push(visit.service.test_preview(&visit.by, slug, &test.name).await?);
         }
     }
-    let (problem, stale) =
-        (service.problem(&by, slug).await?, service.staleness(&by, slug).await?.stale_count);
-    page.show(List { page: &page, problem, tests: Paging::default().cut(tests), added, stale })
+    visit.page.path = list_path;
+    render(&visit.service, &visit.by, &visit.page, slug, Paging::default(), added).await
 }

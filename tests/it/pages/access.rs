@@ -27,6 +27,8 @@ const RULES: &[(&[&str], &str)] = &[
     (INSTRUCTOR, "POST /problems/sum/tests/3"),
     (PEOPLE, "GET /problems/sum/data/input/1"),
     (PEOPLE, "GET /problems/snake/pictures/1"),
+    (STAFF, "GET /problems/sum/revisions"),
+    (INSTRUCTOR, "POST /problems/sum/revisions"),
     (INSTRUCTOR, "POST /problems/sum/rejudges"),
     (STAFF, "GET /rejudges/1"),
     (INSTRUCTOR, "POST /rejudges/1"),

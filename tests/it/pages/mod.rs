@@ -2,6 +2,7 @@
 
 mod access;
 mod instructor;
+mod replacing;
 mod safety;
 mod student;
 
