@@ -96,3 +96,55 @@ fn no_cell_of_the_gradebook_is_read_as_a_formula() {
         )
     );
 }
+
+#[test]
+fn a_deadline_is_read_as_it_is_printed_and_23_59_lasts_its_minute() {
+    let judge = course();
+    let set = |due: &str| judge.run_args(["problem", "set", "sum", "--json", "--due", due]);
+    assert_eq!(set("2026-07-01 23:59 EDT").ok().json()["due_at"], "2026-07-02T03:59:59Z");
+    assert_eq!(judge.json("submit sum right --as ada --at 2026-07-02T03:59:30Z")["late"], false);
+    set("2026-01-05 12:00 CST").refused(&["several time zones", "America/Chicago"]);
+}
+
+#[test]
+fn a_deadline_in_the_past_is_warned_of() {
+    let judge = course();
+    judge.run("problem set sum --due 2001-01-01").ok().notes(&["in the past", "late"]);
+    judge.run("problem set sum --reveal true").ok().notes(&["in the past", "hidden tests"]);
+    assert_eq!(judge.run("problem set sum --due 2999-01-01").ok().stderr, "");
+    judge.run("problem add sum --due 2002-01-01").ok().notes(&["in the past", "hidden tests"]);
+}
+
+#[test]
+fn an_extension_or_override_says_what_it_replaces() {
+    let judge = course();
+    judge.run("extend sum ada --due 2026-03-20").ok();
+    judge.run("extend sum ada --due none --dry-run").ok().notes(&["replaces", "2026-03-20"]);
+    let slip = judge.run("extend sum ada --due 2025-03-21").ok();
+    slip.notes(&["warning", "before the deadline", "replaces", "2026-03-20"]);
+
+    judge.run("override sum ada --score 80 --reason talked").ok();
+    judge.run("override sum ada --score 8 --reason slip --dry-run").ok().notes(&["score of 80"]);
+    assert_eq!(grade(&judge, 0, "")["score"], 80);
+}
+
+#[test]
+fn the_time_and_memory_on_a_hidden_test_do_not_spell_out_its_input() {
+    let judge = Judge::with_sum();
+    let ada = judge.add_user("ada", "student");
+    judge.copy("spy", sum_with("memset(malloc(b << 19), 1, b << 19); usleep(1000 * b);"));
+    let submission = ada.json("submit sum spy");
+    let runs = &submission["runs"];
+    assert_eq!(column(runs, "rounded_up"), ["false", "true", "true"]);
+    assert_eq!(column(runs, "memory_kib")[1..], ["32768", "32768"]);
+    for run in &runs.as_array().unwrap()[1..] {
+        assert_eq!(run["wall_ms"].as_f64().unwrap() % 1000.0, 0.0);
+    }
+    assert_fields(&submission, json!({"memory_kib": 32768, "rounded_up": true}));
+    ada.run("history").prints(&["≤ 32 MiB"]);
+    assert!(judge.json("show 1")["runs"][1]["memory_kib"].as_u64().unwrap() < 20 << 10);
+
+    judge.copy("slow", sum_with("while (a == 20);"));
+    let message = ada.run("submit sum slow --json").exits(1).json()["message"].clone();
+    assert_eq!(message, "secret/2: computed for longer than the limit");
+}

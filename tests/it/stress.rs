@@ -387,3 +387,19 @@ fn a_seed_gives_students_other_inputs_than_it_gives_staff() {
     });
     assert_ne!(theirs, ours);
 }
+
+#[test]
+fn only_staff_see_why_a_generator_does_not_compile() {
+    let judge = Judge::start();
+    judge.write_total();
+    judge.write("total/generators/make.c", "int main(void) { the_trick_is_a_heap }");
+    let settings = std::fs::read_to_string(judge.path("total/problem.toml")).unwrap();
+    judge.write("total/problem.toml", settings.replace("generators/make", "generators/make.c"));
+    judge.run("problem add total").ok();
+    let ada = judge.commands_of("ada", "student");
+    Outcome::of(&mut ada("submit total wrong")).ok();
+    let line = "stress total --submission 1";
+    let outcome = Outcome::of(&mut ada(line)).refused(&["tell an instructor"]);
+    assert!(!outcome.stderr.contains("heap"), "{outcome}");
+    judge.run(line).refused(&["the_trick_is_a_heap"]);
+}

@@ -1,6 +1,7 @@
 //! The web pages: who may use them, what they do with hostile text, and whole journeys in a browser.
 
 mod access;
+mod deadlines;
 mod instructor;
 mod replacing;
 mod safety;
