@@ -46,6 +46,9 @@ impl Grader {
     ) -> Result<PathBuf> {
         let mut recipe = Digest::default();
         recipe.add(toolchain.digest().as_bytes()).add(layout.digest().as_bytes());
+        for (path, content) in &toolchain.language.support_files {
+            recipe.add(path).add(content);
+        }
         self.cache.clone().folder(recipe.finish(), fresh, |folder| {
             let warm = match &toolchain.language.warm_cache {
                 Some(name) => Some((self.hello_folder(toolchain)?, name)),
@@ -139,11 +142,14 @@ impl Grader {
         limits: sandbox::Limits,
     ) -> Result<Option<Failure>> {
         let language = &toolchain.language;
+        for (path, content) in &language.support_files {
+            self.tool.put(path, &mut content.as_bytes(), false)?;
+        }
         if language.compile.is_empty() {
             return Ok(None);
         }
         let mut first = None;
-        for retry in iter::once(None).chain(language.retries.iter().map(Some)) {
+        for retry in iter::once("").chain(language.retries.iter().map(String::as_str)) {
             let Some(failure) = self.build_step(&command(layout, toolchain, retry, limits))? else {
                 return Ok(None);
             };
@@ -200,12 +206,18 @@ impl Grader {
     }
 }
 
+/// The compiler's command, with the flags of `retry` added.
 fn command(
     layout: &Layout,
     toolchain: &Toolchain,
-    retry: Option<&String>,
+    retry: &str,
     limits: sandbox::Limits,
 ) -> Command {
+    // Some compilers refuse an option that is given twice, so a retry's value replaces the first.
+    let is_kept = |word: &&String| {
+        let option = word.split_inclusive('=').next().filter(|option| option.ends_with('='));
+        !option.is_some_and(|option| retry.split_whitespace().any(|flag| flag.starts_with(option)))
+    };
     // A name must not read as an option, or as `@` and a file of options.
     let operand = |name: &String| match name.starts_with(char::is_alphanumeric) {
         true => name.clone(),
@@ -217,12 +229,15 @@ fn command(
     };
     let words = |word: &String| match word.as_str() {
         "{sources}" => layout.sources.keys().map(operand).collect(),
-        "{flags}" => toolchain.flags.iter().chain(retry).cloned().collect(),
+        "{flags}" => {
+            let chosen = toolchain.flags.iter().filter(is_kept).cloned();
+            chosen.chain(retry.split_whitespace().map(String::from)).collect()
+        }
         _ => vec![fill(word)],
     };
     let language = &toolchain.language;
     Command {
-        argv: language.compile.iter().flat_map(words).collect(),
+        argv: language.compile.iter().filter(is_kept).flat_map(words).collect(),
         env: language.compile_env.iter().map(|(name, value)| (name.clone(), fill(value))).collect(),
         visible: toolchain.visible.clone(),
         limits,

@@ -33,6 +33,7 @@ pub struct Language {
     pub compile_env: BTreeMap<String, String>,
     pub choices: Vec<Vec<String>>,
     pub retries: Vec<String>,
+    pub support_files: BTreeMap<String, String>,
     pub warm_cache: Option<String>,
     pub executable: Option<String>,
     pub entry_mark: Option<String>,
@@ -78,6 +79,11 @@ impl Language {
         if language.time_factor.is_some_and(|factor| !(0.1..=100.0).contains(&factor)) {
             refuse!("time_factor must be from 0.1 to 100");
         }
+        let is_inside =
+            |path: &String| path.split('/').all(|part| !["", ".", ".."].contains(&part));
+        if !language.support_files.keys().all(is_inside) {
+            refuse!("the names in `support_files` are relative paths, without `.` or `..`");
+        }
         check_command("compile", &language.compile, &language.compile_env, &COMPILE_PLACEHOLDERS)?;
         check_command("run", &language.run, &language.run_env, &RUN_PLACEHOLDERS)?;
         Ok(language)
@@ -85,7 +91,8 @@ impl Language {
 
     /// Names all its settings that can change a verdict. Where its tools are is not among them.
     pub fn fingerprint(&self) -> Hash {
-        let building = (&self.compile, &self.compile_env, &self.choices, &self.retries);
+        let building =
+            (&self.compile, &self.compile_env, &self.choices, &self.retries, &self.support_files);
         let running = (&self.run, &self.run_env, self.runtime_mib, self.time_factor.unwrap_or(1.0));
         Blob::of(serde_json::json!((building, running)).to_string().as_bytes()).hash
     }

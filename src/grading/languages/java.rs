@@ -3,12 +3,25 @@
 const TYPE_KEYWORDS: [&str; 4] = ["class", "interface", "enum", "record"];
 /// No file name is longer, so no class that could be compiled is.
 const MAX_NAME: usize = 240;
+/// These two bound the work that each `main` can cause.
+const MAX_NESTING: usize = 8;
+const MAX_SIGNATURE_TOKENS: usize = 64;
+
+/// The forms of `main` that can start a program, from the least preferred to the most.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Form {
+    /// Since Java 25, it need not be public or static, or take the arguments.
+    Relaxed,
+    /// `public static void main(String[] args)`, with any modifiers in any order.
+    Classic,
+}
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Outline {
     /// The public top-level type, after which the file must be named.
     pub public: Option<String>,
-    /// A class with a `main` method, as the JVM names it. The public one is preferred.
+    /// A class with a `main` method, as the JVM names it. The public one is preferred, and then
+    /// one called `Main`.
     pub main: Option<String>,
 }
 
@@ -16,7 +29,8 @@ pub fn outline(source: &str) -> Outline {
     let tokens = tokens(source);
     let mut outline = Outline::default();
     let (mut package, mut declared) = (String::new(), None);
-    let (mut is_public, mut has_usual) = (false, false);
+    let mut is_public = false;
+    let mut best = None;
     // For each open brace, the type whose body it begins.
     let mut scopes: Vec<Option<&str>> = Vec::new();
     for at in 0..tokens.len() {
@@ -39,25 +53,39 @@ pub fn outline(source: &str) -> Outline {
             }
             ["{", ..] => scopes.push(declared.take()),
             ["}", ..] => _ = scopes.pop(),
-            ["void", "main", "(", ref parameters @ ..] if scopes.len() <= 8 => {
-                let parameters = parameters.iter().take(12).take_while(|&&token| token != ")");
-                let parameters: Vec<_> = parameters.copied().collect();
-                let is_usual = parameters.contains(&"String")
-                    && tokens[at.saturating_sub(4)..at].contains(&"static");
-                let is_first = outline.main.is_none() && (is_usual || parameters.is_empty());
-                if (is_first || is_usual && (scopes == [outline.public.as_deref()] || !has_usual))
-                    && let Some(path) = scopes.iter().copied().collect::<Option<Vec<_>>>()
-                {
+            ["void", "main", "(", ref rest @ ..] if scopes.len() <= MAX_NESTING => {
+                let path: Option<Vec<_>> = scopes.iter().copied().collect();
+                let Some((path, form)) = path.zip(form_of_main(&tokens[..at], rest)) else {
+                    continue;
+                };
+                let rank = (form, scopes == [outline.public.as_deref()], path == ["Main"]);
+                if best.is_none_or(|best| rank > best) {
                     // Since Java 25, a method needs no class around it.
                     let class = if path.is_empty() { "Main".into() } else { path.join("$") };
                     outline.main = Some(format!("{package}{class}"));
-                    has_usual |= is_usual;
+                    best = Some(rank);
                 }
             }
             _ => {}
         }
     }
     outline
+}
+
+/// The form of a method called `main`, from the tokens before `void` and those after its `(`.
+fn form_of_main(before: &[&str], after: &[&str]) -> Option<Form> {
+    let modifiers = before.iter().rev().take(MAX_SIGNATURE_TOKENS);
+    let modifiers: Vec<_> =
+        modifiers.take_while(|token| !matches!(**token, ";" | "{" | "}")).collect();
+    let rest = after.iter().take(MAX_SIGNATURE_TOKENS);
+    let rest: Vec<_> = rest.copied().take_while(|&token| token != "{").collect();
+    let is_array = rest.contains(&"[") || rest.windows(3).any(|dots| dots == ["."; 3]);
+    let takes_arguments = rest.contains(&"String") && is_array;
+    if takes_arguments && modifiers.contains(&&"public") && modifiers.contains(&&"static") {
+        Some(Form::Classic)
+    } else {
+        (takes_arguments || rest.first() == Some(&")")).then_some(Form::Relaxed)
+    }
 }
 
 fn is_name(c: char) -> bool {
@@ -114,11 +142,25 @@ mod tests {
             ("package a.b; public final class X { MAIN }", Some("X"), Some("a.b.X")),
             ("class A { MAIN } public class B { MAIN } class C { MAIN }", Some("B"), Some("B")),
             ("public class A { void main() {} } class B { MAIN }", Some("A"), Some("B")),
+            ("class A { MAIN } class Main { MAIN } class C { MAIN }", None, Some("Main")),
             ("class A { public static class B { MAIN } }", None, Some("A$B")),
             ("class A { Object o = A.class; int record; void main(int x) {} }", None, None),
         ] {
             let outline = outline(&source.replace("MAIN", MAIN));
             assert_eq!((outline.public.as_deref(), outline.main.as_deref()), (public, main));
+        }
+    }
+
+    #[test]
+    fn main_may_be_declared_in_any_way_that_java_allows() {
+        for declaration in [
+            "static public final synchronized strictfp void main(String[] args)",
+            "static @SuppressWarnings(\"all\") public <T> void main(final String args[])",
+            "public static void main(@Deprecated(since = \"9\") final java.lang.String... args)",
+        ] {
+            let decoy = "class A { public static void main(String text) {} void main() {} }";
+            let source = format!("{decoy} class B {{ {declaration} throws Exception {{}} }}");
+            assert_eq!(outline(&source).main.as_deref(), Some("B"), "{declaration}");
         }
     }
 

@@ -129,6 +129,10 @@ fn files(kind: Kind) -> Vec<Rule> {
             .when_one_of(1, &[F_SETLK, F_SETLKW, F_OFD_SETLK, F_OFD_SETLKW], harmless)
             .otherwise(Fail(EPERM)),
         Rule::on(&[SYS_ioctl])
+            // Node.js makes its output non-blocking, and then `process.exit` drops whatever did not
+            // fit in the pipe. While the pipe blocks, each write is complete when it returns.
+            .when(&[equals(0, STDOUT_FILENO), equals(1, FIONBIO as i32)], Pretend)
+            .when(&[equals(0, STDERR_FILENO), equals(1, FIONBIO as i32)], Pretend)
             .when_one_of(1, &terminal_and_pipes.map(|request| request as i32), Allow)
             .otherwise(Fail(ENOTTY)),
         Rule::on(&[SYS_fchmod, SYS_fchmodat]).otherwise(chmod),
@@ -157,9 +161,11 @@ fn processes(kind: Kind) -> Vec<Rule> {
     let free = free | CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_SETTID | CLONE_PIDFD;
     // musl still passes the obsolete `CLONE_DETACHED`.
     let free = free | CLONE_CHILD_CLEARTID | 0x0040_0000;
-    // Passing a CPU limit of its own would kill a run just as someone outside does.
     let set_limit = |rule: Rule, resource| {
+        // Passing a CPU limit of its own would kill a run just as someone outside does.
         rule.when_one_of(resource, &[RLIMIT_CPU as i32, RLIMIT_CORE as i32], Fail(EPERM))
+            // Solutions often ask for an unlimited stack. Theirs may already use all their memory.
+            .when(&[equals(resource, RLIMIT_STACK as i32)], Pretend)
     };
     let [low, high] = equals_wide(2, 0);
     vec![
