@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use encoding_rs::Encoding;
 
 use super::cache::Seal;
 use super::languages::{Layout, Toolchain};
@@ -26,13 +27,24 @@ pub struct Built {
     pub(super) env: BTreeMap<String, String>,
     pub(super) toolchain_files: Vec<PathBuf>,
     pub(super) language: Arc<Language>,
+    /// The legacy encoding that its sources were converted from, if any were.
+    pub(super) converted_from: Option<&'static Encoding>,
 }
 
 impl Built {
     /// A program that is started as `argv`, and needs only `place` and the system.
     pub(super) fn plain(program: &Program, place: PathBuf, argv: Vec<String>) -> Self {
-        let (seal, env, toolchain_files, language) = Default::default();
-        Self { name: program.name.clone(), place, seal, argv, env, toolchain_files, language }
+        let (seal, env, toolchain_files, language, converted_from) = Default::default();
+        Self {
+            name: program.name.clone(),
+            place,
+            seal,
+            argv,
+            env,
+            toolchain_files,
+            language,
+            converted_from,
+        }
     }
 
     /// The limits that it gets as a solution to a problem that has `limits`.
@@ -144,5 +156,6 @@ fn from_source(program: &Program, layout: &Layout, tools: &Toolchain, place: Pat
         place,
         seal: Seal::default(),
         language,
+        converted_from: layout.converted_from,
     }
 }

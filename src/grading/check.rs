@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+use encoding_rs::Encoding;
 
 use super::capture::Capture;
 use super::compare::{Difference, compare};
@@ -58,6 +59,8 @@ pub(super) struct Question<'a> {
     pub input: Blob,
     pub answer: Blob,
     pub args: &'a [String],
+    /// The legacy encoding that the solution's source was converted from, if it was.
+    pub converted_from: Option<&'static Encoding>,
 }
 
 impl Grader {
@@ -116,7 +119,7 @@ impl Grader {
             Err(unknown) => return Ok(Ruling::new(Verdict::Je, unknown.message)),
         };
         let answer = BufReader::new(self.cache.open(question.answer)?);
-        Ok(match compare(answer, output.replay()?, flags)? {
+        Ok(match compare(answer, output.replay()?, flags, question.converted_from)? {
             Some(found) => Ruling {
                 difference: Some(found.clone()),
                 ..Ruling::new(Verdict::Wa, found.message)

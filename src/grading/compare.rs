@@ -1,10 +1,16 @@
 //! The default comparison of an output with an answer: token by token, and unless flags say
-//! otherwise, ignoring ASCII case and the amount of white space.
+//! otherwise, ignoring ASCII case and the amount of white space. A token may be in another encoding
+//! than the answer.
 //!
 //! Both sides stream, and may hold any bytes. Memory is constant, however long a token is.
 
+mod encodings;
+
 use std::io::{self, BufRead};
 
+use encoding_rs::Encoding;
+
+use self::encodings::Encodings;
 use crate::model::{Comparison, text};
 
 /// Tokens are read in pieces of at most this many bytes.
@@ -27,11 +33,14 @@ pub struct Place {
     pub column: u64,
 }
 
+/// `converted_from` is the encoding of the program's source, if that was converted to UTF-8.
 pub fn compare(
-    answer: impl BufRead,
+    mut answer: impl BufRead,
     output: impl BufRead,
     flags: Comparison,
+    converted_from: Option<&'static Encoding>,
 ) -> io::Result<Option<Difference>> {
+    let mut encodings = Encodings::new(answer.fill_buf()?, converted_from);
     let (mut answer, mut output) = (Side::new(answer), Side::new(output));
     loop {
         skip_identical_tokens(&mut answer, &mut output)?;
@@ -43,7 +52,8 @@ pub fn compare(
         answer.skip_space()?;
         output.skip_space()?;
         let (line, column) = (output.line, output.column);
-        let Some(cut_before) = compare_token(&mut answer, &mut output, flags)? else {
+        let Some(cut_before) = compare_token(&mut answer, &mut output, flags, &mut encodings)?
+        else {
             if answer.piece.is_empty() && answer.peek()?.or(output.peek()?).is_none() {
                 return Ok(None);
             }
@@ -86,6 +96,7 @@ fn compare_token(
     answer: &mut Side<impl BufRead>,
     output: &mut Side<impl BufRead>,
     flags: Comparison,
+    encodings: &mut Encodings,
 ) -> io::Result<Option<bool>> {
     let mut cut_before = false;
     loop {
@@ -98,6 +109,8 @@ fn compare_token(
             None if flags.case_sensitive => expected == got,
             None => expected.eq_ignore_ascii_case(got),
         };
+        let agrees =
+            agrees || is_whole && encodings.is_same_text(expected, got, flags.case_sensitive);
         if !agrees {
             return Ok(Some(cut_before));
         }
@@ -259,7 +272,7 @@ mod tests {
 
     fn check(answer: &[u8], output: &[u8], buffer: usize) -> Option<Difference> {
         let side = |bytes| BufReader::with_capacity(buffer, bytes);
-        compare(side(answer), side(output), Comparison::default()).unwrap()
+        compare(side(answer), side(output), Comparison::default(), None).unwrap()
     }
 
     fn tokens(bytes: &[u8]) -> Vec<Vec<u8>> {
@@ -288,7 +301,7 @@ mod tests {
         fn with_every_strict_flag_only_the_same_bytes_pass(answer in "[aA \n]{0,5}", output in "[aA \n]{0,5}", buffer in 1..8usize) {
             let flags = Comparison { case_sensitive: true, space_sensitive: true, ..Comparison::default() };
             let [left, right] = [&answer, &output].map(|side| BufReader::with_capacity(buffer, side.as_bytes()));
-            prop_assert_eq!(compare(left, right, flags).unwrap().is_none(), answer == output);
+            prop_assert_eq!(compare(left, right, flags, None).unwrap().is_none(), answer == output);
         }
     }
 
@@ -310,6 +323,7 @@ mod tests {
                 answer.as_bytes(),
                 output.as_bytes(),
                 Comparison::from_flags(&words).unwrap(),
+                None,
             );
             assert_eq!(found.unwrap().is_none(), passes, "{flags}: {answer} and {output}");
         }

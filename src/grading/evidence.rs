@@ -77,7 +77,7 @@ mod tests {
 
     /// What each side's excerpt has from its mark to the end of that line.
     fn marked(answer: &str, output: &str) -> [String; 2] {
-        let found = compare(answer.as_bytes(), output.as_bytes(), Comparison::default());
+        let found = compare(answer.as_bytes(), output.as_bytes(), Comparison::default(), None);
         let found = found.unwrap().unwrap();
         [(answer, found.in_answer), (output, found.in_output)].map(|(side, place)| {
             let Excerpt { text, mark, .. } = excerpt(side.as_bytes(), Some(place)).unwrap();

@@ -18,10 +18,15 @@ impl Grader {
         let (spec, samples_only) = (job.spec.clone(), job.samples_only);
         let graded =
             assess(&spec, samples_only, &mut Sitting { grader: self, job, ready: None, go_on });
-        graded.map(Some).or_else(|error| match error.downcast()? {
-            Cut::Stopped => Ok(None),
-            Cut::Unbuildable(message) => Ok(Some(Judgement::without_runs(Verdict::Ce, message))),
-        })
+        let mut judgement = match graded {
+            Ok(judgement) => judgement,
+            Err(error) => match error.downcast()? {
+                Cut::Stopped => return Ok(None),
+                Cut::Unbuildable(message) => Judgement::without_runs(Verdict::Ce, message),
+            },
+        };
+        self.languages.add_remarks(&mut judgement, job, &self.cache)?;
+        Ok(Some(judgement))
     }
 
     fn get_ready(&mut self, job: &mut Job) -> Result<(Built, Referee)> {

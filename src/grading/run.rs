@@ -111,8 +111,12 @@ impl Grader {
         referee: &Referee,
         test: &Test,
     ) -> Result<Execution> {
-        let mut question =
-            Question { input: test.input, answer: test.answer, args: &setup.options.checker_args };
+        let mut question = Question {
+            input: test.input,
+            answer: test.answer,
+            args: &setup.options.checker_args,
+            converted_from: setup.solution.converted_from,
+        };
         if !referee.checkers.is_empty() {
             self.clear_feedback()?;
         }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::compile::LIMITS;
-use super::languages::{Layout, tidy};
+use super::languages::{Layout, tidy_script};
 use super::{Built, CompileError, Grader, diagnostics};
 use crate::model::limits::MAX_SOURCE_BYTES;
 use crate::model::{Digest, Program};
@@ -63,7 +63,8 @@ impl Grader {
             let name = if program.files.len() == 1 && path != "build" { "run" } else { path };
             if ["build", "run"].contains(&name) && file.blob.size <= MAX_SOURCE_BYTES {
                 let bytes = self.cache.head(file.blob, MAX_SOURCE_BYTES)?;
-                let script = if bytes.starts_with(b"\x7fELF") { bytes } else { tidy(&bytes, true) };
+                let script =
+                    if bytes.starts_with(b"\x7fELF") { bytes } else { tidy_script(&bytes) };
                 layout.sources.insert(name.into(), script);
             } else {
                 layout.others.insert(name.into(), *file);

@@ -6,6 +6,7 @@
 
 mod archive;
 pub mod bundled;
+mod encodings;
 mod export;
 mod extras;
 mod files;
@@ -52,6 +53,7 @@ pub fn read(tree: &Tree, cache: &Cache, notes: &mut Vec<String>) -> Result<Packa
     if package.spec.name.is_empty() {
         package.spec.name = statements::title(&package.spec.statements, cache)?;
     }
+    encodings::note_problem(&mut package.spec, &package.drafts, cache, notes)?;
     bundled::attach_builds(&mut package.spec, cache)?;
     Ok(package)
 }

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use encoding_rs::Encoding;
 
 use super::java;
+use super::source::Source;
 use crate::grading::{Cache, CompileError};
 use crate::model::limits::MIB;
-use crate::model::{Digest, FileRef, Hash, Language, Program, Tree, encoding, names, text};
+use crate::model::{Digest, FileRef, Hash, Language, Program, Tree, names, text};
 
 /// The most that all of one program's sources may come to, since they are held in memory.
 const MAX_SOURCES: u64 = 64 * MIB;
@@ -24,6 +26,8 @@ pub struct Layout {
     pub class: String,
     /// What each source was called by its author, by its name here.
     pub origins: BTreeMap<String, String>,
+    /// The legacy encoding that its sources were converted from, if any were.
+    pub converted_from: Option<&'static Encoding>,
 }
 
 impl Layout {
@@ -48,7 +52,9 @@ impl Layout {
         let mut layout = Self { others, ..Self::default() };
         let mut classes = BTreeMap::new();
         for (path, FileRef { blob, .. }) in sources {
-            let source = tidy(&cache.head(blob, MAX_SOURCES)?, language.any_bytes);
+            let Source { bytes: source, encoding, is_converted } =
+                Source::new(&cache.head(blob, MAX_SOURCES)?, language.any_bytes);
+            layout.converted_from = layout.converted_from.or(is_converted.then_some(encoding));
             let mut name = name_for(&path, language, program.files.len() == 1);
             if language.runs_with("class") {
                 let outline = java::outline(&String::from_utf8_lossy(&source));
@@ -139,19 +145,4 @@ fn java_name(path: &str, public: Option<&str>, is_alone: bool) -> String {
         (Some(class), "") => format!("{class}.{extension}"),
         (Some(class), folder) => format!("{folder}/{class}.{extension}"),
     }
-}
-
-/// A source as any editor saved it, in UTF-8 with plain line ends. Bytes of an older encoding stay
-/// as they are if the compiler takes `any_bytes`, or if the file declares its encoding to it.
-pub fn tidy(source: &[u8], any_bytes: bool) -> Vec<u8> {
-    let declares = |line: &[u8]| {
-        line.starts_with(b"#") && line.windows(7).any(|it| it == b"coding:" || it == b"coding=")
-    };
-    let is_declared = source.split(|&byte| byte == b'\n').take(2).any(declares);
-    if encoding::unicode_form(source).is_some() || !(any_bytes || is_declared) {
-        return encoding::decode(source).text.into_bytes();
-    }
-    let source = source.strip_suffix(b"\x1a").unwrap_or(source);
-    let kept = (0..source.len()).filter(|&at| !source[at..].starts_with(b"\r\n"));
-    kept.map(|at| if source[at] == b'\r' { b'\n' } else { source[at] }).collect()
 }

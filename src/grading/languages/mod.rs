@@ -2,14 +2,17 @@
 
 mod java;
 mod layout;
+mod remarks;
+mod source;
 mod toolchain;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-pub(super) use layout::{Layout, tidy};
+pub(super) use layout::Layout;
 use parking_lot::Mutex;
+pub(super) use source::tidy_script;
 pub use toolchain::Toolchain;
 
 use super::{Cache, executable};

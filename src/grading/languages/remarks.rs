@@ -1,0 +1,149 @@
+//! What a judgement says about the source itself: its encoding, and a beginner's usual mistakes.
+//!
+//! A remark depends only on the source and on verdicts that the student is told. It never depends on
+//! what a run printed or how it ended, so it can reveal nothing of a hidden test.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use encoding_rs::UTF_8;
+use regex::Regex;
+
+use super::Languages;
+use super::source::Source;
+use crate::grading::Cache;
+use crate::model::limits::MAX_SOURCE_BYTES;
+use crate::model::{Job, Judgement, Spec, Verdict, encoding};
+
+/// Something in a source that is likely to fail every test.
+struct Mistake {
+    sign: Regex,
+    /// The verdicts that it leads to.
+    verdicts: &'static [Verdict],
+    /// Whether it is a mistake on this problem.
+    applies: fn(&Spec) -> bool,
+    advice: &'static str,
+}
+
+static MISTAKES: LazyLock<[Mistake; 3]> = LazyLock::new(|| {
+    [
+        Mistake {
+            sign: regex(
+                r#"(?x) \bfreopen \s* \(
+                | (?i: open | stream (\s+ \w+)? | file (reader|writer|sync)? ) \s* \( \s*
+                  ["'] [^"'\n]* \. (in|inp|out|txt) ["']"#,
+            ),
+            verdicts: &[Verdict::Wa, Verdict::Rte, Verdict::Tle],
+            applies: |spec| {
+                spec.io_files.is_none()
+                    && spec.options.values().all(|options| options.files.is_empty())
+            },
+            advice: "the program opens a file, with `freopen` or the like, but this problem uses \
+                     standard input and output",
+        },
+        Mistake {
+            sign: regex(
+                r#"(?x) (\b|_) input \s* \( \s* f? ["'] [^"']
+                | (?i: (print\w* | puts | << | write | log | question) [\s(!]* f? ["'] \s*
+                  (enter\b | please\b | input\b | 请输入 | 請輸入) )"#,
+            ),
+            verdicts: &[Verdict::Wa],
+            applies: |_| true,
+            advice: "the program prints a prompt, as `input(\"...\")` does, and that counts as \
+                     output; print only what the problem asks for",
+        },
+        Mistake {
+            // Java's `main` has modifiers before it.
+            sign: regex(r"(?m)^\s*void\s+main\s*\(\s*(void|int\b|\))"),
+            verdicts: &[Verdict::Rte],
+            applies: |_| true,
+            advice: "`void main` leaves the exit code to chance; write `int main`, and return 0",
+        },
+    ]
+});
+
+/// Comments, and code that runs only under a condition such as `#ifndef ONLINE_JUDGE`.
+static INACTIVE: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"(?mx) \#\s*if (?s:.*?) \#\s*endif | /\* (?s:.*?) \*/ | ^\s* (//|\#) .*
+        | \bif\b .* (ONLINE_JUDGE | fopen | exists) .* (\n.*){0,3}",
+    )
+});
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the patterns are constants, and are tested")
+}
+
+impl Languages {
+    /// Adds to the messages of a judgement what there is to say about the job's source.
+    pub fn add_remarks(&self, judgement: &mut Judgement, job: &Job, cache: &Cache) -> Result<()> {
+        let entry = self.0.get(&job.program.language).filter(|_| job.program.files.len() == 1);
+        let Some((entry, file)) = entry.zip(job.program.files.values().next()) else {
+            return Ok(());
+        };
+        let saved = cache.head(file.blob, MAX_SOURCE_BYTES)?;
+        let Source { encoding, .. } = Source::new(&saved, entry.language.any_bytes);
+        let mut remarks = Vec::new();
+        // Any of these mistakes would fail the first test.
+        if let Some(first) = judgement.runs.first().filter(|it| it.run.verdict == judgement.verdict)
+        {
+            let text = encoding::decode_as(&saved, encoding).text;
+            let advice = likely_cause(&text, first.run.verdict, &job.spec);
+            remarks.extend(advice.map(|advice| format!("likely cause: {advice}")));
+        }
+        if encoding != UTF_8 {
+            remarks.push(format!("the source was read as {}", encoding.name()));
+        }
+        let joint = if judgement.verdict == Verdict::Ce { "\n" } else { "; " };
+        for remark in remarks {
+            for message in [&mut judgement.message, &mut judgement.student_message] {
+                *message = format!("{message}{joint}{remark}");
+            }
+        }
+        Ok(())
+    }
+}
+
+fn likely_cause(source: &str, verdict: Verdict, spec: &Spec) -> Option<&'static str> {
+    if verdict == Verdict::Ac {
+        return None;
+    }
+    let active = INACTIVE.replace_all(source, "");
+    let is_made = |mistake: &&Mistake| {
+        mistake.verdicts.contains(&verdict)
+            && (mistake.applies)(spec)
+            && mistake.sign.is_match(&active)
+    };
+    MISTAKES.iter().find(is_made).map(|mistake| mistake.advice)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Verdict::{Rte, Wa};
+    use super::*;
+
+    #[test]
+    fn a_mistake_is_named_only_where_it_can_be_the_cause() {
+        for (source, verdict, word) in [
+            ("a = input('Two numbers: ')", Wa, Some("prompt")),
+            ("cout << \"Enter n: \";", Wa, Some("prompt")),
+            ("printf(\"请输入两个数\");", Wa, Some("prompt")),
+            ("a = input('') + input()", Wa, None),
+            ("a = input('Two numbers: ')", Rte, None),
+            ("freopen(NAME \".in\", \"r\", stdin);", Wa, Some("freopen")),
+            ("ifstream fin(\"sum.in\");", Wa, Some("opens a file")),
+            ("new Scanner(new File(\"input.txt\"))", Rte, Some("opens a file")),
+            ("open('/dev/stdin')", Rte, None),
+            ("  // freopen(\"a.in\", \"r\", stdin);", Wa, None),
+            ("#ifndef ONLINE_JUDGE\nfreopen(\"a.in\", \"r\", stdin);\n#endif", Wa, None),
+            ("if (fopen(\"a.in\", \"r\")) {\nfreopen(\"a.in\", \"r\", stdin);\n}", Wa, None),
+            ("#include <stdio.h>\nvoid main() {}", Rte, Some("void main")),
+            ("public static void main(String[] args) {}", Rte, None),
+        ] {
+            match (likely_cause(source, verdict, &Spec::default()), word) {
+                (Some(advice), Some(word)) => assert!(advice.contains(word), "{source}"),
+                (advice, word) => assert_eq!(advice, word, "{source}"),
+            }
+        }
+    }
+}

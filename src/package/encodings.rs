@@ -1,0 +1,80 @@
+//! Notes which of a problem's files are not UTF-8.
+
+use anyhow::Result;
+use encoding_rs::UTF_8;
+
+use crate::grading::Cache;
+use crate::model::limits::MIB;
+use crate::model::{Blob, Draft, Spec, encoding, text};
+
+/// How much of a test is read to tell its encoding.
+const SAMPLED_BYTES: u64 = 64 << 10;
+
+/// Notes the encoding of each statement and program, and then of the tests.
+pub fn note_problem(
+    spec: &mut Spec,
+    drafts: &[Draft],
+    cache: &Cache,
+    notes: &mut Vec<String>,
+) -> Result<()> {
+    let mut legacy_text = Vec::new();
+    for statement in spec.statements.iter().filter(|statement| statement.format != "pdf") {
+        let name = format!("the statement ({}, {})", statement.language, statement.format);
+        notes.extend(encoding::decode(&cache.head(statement.blob, MIB)?).note(&name));
+        legacy_text.extend(start_if_legacy(statement.blob, cache)?.unwrap_or_default());
+    }
+    for program in spec.programs_mut() {
+        for (path, file) in &program.files {
+            let start = start_if_legacy(file.blob, cache)?;
+            let note = start.and_then(|start| encoding::decode(&start).note(path));
+            notes.extend(note.filter(|note| !notes.contains(note)));
+        }
+    }
+    note_tests(drafts, legacy_text, cache, notes)
+}
+
+/// Tests keep their bytes, since programs may count or copy them. One answer is often too short to
+/// tell its encoding by, so they are all examined together, after any other `legacy_text`.
+pub fn note_tests(
+    drafts: &[Draft],
+    mut legacy_text: Vec<u8>,
+    cache: &Cache,
+    notes: &mut Vec<String>,
+) -> Result<()> {
+    let (mut inputs, mut answers) = (Vec::new(), Vec::new());
+    for draft in drafts {
+        for (blob, labels) in [(Some(draft.input), &mut inputs), (draft.answer, &mut answers)] {
+            let Some(blob) = blob else { continue };
+            let Some(start) = start_if_legacy(blob, cache)? else { continue };
+            labels.push(&draft.label);
+            if (legacy_text.len() as u64) < SAMPLED_BYTES {
+                legacy_text.push(b'\n');
+                legacy_text.extend(start);
+            }
+        }
+    }
+    let name = encoding::decode(&legacy_text).encoding.name();
+    if !inputs.is_empty() {
+        notes.push(format!(
+            "{}: not UTF-8, and probably {name}; programs get these bytes unchanged, so save as \
+             UTF-8 if they are to read them as text",
+            text::some_of(inputs)
+        ));
+    }
+    if !answers.is_empty() {
+        notes.push(format!(
+            "the answer to {}: not UTF-8, and probably {name}; the same text in UTF-8 is accepted \
+             too, unless the problem has its own checker",
+            text::some_of(answers)
+        ));
+    }
+    Ok(())
+}
+
+/// The start of a file, if it is text in an encoding older than Unicode.
+fn start_if_legacy(blob: Blob, cache: &Cache) -> Result<Option<Vec<u8>>> {
+    let start = cache.head(blob, SAMPLED_BYTES)?;
+    let is_legacy =
+        !start.is_ascii() && !start.contains(&0) && encoding::decode(&start).encoding != UTF_8;
+    Ok(is_legacy.then_some(start))
+}
