@@ -8,8 +8,8 @@ use reqwest::Method;
 use super::rejudge::{after_change, after_change_unless};
 use super::table::{Cell, table};
 use super::{Client, Exit, Global};
-use crate::model::api::{AddTests, GenerateTests, RemoveTests, Test};
-use crate::model::{refuse, text};
+use crate::model::api::{AddTests, GenerateTests, REPLACE_OPTION, RemoveTests, Test};
+use crate::model::{Refusal, refuse, text};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -134,7 +134,14 @@ async fn add(client: &Client, args: &Add) -> Result<Vec<Test>> {
     if let Some(answer) = answer {
         request.answer = Some(client.upload(answer).await?);
     }
-    client.change(&["problems", slug, "tests"], &request, args.dry_run).await
+    client.change(&["problems", slug, "tests"], &request, args.dry_run).await.map_err(name_the_flag)
+}
+
+fn name_the_flag(mut error: anyhow::Error) -> anyhow::Error {
+    if let Some(Refusal { message, .. }) = error.downcast_mut() {
+        *message = message.replace(REPLACE_OPTION, "--replace");
+    }
+    error
 }
 
 fn changed(verb: &str, tests: &[Test]) -> String {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{loose, tidy, unpack};
 use crate::grading::Cache;
-use crate::model::api::{AddTests, Source, Upload};
+use crate::model::api::{AddTests, REPLACE_OPTION, Source, Upload};
 use crate::model::{Draft, Spec, Tree, names, refuse};
 
 /// The tests in `request`, in the order given. Their names may clash.
@@ -101,8 +101,8 @@ fn corrections(
     for Upload { path, file } in answers.iter().copied() {
         if !request.replace {
             refuse!(
-                "{path} is an answer without its input; give the input too, or choose to replace \
-                 the answer of a stored test"
+                "{path} is an answer without its input; give the input too, or correct a stored \
+                 test's answer with {REPLACE_OPTION}"
             );
         }
         let Some(name) = request.name.clone().or_else(|| loose::test_answered_by(path)) else {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use super::programs::Validators;
 use super::{Reporter, Service};
 use crate::grading::{Built, Grader, Referee};
+use crate::model::api::REPLACE_OPTION;
 use crate::model::{AnswerSource, Draft, Spec, Test, Verdict, refuse, text};
 
 const DIFFERENCES_SHOWN: usize = 50;
@@ -191,7 +192,7 @@ impl Jury {
                 (true, _) => self.note(draft, &format!("overruling the reference {doubt}")),
                 (_, Verdict::Wa) => refuse!(
                     "the given answer disagrees with the reference {doubt}; correct it, leave it \
-                     out, or overrule the reference with `judge test add --replace --answer FILE`"
+                     out, or overrule the reference with {REPLACE_OPTION}"
                 ),
                 _ => refuse!("it is failed by the reference {doubt}"),
             }
@@ -200,7 +201,7 @@ impl Jury {
             match self.ask(grader, other, &test)? {
                 Some((Verdict::Wa, doubt)) if !is_given => refuse!(
                     "the reference disagrees with the accepted solution {doubt}; work out the \
-                     answer, and give it with --replace --answer FILE"
+                     answer, and give it together with {REPLACE_OPTION}"
                 ),
                 Some((_, doubt)) => {
                     self.note(draft, &format!("it is failed by the accepted solution {doubt}"))

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use super::Reporter;
-use crate::model::api::Upload;
+use crate::model::api::{REPLACE_OPTION, Upload};
 use crate::model::{Draft, Spec, Test, names, refuse};
 
 /// What the caller said about where new tests go.
@@ -50,7 +50,7 @@ impl Placing {
                 (None, Some((name, answer))) => {
                     let mut note = format!("skipped {label}: a duplicate of {name}");
                     if draft.answer.is_some() && draft.answer != *answer {
-                        note += ", whose answer is not this one; --replace corrects it";
+                        note += ", whose answer is not this one; replace that test to correct it";
                     }
                     report.note(note);
                     continue;
@@ -110,7 +110,7 @@ impl Placing {
             report
                 .note(format!("{label} matches no test to replace, so it is the new test {name}"));
         } else if name != wanted && self.name.is_some() {
-            refuse!(Conflict: "there is already a test {wanted}; choose another --name, or correct it with --replace");
+            refuse!(Conflict: "there is already a test {wanted}; choose another name, or correct it with {REPLACE_OPTION}");
         } else if name != wanted {
             report.note(format!("{label} is named {name}, since {wanted} is another test"));
         }

@@ -78,7 +78,7 @@ fn an_answer_alone_replaces_an_answer_or_is_refused() {
     for file in ["3.ans", "3.OUT", "output3.txt", "expected/3.txt", "33.ans", "4.in"] {
         judge.write(file, format!("{}\r\n", file.len()));
     }
-    judge.run("test add sum 3.ans").refused(&["3.ans", "without its input"]);
+    judge.run("test add sum 3.ans").refused(&["3.ans", "without its input", "--replace"]);
     judge.run("test add sum 33.ans --replace").refused(&["33.ans", "no test `33`"]);
     judge.run("test add sum 4.in 3.ans --replace").refused(&["3.ans", "no input goes with it"]);
     judge.run("test add sum 3.ans --answer 4.in --replace").refused(&["named like an answer"]);

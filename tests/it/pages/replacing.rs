@@ -69,6 +69,16 @@ fn an_agreement_covers_only_the_revision_that_was_shown_and_only_once() {
 }
 
 #[test]
+fn a_refusal_names_the_forms_own_option() {
+    let judge = Judge::with_sum();
+    let session = Session::of(&judge, &token(&judge, "prof", "instructor"));
+    for fields in ["name=3&answer=7", "name=3&input=3+4&answer=7"] {
+        let page = session.post("/problems/sum/tests", fields).text();
+        assert!(page.contains("the Replace option") && !page.contains("--replace"), "{page}");
+    }
+}
+
+#[test]
 fn a_second_click_generates_no_more_tests() {
     let judge = Judge::start();
     let session = Session::of(&judge, &token(&judge, "prof", "instructor"));
