@@ -1,4 +1,4 @@
-//! Notes which of a problem's files are not UTF-8.
+//! Notes which of a problem's files are not UTF-8, and shows such tests as text.
 
 use anyhow::Result;
 use encoding_rs::UTF_8;
@@ -17,11 +17,9 @@ pub fn note_problem(
     cache: &Cache,
     notes: &mut Vec<String>,
 ) -> Result<()> {
-    let mut legacy_text = Vec::new();
     for statement in spec.statements.iter().filter(|statement| statement.format != "pdf") {
         let name = format!("the statement ({}, {})", statement.language, statement.format);
         notes.extend(encoding::decode(&cache.head(statement.blob, MIB)?).note(&name));
-        legacy_text.extend(start_if_legacy(statement.blob, cache)?.unwrap_or_default());
     }
     for program in spec.programs_mut() {
         for (path, file) in &program.files {
@@ -30,17 +28,18 @@ pub fn note_problem(
             notes.extend(note.filter(|note| !notes.contains(note)));
         }
     }
-    note_tests(drafts, legacy_text, cache, notes)
+    note_tests(drafts, spec, cache, notes)
 }
 
 /// Tests keep their bytes, since programs may count or copy them. One answer is often too short to
-/// tell its encoding by, so they are all examined together, after any other `legacy_text`.
+/// tell its encoding by, so they are all examined together, along with the statements.
 pub fn note_tests(
     drafts: &[Draft],
-    mut legacy_text: Vec<u8>,
+    spec: &Spec,
     cache: &Cache,
     notes: &mut Vec<String>,
 ) -> Result<()> {
+    let mut legacy_text = legacy_statements(spec, cache)?;
     let (mut inputs, mut answers) = (Vec::new(), Vec::new());
     for draft in drafts {
         for (blob, labels) in [(Some(draft.input), &mut inputs), (draft.answer, &mut answers)] {
@@ -69,6 +68,27 @@ pub fn note_tests(
         ));
     }
     Ok(())
+}
+
+/// The start of a test's file for people to read. One that is not UTF-8 is read in the statement's
+/// encoding. If there is none to go by, its bytes are spelled out, which is better than a misreading.
+pub fn preview(file: Blob, characters: usize, spec: &Spec, cache: &Cache) -> Result<String> {
+    if let Some(start) = start_if_legacy(file, cache)? {
+        let statements = encoding::decode(&legacy_statements(spec, cache)?).encoding;
+        if statements != UTF_8 {
+            return Ok(text::cut(&encoding::decode_as(&start, statements).text, characters));
+        }
+    }
+    cache.preview(file, characters)
+}
+
+/// The starts of those statements that are in a legacy encoding.
+fn legacy_statements(spec: &Spec, cache: &Cache) -> Result<Vec<u8>> {
+    let mut text = Vec::new();
+    for statement in spec.statements.iter().filter(|statement| statement.format != "pdf") {
+        text.extend(start_if_legacy(statement.blob, cache)?.unwrap_or_default());
+    }
+    Ok(text)
 }
 
 /// The start of a file, if it is text in an encoding older than Unicode.

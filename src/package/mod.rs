@@ -6,7 +6,7 @@
 
 mod archive;
 pub mod bundled;
-mod encodings;
+pub mod encodings;
 mod export;
 mod extras;
 mod files;

@@ -9,6 +9,7 @@ use crate::grading::{Cache, flaw_in_scoring};
 use crate::model::api::{self, Settings};
 use crate::model::limits::{MAX_TESTS, MIB};
 use crate::model::{AnswerSource, Spec, Test, differences, encoding, names, refuse, text};
+use crate::package;
 use crate::store::ProblemRow;
 
 /// How much of each sample is shown with a statement, in characters.
@@ -221,6 +222,7 @@ fn content(spec: &Spec, cache: &Cache) -> Result<api::ProblemContent> {
                 answer: shown("ans", test.answer),
                 ..test.clone()
             },
+            spec,
             cache,
         )
     });
@@ -237,10 +239,10 @@ fn content(spec: &Spec, cache: &Cache) -> Result<api::ProblemContent> {
     })
 }
 
-pub(super) fn preview(test: &Test, cache: &Cache) -> Result<api::Sample> {
+pub(super) fn preview(test: &Test, spec: &Spec, cache: &Cache) -> Result<api::Sample> {
     Ok(api::Sample {
         name: test.name.clone(),
-        input: cache.preview(test.input, SAMPLE_SHOWN)?,
-        answer: cache.preview(test.answer, SAMPLE_SHOWN)?,
+        input: package::encodings::preview(test.input, SAMPLE_SHOWN, spec, cache)?,
+        answer: package::encodings::preview(test.answer, SAMPLE_SHOWN, spec, cache)?,
     })
 }

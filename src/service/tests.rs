@@ -14,7 +14,7 @@ use super::revisions::Proposal;
 use super::{Caller, Consent, Effect, Instructor, Reporter, Service};
 use crate::model::api::{self, TestPart};
 use crate::model::{AnswerSource, Draft, Edits, Generator, Spec, Test, refuse, text};
-use crate::package::new_tests;
+use crate::package::{encodings, new_tests};
 use crate::store::ProblemRow;
 
 const MAX_GENERATED: usize = 1000;
@@ -51,7 +51,7 @@ impl Service {
     ) -> Result<api::Sample> {
         let spec = self.readable(caller, slug).await?;
         let test = spec.tests[spec.find_test(name)?].clone();
-        self.with_cache(move |cache| preview(&test, cache)).await
+        self.with_cache(move |cache| preview(&test, &spec, cache)).await
     }
 
     /// A problem's latest revision, with only the tests whose content `caller` may read.
@@ -82,8 +82,11 @@ impl Service {
             sample: request.sample,
             replace: request.replace,
         };
-        let read = self
-            .with_notes(report, move |cache, notes| new_tests::read(&request, &spec, cache, notes));
+        let read = self.with_notes(report, move |cache, notes| {
+            let drafts = new_tests::read(&request, &spec, cache, notes)?;
+            encodings::note_tests(&drafts, &spec, cache, notes)?;
+            Ok(drafts)
+        });
         self.add_drafts(by, problem, read.await?, placing, consent, report).await
     }
 

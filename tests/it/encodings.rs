@@ -76,7 +76,10 @@ fn an_import_names_the_encoding_and_a_program_still_gets_the_inputs_bytes() {
     let files =
         [("problem.md", statement), ("sample1.in", "张三\n"), ("sample1.ans", "你好,张三 4\n")];
     add(&judge, "greet", GBK, &files).notes(&["statement (en, md) as GBK", "probably GBK"]);
-    judge.run("problem show greet").prints(&[statement]);
+    judge.run("problem show greet").prints(&[statement, "你好,张三"]);
+    judge.write("2.in", GBK.encode("李四\n").0);
+    judge.write("2.ans", GBK.encode("你好,李四 4\n").0);
+    judge.run("test add greet 2.in 2.ans").ok().notes(&["probably GBK"]);
     let source = "#include <stdio.h>\n#include <string.h>\n// 读入名字并输出问候语
         int main() { char name[9]; scanf(\"%s\", name); printf(\"你好,%s %zu\", name, strlen(name)); }";
     for (encoding, words) in [(GBK, &["read as GBK"][..]), (UTF_8, &[])] {

@@ -20,8 +20,8 @@ struct Mistake {
     sign: Regex,
     /// The verdicts that it leads to.
     verdicts: &'static [Verdict],
-    /// Whether it is a mistake on this problem.
-    applies: fn(&Spec) -> bool,
+    /// Whether it is a mistake on this problem, in the language with this code.
+    applies: fn(&Spec, &str) -> bool,
     advice: &'static str,
 }
 
@@ -34,7 +34,7 @@ static MISTAKES: LazyLock<[Mistake; 3]> = LazyLock::new(|| {
                   ["'] [^"'\n]* \. (in|inp|out|txt) ["']"#,
             ),
             verdicts: &[Verdict::Wa, Verdict::Rte, Verdict::Tle],
-            applies: |spec| {
+            applies: |spec, _| {
                 spec.io_files.is_none()
                     && spec.options.values().all(|options| options.files.is_empty())
             },
@@ -48,15 +48,14 @@ static MISTAKES: LazyLock<[Mistake; 3]> = LazyLock::new(|| {
                   (enter\b | please\b | input\b | 请输入 | 請輸入) )"#,
             ),
             verdicts: &[Verdict::Wa],
-            applies: |_| true,
+            applies: |_, _| true,
             advice: "the program prints a prompt, as `input(\"...\")` does, and that counts as \
                      output; print only what the problem asks for",
         },
         Mistake {
-            // Java's `main` has modifiers before it.
-            sign: regex(r"(?m)^\s*void\s+main\s*\(\s*(void|int\b|\))"),
+            sign: regex(r"\bvoid\s+main\s*\("),
             verdicts: &[Verdict::Rte],
-            applies: |_| true,
+            applies: |_, language| language == "c",
             advice: "`void main` leaves the exit code to chance; write `int main`, and return 0",
         },
     ]
@@ -88,7 +87,7 @@ impl Languages {
         if let Some(first) = judgement.runs.first().filter(|it| it.run.verdict == judgement.verdict)
         {
             let text = encoding::decode_as(&saved, encoding).text;
-            let advice = likely_cause(&text, first.run.verdict, &job.spec);
+            let advice = likely_cause(&text, first.run.verdict, &job.spec, &job.program.language);
             remarks.extend(advice.map(|advice| format!("likely cause: {advice}")));
         }
         if encoding != UTF_8 {
@@ -104,14 +103,19 @@ impl Languages {
     }
 }
 
-fn likely_cause(source: &str, verdict: Verdict, spec: &Spec) -> Option<&'static str> {
+fn likely_cause(
+    source: &str,
+    verdict: Verdict,
+    spec: &Spec,
+    language: &str,
+) -> Option<&'static str> {
     if verdict == Verdict::Ac {
         return None;
     }
     let active = INACTIVE.replace_all(source, "");
     let is_made = |mistake: &&Mistake| {
         mistake.verdicts.contains(&verdict)
-            && (mistake.applies)(spec)
+            && (mistake.applies)(spec, language)
             && mistake.sign.is_match(&active)
     };
     MISTAKES.iter().find(is_made).map(|mistake| mistake.advice)
@@ -138,12 +142,12 @@ mod tests {
             ("#ifndef ONLINE_JUDGE\nfreopen(\"a.in\", \"r\", stdin);\n#endif", Wa, None),
             ("if (fopen(\"a.in\", \"r\")) {\nfreopen(\"a.in\", \"r\", stdin);\n}", Wa, None),
             ("#include <stdio.h>\nvoid main() {}", Rte, Some("void main")),
-            ("public static void main(String[] args) {}", Rte, None),
         ] {
-            match (likely_cause(source, verdict, &Spec::default()), word) {
+            match (likely_cause(source, verdict, &Spec::default(), "c"), word) {
                 (Some(advice), Some(word)) => assert!(advice.contains(word), "{source}"),
                 (advice, word) => assert_eq!(advice, word, "{source}"),
             }
         }
+        assert_eq!(likely_cause("void main() {}", Rte, &Spec::default(), "java"), None);
     }
 }
