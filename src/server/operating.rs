@@ -7,7 +7,7 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::middleware::Next;
 use axum::response::Response;
 use axum::{Extension, Json};
-use prometheus_client::encoding::text::{encode_eof, encode_registry};
+use prometheus_client::encoding::prometheus_text::encode;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
@@ -43,10 +43,9 @@ pub async fn metrics(
     Extension(traffic): Extension<Arc<Traffic>>,
 ) -> Result<Text> {
     let mut text = String::new();
-    (encode_registry(&mut text, service.metrics(&by)?))
-        .and_then(|()| encode_registry(&mut text, &traffic.registry))
-        .and_then(|()| encode_eof(&mut text))
-        .map_err(anyhow::Error::from)?;
+    for registry in [service.metrics(&by)?, &traffic.registry] {
+        encode(&mut text, registry).map_err(anyhow::Error::from)?;
+    }
     Ok(Text(text))
 }
 

@@ -34,6 +34,8 @@ fn metrics_count_verdicts_and_requests_by_route() {
     for line in [
         "judge_workers 3",
         "judge_queued 0",
+        "# TYPE judge_verdicts_total counter",
+        "# TYPE judge_http_requests_total counter",
         r#"judge_verdicts_total{verdict="AC"} 1"#,
         r#"judge_verdicts_total{verdict="JE"} 0"#,
         "judge_turnaround_seconds_count 1",
