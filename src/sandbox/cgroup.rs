@@ -3,6 +3,7 @@
 //! No figure comes from here, because a cgroup is also charged for page cache. The runner lives in
 //! the cgroup and its runs inherit it, which costs nothing per run.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io, process};
 
@@ -85,10 +86,8 @@ fn with_controllers(mut own: PathBuf) -> Result<PathBuf, Error> {
     if has_both("cgroup.subtree_control") {
         return Ok(own);
     }
-    let marked = |name| rustix::fs::getxattr(&own, name, &mut [0; 1]).is_ok();
-    let delegated = marked("user.delegate") || marked("trusted.delegate");
     let alone = read("cgroup.procs").trim() == process::id().to_string();
-    if !(delegated && alone && has_both("cgroup.controllers")) {
+    if !(is_delegated(&own) && alone && has_both("cgroup.controllers")) {
         return Err(Error::Host(format!("{} is not delegated to this process", own.display())));
     }
     // A cgroup that hands out controllers may hold no process itself.
@@ -97,6 +96,17 @@ fn with_controllers(mut own: PathBuf) -> Result<PathBuf, Error> {
         .and_then(|()| fs::write(own.join("cgroup.subtree_control"), "+memory +pids"))
         .step(format_args!("enable controllers in {}", own.display()))?;
     Ok(own)
+}
+
+/// systemd marks a delegated cgroup only since version 251. Every version makes a system unit's
+/// `User=` the owner of its cgroup, and does so only if it is delegated.
+fn is_delegated(cgroup: &Path) -> bool {
+    let is_marked = |name| rustix::fs::getxattr(cgroup, name, &mut [0; 1]).is_ok();
+    let user = rustix::process::geteuid().as_raw();
+    let is_ours = |path: &Path| fs::metadata(path).is_ok_and(|folder| folder.uid() == user);
+    // Root owns every cgroup, and a user owns all those beneath their own service manager.
+    let was_handed_over = is_ours(cgroup) && cgroup.parent().is_some_and(|above| !is_ours(above));
+    is_marked("user.delegate") || is_marked("trusted.delegate") || was_handed_over
 }
 
 enum Folders {
