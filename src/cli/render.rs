@@ -70,6 +70,9 @@ pub fn in_full(submission: &Submission) -> String {
             worker.map(|worker| text::one_line(&format!(" by {worker}"))).collect();
         words += &format!("Judged {}{worker}, on revision {revision}{stale}\n", moment::long(at));
     }
+    if let Some(toolchain) = &submission.toolchain {
+        words += &format!("Toolchain: {}\n", text::one_line(toolchain));
+    }
     for old in &submission.earlier {
         let (at, verdict) =
             (moment::long(old.judged_at), paint(style_of(old.verdict), old.verdict));

@@ -79,7 +79,7 @@ impl State {
 pub enum Setback {
     /// No worker took its ticket.
     Unclaimed,
-    /// It gave way to a submission.
+    /// It gave way to a submission, or its worker handed it back until a repair.
     Stopped,
     Lost {
         worker: String,
@@ -149,11 +149,11 @@ impl Seat {
         };
         let why = match outcome {
             Outcome::Graded(judgement) if is_sound(&judgement.runs) => {
-                return Ok((judgement, venue));
+                let toolchain = judgement.toolchain.map(|version| text::cut(&version, 200));
+                return Ok((Judgement { toolchain, ..judgement }, venue));
             }
             Outcome::Graded(_) => "its runs are not of this job's tests".into(),
             Outcome::Failed(why) => text::cut(&why, 2000),
-            Outcome::Stopped(_) if watch.is_some() => "it stopped unasked".into(),
             Outcome::Stopped(runs) => {
                 job.known.extend(runs.into_iter().map(|run| (run.case, run)));
                 return Err(Setback::Stopped);

@@ -11,6 +11,7 @@ use crate::model::{BINARY, Hash, Needs, Venue, text};
 const MUCH_SLOWER: f64 = 1.5;
 const MAX_SLOTS: usize = 1024;
 const MAX_LABEL: usize = 100;
+const MAX_WARNINGS: usize = 16;
 
 /// A worker's user, and the instance that it named. Many machines may share one token.
 pub type Identity = (String, String);
@@ -57,11 +58,9 @@ None => {}
             if slowness >= MUCH_SLOWER {
                 warnings.push(format!("it is about {:.0} times slower than the daemon's host, so it may give TLE unfairly", slowness.round()));
             }
-            warnings.extend(
-                said.trouble
-                    .as_deref()
-                    .map(|trouble| text::one_line(&text::cut(trouble, 3 * MAX_LABEL))),
-            );
+            let others = said.warnings.iter().filter(|&it| Some(it) != said.trouble.as_ref());
+            let own = said.trouble.iter().chain(others).take(MAX_WARNINGS);
+            warnings.extend(own.map(|warning| text::one_line(&text::cut(warning, 3 * MAX_LABEL))));
         }
         let layers = said.layers.iter().take(8).map(|layer| label(layer)).collect();
         Self {

@@ -15,9 +15,11 @@ use tracing::{Instrument, debug, error, info, info_span, warn};
 use super::broker::{Broker, Ticket};
 use super::{SILENCE, folder, pace};
 use crate::config::{Config, Nats};
-use crate::grading::{Cache, Grader, Languages, Origin, Pool, Priority};
+use crate::grading::{
+    Cache, Grader, Health, HostFault, Languages, Obstacle, Origin, Pool, Priority,
+};
 use crate::model::api::{Assignment, CheckIn, Claim, Headway, Orders, Outcome, PROTOCOL};
-use crate::model::{Job, Refusal, RefusalKind, Tested, names};
+use crate::model::{Refusal, RefusalKind, Tested, names};
 use crate::sandbox::Host;
 
 /// How often it checks in while it holds a job. When idle, every fourth time is enough.
@@ -41,6 +43,7 @@ pub struct Worker<D> {
     daemon: D,
     broker: Broker,
     host: Arc<Host>,
+    health: Health,
     pool: Pool,
     /// What it says of itself each time.
     pub about: CheckIn,
@@ -102,6 +105,7 @@ impl<D: Daemon> Worker<D> {
         Ok(Arc::new(Self {
             daemon,
             broker: Broker::connect(nats).await?,
+            health: Health::new(&host, &cache, &languages),
             pool: Pool::new(graders)?,
             slots: Arc::new(Semaphore::new(about.slots)),
             host,
@@ -118,6 +122,8 @@ impl<D: Daemon> Worker<D> {
         let (mut pullers, mut tapped, mut is_lost) =
             (JoinSet::new(), (String::new(), Vec::new()), false);
         let mut known_trouble = None;
+        let mut watcher = JoinSet::new();
+        watcher.spawn(self.health.clone().watch());
         loop {
             let trouble = self.complaint();
             if trouble != known_trouble {
@@ -129,7 +135,8 @@ impl<D: Daemon> Worker<D> {
                     if std::mem::take(&mut is_lost) {
                         info!("the daemon is back");
                     }
-                    if tapped.0 != stream {
+                    // A language whose toolchain has broken is no longer listed.
+                    if tapped.0 != stream || tapped.1.iter().any(|it| !consumers.contains(it)) {
                         (pullers, tapped) = (JoinSet::new(), (stream, Vec::new()));
                     }
                     for consumer in consumers {
@@ -165,7 +172,10 @@ impl<D: Daemon> Worker<D> {
             }
         };
         let headway = self.held.lock().iter_mut().map(headway).collect();
-        let news = CheckIn { headway, trouble: self.complaint(), ..self.about.clone() };
+        let (trouble, warnings) = (self.complaint(), self.health.warnings());
+        let mut news = CheckIn { headway, trouble, warnings, ..self.about.clone() };
+        news.languages
+            .retain(|code, _| self.health.fault(&Obstacle::Toolchain(code.clone())).is_none());
         let orders = timeout(SILENCE / 2, self.daemon.check_in(&news)).await??;
         for attempt in &orders.stop {
             self.held.lock().entry(attempt.clone()).and_modify(|held| held.must_stop = true);
@@ -183,6 +193,9 @@ impl<D: Daemon> Worker<D> {
     }
 
     fn trouble(&self) -> Option<String> {
+        if let Some(shortage) = self.health.fault(&Obstacle::DiskSpace) {
+            return Some(shortage.message);
+        }
         match &*self.rest.lock() {
             Some(rest) if Instant::now() < rest.until => {
                 Some(format!("it is resting after a fault: {}", rest.why))
@@ -276,12 +289,22 @@ impl<D: Daemon> Worker<D> {
                     !held.must_stop
                 })
             })?;
-            let stopped =
-                |job: &mut Job| Outcome::Stopped(job.known.drain().map(|(_, run)| run).collect());
-            Ok(judgement.map_or_else(|| stopped(&mut job), Outcome::Graded))
+            let stopped = || {
+                info!("stopped, as the daemon asked");
+                Outcome::Stopped(job.known.drain().map(|(_, run)| run).collect())
+            };
+            Ok(judgement.map_or_else(stopped, Outcome::Graded))
         });
-        let mut outcome =
-            graded.await.unwrap_or_else(|fault| Outcome::Failed(format!("{fault:#}")));
+        let mut outcome = match graded.await {
+            Ok(outcome) => outcome,
+            Err(fault) if fault.is::<HostFault>() => {
+                warn!("handing the job back: {fault:#}");
+                // The daemon hears of the fault first, so that it sends the job elsewhere.
+                let _ = self.check_in().await;
+                Outcome::Stopped(Vec::new())
+            }
+            Err(fault) => Outcome::Failed(format!("{fault:#}")),
+        };
         if let Outcome::Graded(judgement) = &mut outcome {
             let failed = judgement.runs.iter_mut().filter(|tested| tested.run.evidence.is_some());
             failed.skip(MOST_EVIDENCE).for_each(|tested| tested.run.evidence = None);
@@ -295,7 +318,7 @@ impl<D: Daemon> Worker<D> {
                 info!(verdict = %judgement.verdict, "judged");
                 *self.rest.lock() = None;
             }
-            Outcome::Stopped(_) => info!("stopped, as the daemon asked"),
+            Outcome::Stopped(_) => {}
             Outcome::Failed(why) => {
                 error!("giving up: {why}");
                 let mut rest = self.rest.lock();

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs::Encoding;
 
 use super::cache::Seal;
 use super::languages::{Layout, Toolchain};
-use super::{Grader, executable};
+use super::{Grader, compile, executable};
 use crate::model::limits::MIB;
 use crate::model::{BINARY, Blob, Language, Limits, Program, SCRIPT};
 use crate::sandbox::{self, Command};
@@ -20,7 +21,7 @@ pub struct Built {
     pub name: String,
     /// Its executable, or the folder of its build.
     pub(super) place: PathBuf,
-    /// On its executable, if that is a file of the cache.
+    /// How `place` stood when it was known to be whole.
     pub(super) seal: Seal,
     /// These two may still hold the placeholders that depend on the limits.
     pub(super) argv: Vec<String>,
@@ -29,14 +30,20 @@ pub struct Built {
     pub(super) language: Arc<Language>,
     /// The legacy encoding that its sources were converted from, if any were.
     pub(super) converted_from: Option<&'static Encoding>,
+    /// Those that built it, or that run it.
+    pub(super) toolchains: Vec<Arc<Toolchain>>,
+    /// Whether its compiler is known to have been sound.
+    pub(super) is_proven: Arc<AtomicBool>,
 }
 
 impl Built {
     /// A program that is started as `argv`, and needs only `place` and the system.
-    pub(super) fn plain(program: &Program, place: PathBuf, argv: Vec<String>) -> Self {
-        let (seal, env, toolchain_files, language, converted_from) = Default::default();
+    pub(super) fn plain(program: &Program, place: PathBuf, seal: Seal, argv: Vec<String>) -> Self {
+        let (env, toolchain_files, language, converted_from, toolchains, is_proven) =
+            Default::default();
+        let name = program.name.clone();
         Self {
-            name: program.name.clone(),
+            name,
             place,
             seal,
             argv,
@@ -44,7 +51,25 @@ impl Built {
             toolchain_files,
             language,
             converted_from,
+            toolchains,
+            is_proven,
         }
+    }
+
+    /// Fails if it was deleted or damaged while in use, which is no fault of the program's.
+    pub(super) fn ensure_unchanged(&self) -> Result<()> {
+        ensure!(self.seal.is_unbroken(), "the build of {} changed while it ran", self.name);
+        Ok(())
+    }
+
+    /// Whether it runs with no help from a toolchain.
+    pub(super) fn is_native(&self) -> bool {
+        self.toolchain_files.is_empty()
+    }
+
+    /// The version of the toolchain that it was built with, if it came as source.
+    pub(super) fn toolchain_version(&self) -> Option<String> {
+        self.toolchains.first().map(|toolchain| toolchain.version.clone())
     }
 
     /// The limits that it gets as a solution to a problem that has `limits`.
@@ -115,30 +140,41 @@ impl Grader {
             }
             SCRIPT => self.build_by_script(program, fresh),
             code => {
-                let toolchain = self.languages.toolchain(code).context(program.name.clone())?;
-                let layout = Layout::of(program, &toolchain.language, &self.cache)?;
-                let folder = self.compile(program, &layout, &toolchain, fresh)?;
-                Ok(from_source(program, &layout, &toolchain, folder))
+                let toolchain = self.sound_toolchain(code).context(program.name.clone())?;
+                self.build_soundly(std::slice::from_ref(&toolchain), |grader| {
+                    grader.build_source(program, &toolchain, fresh, compile::LIMITS)
+                })
             }
         }
     }
 
-    /// Fails if a build was deleted or damaged while in use, which is no fault of the program's.
-    pub(super) fn confirm(&self, built: &Built) -> Result<()> {
-        let is_intact = built.seal.is_unbroken()
-            && (built.place.is_file() || self.cache.is_intact(&built.place));
-        ensure!(is_intact, "the build of {} changed while it ran", built.name);
-        Ok(())
+    pub(super) fn build_source(
+        &mut self,
+        program: &Program,
+        toolchain: &Arc<Toolchain>,
+        fresh: bool,
+        limits: sandbox::Limits,
+    ) -> Result<Built> {
+        let layout = Layout::of(program, &toolchain.language, &self.cache)?;
+        let folder = self.compile(program, &layout, toolchain, fresh, limits)?;
+        let seal = self.cache.seal_path(&folder)?;
+        Ok(from_source(program, &layout, toolchain, folder, seal))
     }
 
     fn ready_made(&self, program: &Program, executable: Blob) -> Result<Built> {
         let path = self.cache.path(executable)?;
         let argv = vec![path.to_string_lossy().into_owned()];
-        Ok(Built { seal: self.cache.seal(&[executable])?, ..Built::plain(program, path, argv) })
+        Ok(Built::plain(program, path, self.cache.seal(&[executable])?, argv))
     }
 }
 
-fn from_source(program: &Program, layout: &Layout, tools: &Toolchain, place: PathBuf) -> Built {
+fn from_source(
+    program: &Program,
+    layout: &Layout,
+    tools: &Arc<Toolchain>,
+    place: PathBuf,
+    seal: Seal,
+) -> Built {
     let language = tools.language.clone();
     let fill = |word: &String| {
         (tools.fill(word).replace("{build}", &place.to_string_lossy()))
@@ -154,8 +190,10 @@ fn from_source(program: &Program, layout: &Layout, tools: &Toolchain, place: Pat
         env: language.run_env.iter().map(|(name, value)| (name.clone(), fill(value))).collect(),
         toolchain_files: if is_native { Vec::new() } else { tools.visible.clone() },
         place,
-        seal: Seal::default(),
+        seal,
         language,
         converted_from: layout.converted_from,
+        toolchains: vec![tools.clone()],
+        is_proven: Arc::default(),
     }
 }

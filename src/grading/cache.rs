@@ -6,25 +6,32 @@
 
 mod folders;
 mod loan;
+mod room;
+mod upload;
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, DirBuilder, File, Metadata, Permissions};
 use std::io::{self, Read, Seek, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use anyhow::{Context, Result, ensure};
 pub(super) use folders::files_in;
 pub(super) use loan::Loan;
 use parking_lot::Mutex;
+pub use room::LEAST_ROOM;
+use room::Shortage;
 use tempfile::{NamedTempFile, SpooledTempFile, TempPath};
+pub use upload::Upload;
 
 use crate::model::limits::MIB;
 use crate::model::{Blob, Hash, refuse, text};
 
 /// What a file takes on disk besides its content, roughly.
 const BLOCK: u64 = 4096;
+/// How often a file is fetched if the cache is deleted each time.
+const FETCHES: u32 = 3;
 
 /// Where the files are kept for good.
 pub trait Origin: Send + Sync {
@@ -52,6 +59,10 @@ struct Index {
     leases: BTreeSet<u64>,
     /// How many more bytes may be written before the next trim.
     allowance: u64,
+    /// The last time that work failed for want of disk space.
+    shortage: Option<Shortage>,
+    /// The files of the [`Upload`]s that are in hand.
+    uploads: HashMap<Hash, Weak<File>>,
 }
 
 struct Checked {
@@ -67,6 +78,13 @@ impl Stamp {
     fn of(file: &Metadata) -> Self {
         Self(vec![file.ino() as i64, file.size() as i64, file.ctime(), file.ctime_nsec()])
     }
+
+    fn at(path: &Path) -> io::Result<Self> {
+        match fs::metadata(path)? {
+            folder if folder.is_dir() => Ok(folders::stamp_of(&files_in(path)?)),
+            file => Ok(Self::of(&file)),
+        }
+    }
 }
 
 /// How some files stood when they were last known to be whole.
@@ -76,8 +94,7 @@ pub(super) struct Seal(Vec<(PathBuf, Stamp)>);
 impl Seal {
     /// Whether all are as they were. One that was damaged and then mended is not.
     pub fn is_unbroken(&self) -> bool {
-        let stamp_of = |path| fs::metadata(path).ok().map(|file| Stamp::of(&file));
-        self.0.iter().all(|(path, stamp)| stamp_of(path).as_ref() == Some(stamp))
+        self.0.iter().all(|(path, stamp)| Stamp::at(path).is_ok_and(|now| now == *stamp))
     }
 }
 
@@ -94,7 +111,20 @@ impl Drop for Lease {
     }
 }
 
+/// One cache can be filled from another.
+impl Origin for Arc<Cache> {
+    fn fetch(&self, blob: Blob, into: &mut dyn Write) -> Result<()> {
+        io::copy(&mut self.open(blob)?, into)?;
+        Ok(())
+    }
+}
+
 impl Cache {
+    /// An empty cache in `folder`, which takes its files from this one.
+    pub(super) fn branch(self: &Arc<Self>, folder: &Path) -> Self {
+        Self::new(folder, self.capacity, Box::new(self.clone()))
+    }
+
     pub fn new(folder: &Path, capacity: u64, origin: Box<dyn Origin>) -> Self {
         let partial = folder.join("partial");
         // Only a crash leaves anything here, and failing to clear it costs only space.
@@ -118,21 +148,41 @@ impl Cache {
         {
             return Ok(file);
         }
+        let mut fetched = self.fetch(blob);
+        for _ in 1..FETCHES {
+            if fetched.as_ref().is_err_and(is_deletion) {
+                fetched = self.fetch(blob);
+            }
+        }
+        fetched
+    }
+
+    fn fetch(&self, blob: Blob) -> Result<File> {
+        self.ensure_room(blob.size)?;
         let mut incoming = self.incoming()?;
-        self.origin.fetch(blob, &mut incoming)?;
+        match self.uploaded(blob)? {
+            Some(mut upload) => _ = io::copy(&mut upload, &mut incoming)?,
+            None => self.origin.fetch(blob, &mut incoming)?,
+        }
         ensure!(incoming.blob() == blob, "the stored file {} is damaged", blob.hash);
         self.admit(incoming)?;
+        let path = self.path_of(blob);
         File::open(&path).with_context(|| format!("opening {}", path.display()))
     }
 
     /// Makes sure of `blobs`, so that any change to them from now on can be told.
     pub(super) fn seal(&self, blobs: &[Blob]) -> Result<Seal> {
-        let seal = |&blob| {
-            let path = self.path(blob)?;
-            let stamp = self.index.lock().checked.get(&path).map(|checked| checked.stamp.clone());
-            Ok((path, stamp.context("a file left the cache as it arrived")?))
-        };
-        blobs.iter().map(seal).collect::<Result<_>>().map(Seal)
+        let mut all = Seal::default();
+        for &blob in blobs {
+            all.0.extend(self.seal_path(&self.path(blob)?)?.0);
+        }
+        Ok(all)
+    }
+
+    /// As [`Self::seal`], for a file or a build that the cache has just given.
+    pub(super) fn seal_path(&self, path: &Path) -> Result<Seal> {
+        let stamp = self.index.lock().checked.get(path).map(|checked| checked.stamp.clone());
+        Ok(Seal(vec![(path.into(), stamp.context("a file left the cache as it arrived")?)]))
     }
 
     /// Whether a file is here now, without asking the origin. This counts as a use.
@@ -250,6 +300,14 @@ impl Cache {
             index.allowance = left;
             return;
         }
+        let spare = self.capacity / 8;
+        let (kept, _) = self.evict(&mut index, self.capacity - spare);
+        index.allowance = self.capacity.saturating_sub(kept).max(spare);
+    }
+
+    /// Evicts the least recently used files until at most `most` bytes are left, or all that are
+    /// left are leased. Returns how many bytes were kept, and how many were freed.
+    fn evict(&self, index: &mut Index, most: u64) -> (u64, u64) {
         let listing = fs::read_dir(&self.files).into_iter().flatten().flatten();
         let mut entries: Vec<_> = listing
             .filter_map(|entry| {
@@ -261,12 +319,12 @@ impl Cache {
             })
             .collect();
         entries.sort_unstable();
-        let mut used: u64 = entries.iter().map(|&(_, _, size, _)| size).sum();
-        let spare = self.capacity / 8;
+        let total: u64 = entries.iter().map(|&(_, _, size, _)| size).sum();
+        let mut used = total;
         // The file just written stays, even with no lease.
         let protected = index.leases.first().copied().unwrap_or(index.clock);
         for (last_use, _, size, path) in entries {
-            if used + spare <= self.capacity || last_use >= protected {
+            if used <= most || last_use >= protected {
                 break;
             }
             if folders::remove(&path).is_ok() {
@@ -274,8 +332,14 @@ impl Cache {
                 used -= size;
             }
         }
-        index.allowance = self.capacity.saturating_sub(used).max(spare);
+        (used, total - used)
     }
+}
+
+/// Whether an error is what a deletion of the cache gives to those who are writing to it.
+fn is_deletion(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::NotFound)
 }
 
 /// The cache holds hidden tests, so what is made again after a deletion is private too.

@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use encoding_rs::Encoding;
 
 use super::capture::Capture;
@@ -107,6 +107,10 @@ impl Grader {
                 break;
             }
         }
+        ensure!(
+            ruling.verdict == Verdict::Ac || output.exists(),
+            "an output left the cache while it was checked"
+        );
         Ok(ruling)
     }
 

@@ -3,17 +3,16 @@
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 use std::{io, iter};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::cache::files_in;
 use super::languages::{Layout, Toolchain};
 use super::{CompileError, Grader, diagnostics, explain};
 use crate::model::limits::MIB;
-use crate::model::{Digest, Limits, Program, text};
+use crate::model::{Digest, Program, text};
 use crate::sandbox::{self, Command, Ending, Left, Resource};
 
 pub(super) const LIMITS: sandbox::Limits = sandbox::Limits {
@@ -35,6 +34,11 @@ pub(super) struct Failure {
     pub hit_limit: bool,
 }
 
+/// A language's own `hello` did not compile, which no submission can be blamed for.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct HelloFailed(String);
+
 impl Grader {
     /// The folder of a program's build.
     pub(super) fn compile(
@@ -43,6 +47,7 @@ impl Grader {
         layout: &Layout,
         toolchain: &Toolchain,
         fresh: bool,
+        limits: sandbox::Limits,
     ) -> Result<PathBuf> {
         let mut recipe = Digest::default();
         recipe.add(toolchain.digest().as_bytes()).add(layout.digest().as_bytes());
@@ -63,15 +68,10 @@ impl Grader {
                     self.tool.put(&path.to_string_lossy(), &mut file, false)?;
                 }
             }
-            if let Some(Failure { said, .. }) = self.run_compiler(layout, toolchain, LIMITS)? {
-                // A toolchain that can compile nothing is the host's fault.
-                if !toolchain.is_proven.load(Relaxed) && toolchain.language.hello.is_some() {
-                    self.compile_hello(toolchain)?;
-                }
+            if let Some(Failure { said, .. }) = self.run_compiler(layout, toolchain, limits)? {
                 let message = diagnostics::for_author(&said, layout, toolchain);
                 return Err(CompileError::new(program, message));
             }
-            toolchain.is_proven.store(true, Relaxed);
             match &toolchain.language.executable {
                 Some(name) => self.keep_executable(program, name, folder),
                 None => self.keep_all(program, folder),
@@ -79,26 +79,11 @@ impl Grader {
         })
     }
 
-    /// Builds and runs a language's `hello` as a solution would be.
-    pub fn prove(&mut self, code: &str) -> Result<()> {
-        let _lease = self.cache.lease();
-        let toolchain = self.languages.toolchain(code)?;
-        let built = self.build(&self.hello(code, &toolchain)?)?;
-        let (memory, mut output) = (Limits::default().memory_bytes(), Vec::new());
-        let command = built.command(&[], sandbox::Limits { memory, output: MIB, ..LIMITS });
-        self.exact.reset()?;
-        let outcome = self.exact.run(&command, None, &mut output)?;
-        let (ending, said) = (explain::ending(&outcome), explain::last_words(&outcome));
-        ensure!(outcome.ending == Ending::Exited(0), "a trial program {ending}: {said}");
-        ensure!(output.trim_ascii() == b"hello", "a trial program did not print `hello`");
-        Ok(())
-    }
-
-    fn hello(&self, code: &str, toolchain: &Toolchain) -> Result<Program> {
+    pub(super) fn hello(&self, toolchain: &Toolchain) -> Result<Program> {
         let source =
             toolchain.language.hello.as_ref().context("it has no `hello` program to try")?;
         let blob = self.cache.store(source.as_bytes(), MIB)?;
-        Ok(Program::single("hello", code, blob))
+        Ok(Program::single("hello", &toolchain.code, blob))
     }
 
     /// All that compiling the language's `hello` leaves behind.
@@ -113,13 +98,16 @@ impl Grader {
     }
 
     fn compile_hello(&mut self, toolchain: &Toolchain) -> Result<()> {
-        let layout = Layout::of(&self.hello("", toolchain)?, &toolchain.language, &self.cache)?;
+        let layout = Layout::of(&self.hello(toolchain)?, &toolchain.language, &self.cache)?;
         self.lay_out(&layout)?;
         if let Some(Failure { said, .. }) = self.run_compiler(&layout, toolchain, HELLO_LIMITS)? {
-            let (name, said) = (&toolchain.language.name, text::cut(said.trim(), 500));
-            bail!("the toolchain for {name} does not work (see `judge doctor`): {said}");
+            bail!(HelloFailed(said));
         }
-        toolchain.is_proven.store(true, Relaxed);
+        if let Some(name) = &toolchain.language.executable
+            && !matches!(self.tool.open(name)?, Left::File(_))
+        {
+            bail!(HelloFailed(format!("the compiler made no {name}")));
+        }
         Ok(())
     }
 

@@ -36,19 +36,20 @@ impl Setup<'_> {
     }
 
     fn command(&self, output_limit: u64) -> Command {
+        self.solution.command(&self.options.args, self.sandbox_limits(output_limit))
+    }
+
+    fn sandbox_limits(&self, output_limit: u64) -> sandbox::Limits {
         let limits = self.limits();
-        self.solution.command(
-            &self.options.args,
-            sandbox::Limits {
-                // A run that ends within this margin is worth another try.
-                cpu: limits.cpu() + limits.cpu() / 10,
-                wall: limits.wall(),
-                memory: limits.memory_bytes(),
-                output: output_limit,
-                scratch: SCRATCH + self.spec.io_files.as_ref().map_or(0, |_| output_limit),
-                tasks: explain::MAX_THREADS,
-            },
-        )
+        sandbox::Limits {
+            // A run that ends within this margin is worth another try.
+            cpu: limits.cpu() + limits.cpu() / 10,
+            wall: limits.wall(),
+            memory: limits.memory_bytes(),
+            output: output_limit,
+            scratch: SCRATCH + self.spec.io_files.as_ref().map_or(0, |_| output_limit),
+            tasks: explain::MAX_THREADS,
+        }
     }
 
     fn failure(&self, outcome: &Outcome, output_limit: u64) -> Option<Ruling> {
@@ -92,7 +93,23 @@ impl Grader {
                 }
             }
         }
+        if ruling.is_none() && output.len() > 0 {
+            self.note_success(setup.solution);
+        }
         Ok(Execution { outcome, output, ruling })
+    }
+
+    /// The host's own limits that may be why a solution ended as it did, in words.
+    pub(super) fn host_limit(
+        &self,
+        setup: Setup,
+        outcome: &Outcome,
+        answer: Blob,
+    ) -> Option<String> {
+        let limits = setup.sandbox_limits(setup.limits().output_bytes(answer.size));
+        let low =
+            self.host.low_limits().iter().filter(|low| low.may_explain(outcome.ending, &limits));
+        low.map(ToString::to_string).reduce(|all, next| format!("{all}; {next}"))
     }
 
     pub(super) fn interact(
@@ -104,20 +121,27 @@ impl Grader {
         let output_limit = setup.limits().output_bytes(question.answer.size);
         let mut command = setup.command(output_limit);
         let mut partner = self.icpc_command(checker, question)?;
+        let own_wall = command.limits.wall;
         let talk = loop {
-            partner.limits.wall = tool::LIMITS.wall + command.limits.wall;
+            partner.limits.wall = tool::LIMITS.wall + own_wall;
             self.furnish(setup)?;
             let has_decided = |checker: &Outcome| checker.ending != Ending::Exited(tool::ACCEPT);
             let cell = if setup.spec.processes { &mut self.spare_tool } else { &mut self.exact };
             let talk = converse((cell, &command), (&mut self.tool, &partner), has_decided)?;
-            // The time that a slow checker takes must not make the solution look idle.
+            // The time that the checker takes is never the solution's, so the solution is run again
+            // with that time added. The checker's own limits put an end to this.
+            let left_to_solution = command.limits.wall.saturating_sub(talk.tool_active);
             let was_kept_waiting = talk.program.ending == Ending::Exceeded(Resource::Wall)
-                && talk.tool.cpu > setup.limits().wall() / 4
-                && command.limits.wall == setup.limits().wall();
+                && !matches!(talk.tool.ending, Ending::Exceeded(_))
+                && left_to_solution < own_wall - own_wall / 10;
             if !was_kept_waiting {
                 break talk;
             }
-            command.limits.wall += tool::LIMITS.cpu;
+            command.limits.wall = own_wall + 3 * talk.tool_active;
+            // Later passes need what the earlier ones left there.
+            if setup.spec.passes.is_none() {
+                self.clear_feedback()?;
+            }
         };
         let checked = self.icpc_ruling(&talk.tool)?;
         // What a solution does once the checker has rejected it follows from that, and is no cause.

@@ -1,5 +1,9 @@
 //! Grades one submission.
 
+use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+
 use anyhow::{Result, bail, ensure};
 
 use super::assess::{Examiner, Grade, assess};
@@ -14,19 +18,41 @@ impl Grader {
         job: &mut Job,
         go_on: impl FnMut(usize, &Run) -> bool,
     ) -> Result<Option<Judgement>> {
+        if !self.is_last_try {
+            return self.assess_job(job, go_on);
+        }
+        // If something keeps deleting the cache, only a copy that is out of its reach will do.
+        let folder = self.host.temporary_folder()?;
+        let own = Arc::new(self.cache.branch(folder.path()));
+        let shared = mem::replace(&mut self.cache, own);
+        let graded = catch_unwind(AssertUnwindSafe(|| self.assess_job(job, go_on)));
+        self.cache = shared;
+        graded.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    fn assess_job(
+        &mut self,
+        job: &mut Job,
+        go_on: impl FnMut(usize, &Run) -> bool,
+    ) -> Result<Option<Judgement>> {
         let _lease = self.cache.lease();
         let (spec, samples_only) = (job.spec.clone(), job.samples_only);
-        let graded =
-            assess(&spec, samples_only, &mut Sitting { grader: self, job, ready: None, go_on });
-        let mut judgement = match graded {
-            Ok(judgement) => judgement,
+        let mut sitting = Sitting { grader: self, job, ready: None, go_on };
+        let (mut judgement, toolchain) = match assess(&spec, samples_only, &mut sitting) {
+            Ok(judgement) => {
+                (judgement, sitting.ready.and_then(|(solution, _)| solution.toolchain_version()))
+            }
             Err(error) => match error.downcast()? {
                 Cut::Stopped => return Ok(None),
-                Cut::Unbuildable(message) => Judgement::without_runs(Verdict::Ce, message),
+                Cut::Unbuildable(message) => {
+                    let toolchain = self.languages.toolchain(&job.program.language).ok();
+                    let version = toolchain.map(|toolchain| toolchain.version.clone());
+                    (Judgement::without_runs(Verdict::Ce, message), version)
+                }
             },
         };
         self.languages.add_remarks(&mut judgement, job, &self.cache)?;
-        Ok(Some(judgement))
+        Ok(Some(Judgement { toolchain, ..judgement }))
     }
 
     fn get_ready(&mut self, job: &mut Job) -> Result<(Built, Referee)> {

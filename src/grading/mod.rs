@@ -12,6 +12,8 @@ mod evidence;
 pub mod executable;
 mod execute;
 mod explain;
+mod fault;
+mod health;
 mod job;
 mod languages;
 mod picture;
@@ -19,6 +21,7 @@ mod pool;
 mod probe;
 mod run;
 mod script;
+mod soundness;
 mod testlib;
 mod tool;
 
@@ -26,10 +29,11 @@ use std::sync::Arc;
 
 pub use assess::{assess_known, flaw_in_scoring};
 pub use build::Built;
-pub use cache::{Cache, Lease, Origin};
+pub use cache::{Cache, LEAST_ROOM, Lease, Origin, Upload};
 pub use check::Referee;
 pub use diagnostics::CompileError;
-
+pub use fault::{HostFault, Obstacle};
+pub use health::Health;
 pub use languages::Languages;
 pub use picture::{Picture, Scene};
 pub use pool::{Pool, Priority};
@@ -40,6 +44,7 @@ use crate::sandbox::{Cell, Host, Kind};
 
 /// One worker's means of running programs.
 pub struct Grader {
+    host: Arc<Host>,
     cache: Arc<Cache>,
     languages: Arc<Languages>,
     /// For solutions, whose time and memory must be exact.
@@ -51,6 +56,8 @@ pub struct Grader {
     /// A solution that may start processes runs in the second.
     spare_exact: Cell,
     spare_tool: Cell,
+    /// Whether the task in hand has failed before, and will be given up if it fails again.
+    is_last_try: bool,
 }
 
 impl Grader {
@@ -61,6 +68,8 @@ impl Grader {
         slot: usize,
     ) -> Self {
         Self {
+            host: host.clone(),
+            is_last_try: false,
             cache,
             languages,
             exact: Cell::new(host.clone(), Kind::Exact, slot),

@@ -83,6 +83,7 @@ impl Grader {
                 refuse!("the visualizer {}", tool::account(&visualizer, &outcome));
             }
             if !matches!(outcome.ending, Ending::Exited(0 | tool::ACCEPT)) {
+                self.confirm(&visualizer)?;
                 return Ok(fs::write(folder.join(FAILURE), tool::account(&visualizer, &outcome))?);
             }
             for name in LEFT_AS {

@@ -11,11 +11,14 @@ use parking_lot::{Condvar, Mutex};
 use tokio::sync::{oneshot, watch};
 use tracing::{Span, warn};
 
-use super::Grader;
+use super::{Grader, HostFault};
 use crate::model::Refusal;
+use crate::sandbox;
 
-/// A task that fails through no fault of its input is tried again after each of these pauses.
-const PAUSES: [Duration; 2] = [Duration::from_millis(20), Duration::from_millis(500)];
+/// A task that fails through no fault of its input is tried again after each of these delays.
+const DELAYS: [Duration; 2] = [Duration::from_millis(20), Duration::from_millis(500)];
+/// How many more tries it gets when the cause is known and over, such as a pause of the host.
+const FREE_TRIES: u32 = 5;
 /// How long a stop waits for the workers to clear up. What is left goes at the next start.
 const GRACE: Duration = Duration::from_secs(10);
 
@@ -64,6 +67,7 @@ impl Pool {
     }
 
     /// Has a worker do `work`, up to three times if the judge or its host fails.
+    /// A [`HostFault`] is returned at once, for the caller to wait on.
     /// Dropping the future withdraws a task that has not begun.
     pub async fn run<T: Send + 'static>(
         &self,
@@ -74,17 +78,19 @@ impl Pool {
         let (shared, span) = (self.shared.clone(), Span::current());
         self.shared.push(priority, move |grader| {
             let _entered = span.enter();
-            let mut pauses = PAUSES.into_iter();
+            let mut tries = Tries { delays: &DELAYS, free: FREE_TRIES };
             while !reply.is_closed() {
+                grader.is_last_try = tries.delays.is_empty();
                 let attempt = catch_unwind(AssertUnwindSafe(|| work(grader)))
                     .unwrap_or_else(|_| Err(anyhow!("a worker panicked")));
-                match (attempt, pauses.next()) {
-                    (Err(fault), Some(pause)) if !fault.is::<Refusal>() && !shared.is_closed() => {
-                        warn!("trying again after a fault: {fault:#}");
-                        thread::sleep(pause);
-                    }
-                    (attempt, _) => return drop(reply.send(attempt)),
-                }
+                let result = match attempt {
+                    Err(fault) if !shared.is_closed() => match tries.prepare_next(grader, fault) {
+                        Ok(()) => continue,
+                        Err(fault) => Err(fault),
+                    },
+                    result => result,
+                };
+                return drop(reply.send(result));
             }
         });
         result.await.context("the judge is stopping")?
@@ -94,6 +100,33 @@ impl Pool {
         *self.shared.tasks.lock() = Tasks { closed: true, ..Tasks::default() };
         self.shared.changed.notify_all();
         let _ = tokio::time::timeout(GRACE, self.alive.closed()).await;
+    }
+}
+
+/// The tries that a task has left.
+struct Tries {
+    delays: &'static [Duration],
+    free: u32,
+}
+
+impl Tries {
+    /// Gets ready for another try after `fault`, or else returns the error to give up with.
+    fn prepare_next(&mut self, grader: &Grader, fault: anyhow::Error) -> Result<()> {
+        if fault.is::<Refusal>() || fault.is::<HostFault>() {
+            return Err(fault);
+        }
+        let was_paused = matches!(fault.downcast_ref(), Some(sandbox::Error::Paused));
+        let is_short_of_room = grader.cache.is_short_of_room(&fault);
+        if self.free > 0 && (was_paused || is_short_of_room && grader.cache.give_up_room()) {
+            self.free -= 1;
+        } else if is_short_of_room {
+            return Err(fault.context(grader.cache.note_shortage()));
+        } else {
+            let Some(&delay) = self.delays.split_off_first() else { return Err(fault) };
+            thread::sleep(delay);
+        }
+        warn!("trying again after a fault: {fault:#}");
+        Ok(())
     }
 }
 

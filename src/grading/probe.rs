@@ -99,6 +99,9 @@ impl Grader {
         let mut input = Vec::new();
         self.spare_tool.reset()?;
         let outcome = self.spare_tool.run(&generator.command(args, limits), None, &mut input)?;
+        if outcome.ending != Ending::Exited(0) || input.is_empty() {
+            self.confirm(generator)?;
+        }
         if outcome.ending != Ending::Exited(0) {
             refuse!("the generator {}", tool::account(generator, &outcome));
         }
@@ -125,6 +128,9 @@ impl Grader {
                 let setup =
                     Setup { solution, spec: &panel.rules(patience), options: &panel.options };
                 let mut made = self.execute(setup, input.blob, None)?;
+                if made.ruling.is_some() || made.output.len() == 0 {
+                    self.confirm(solution)?;
+                }
                 if let Some(Ruling { verdict, message, .. }) = made.ruling {
                     refuse!("the reference {} gets {verdict}: {message}", solution.name);
                 }
@@ -160,13 +166,11 @@ impl Grader {
             answer_source: AnswerSource::Given,
             options: None,
         };
-        let (mut execution, _) =
-            self.best_of_tries(setup, |grader| grader.all_passes(setup, &panel.referee, &test))?;
+        let (mut execution, _) = self.judge(setup, &panel.referee, &test)?;
         let Ruling { verdict, message, student_message, difference, .. } =
             execution.ruling.take().context("no ruling")?;
         let (mut answer, mut output, mut evidence) = Default::default();
         if verdict != Verdict::Ac {
-            self.confirm(solution)?;
             evidence = self.evidence(solution, &mut execution, posed.answer, difference)?;
             answer = start_of(self.cache.open(posed.answer)?)?;
             output = start_of(execution.output.replay()?)?;

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use super::check::{Question, Referee, Ruling};
 use super::execute::{Execution, Setup};
 use super::{Built, Grader, tool};
-use crate::model::{Blob, Options, Run, Spec, Test, Verdict, refuse};
-use crate::sandbox::{Ending, Outcome, Resource};
+use crate::model::{Blob, Options, Protocol, Run, Spec, Test, Verdict, refuse};
+use crate::sandbox::{self, Ending, Outcome, Resource};
 
 /// Timing varies from run to run, so one that ends within a tenth over the limit gets this many
 /// tries in all.
@@ -23,8 +23,7 @@ impl Grader {
             options: spec.options_for(&test.name, test.options.as_deref()),
         };
         let seal = self.cache.seal(&[test.input, test.answer])?;
-        let (mut execution, tries) =
-            self.best_of_tries(setup, |grader| grader.all_passes(setup, referee, test))?;
+        let (mut execution, tries) = self.judge(setup, referee, test)?;
         let Ruling { verdict, mut message, student_message, credit, difference } =
             execution.ruling.take().context("no ruling")?;
         if tries > 1 {
@@ -33,6 +32,9 @@ impl Grader {
                 &format!("{joint}best of {tries} runs, as the first was just over the limit");
         }
         let outcome = &execution.outcome;
+        let host_limit = self.host_limit(setup, outcome, test.answer);
+        let host_limit = host_limit.filter(|_| !matches!(verdict, Verdict::Ac | Verdict::Wa));
+        message.extend(host_limit.iter().map(|limit| format!("; {limit}")));
         let mut run = Run {
             cpu_us: outcome.cpu.as_micros() as u64,
             wall_us: outcome.wall.as_micros() as u64,
@@ -40,14 +42,12 @@ impl Grader {
             message,
             student_message,
             credit,
+            host_limit,
             sized_heap: solution.sizes_its_heap(),
             ..Run::new(spec.case(test), setup.limits(), verdict)
         };
         if verdict != Verdict::Ac {
             ensure!(seal.is_unbroken(), "a test changed in the cache while it ran");
-            for program in [solution].into_iter().chain(&referee.checkers) {
-                self.confirm(program)?;
-            }
             run.evidence =
                 Some(self.evidence(solution, &mut execution, test.answer, difference)?);
         }
@@ -67,8 +67,9 @@ impl Grader {
         let (mut execution, _) =
             self.best_of_tries(setup, |grader| grader.execute(setup, input, None))?;
         ensure!(seal.is_unbroken(), "an input changed in the cache while the reference ran");
+        // A broken interpreter can exit with 0, and what it printed would become the answer.
+        self.confirm(reference)?;
         if let Some(Ruling { verdict, message, .. }) = execution.ruling {
-            self.confirm(reference)?;
             execution.outcome.stderr = reference.without_place(&execution.outcome.stderr);
             let said = tool::said(&execution.outcome);
             refuse!("the reference {} gets {verdict}: {message}{said}", reference.name);
@@ -82,7 +83,44 @@ impl Grader {
         self.cache.store(io::empty(), 0)
     }
 
-    pub(super) fn best_of_tries(
+    /// Runs and checks a solution. The result has a ruling, for which the host is not to blame.
+    pub(super) fn judge(
+        &mut self,
+        setup: Setup,
+        referee: &Referee,
+        test: &Test,
+    ) -> Result<(Execution, u32)> {
+        let tried = self.best_of_tries(setup, |grader| grader.all_passes(setup, referee, test));
+        let ruling = tried.as_ref().ok().and_then(|(execution, _)| execution.ruling.as_ref());
+        let verdict = ruling.map_or(Verdict::Je, |ruling| ruling.verdict);
+        if verdict == Verdict::Ac {
+            self.note_success(setup.solution);
+        } else {
+            self.confirm(setup.solution)?;
+        }
+        for (checker, built) in referee.spec.checkers.iter().zip(&referee.checkers) {
+            // A broken interpreter can exit with 0 or 1, which are verdicts to testlib. A checker
+            // that exits with 42 or 43 has run.
+            let is_in_doubt = match (verdict, checker.protocol) {
+                (Verdict::Je, _) | (Verdict::Wa, Protocol::Testlib { .. }) => true,
+                (Verdict::Ac, Protocol::Testlib { .. }) => {
+                    ruling.is_some_and(|ruling| ruling.message.is_empty())
+                }
+                _ => false,
+            };
+            if is_in_doubt {
+                self.confirm(built)?;
+            } else if verdict == Verdict::Wa {
+                built.ensure_unchanged()?;
+            }
+        }
+        let (execution, tries) = tried?;
+        // A program that watches the clock may give a wrong answer after a pause.
+        ensure!(verdict == Verdict::Ac || !execution.outcome.was_paused, sandbox::Error::Paused);
+        Ok((execution, tries))
+    }
+
+    fn best_of_tries(
         &mut self,
         setup: Setup,
         attempt: impl Fn(&mut Self) -> Result<Execution>,
@@ -105,12 +143,7 @@ impl Grader {
 
     /// Runs and checks a solution, and again for as long as a multi-pass checker asks.
     /// The result has a ruling, and the greatest time and memory of any pass.
-    pub(super) fn all_passes(
-        &mut self,
-        setup: Setup,
-        referee: &Referee,
-        test: &Test,
-    ) -> Result<Execution> {
+    fn all_passes(&mut self, setup: Setup, referee: &Referee, test: &Test) -> Result<Execution> {
         let mut question = Question {
             input: test.input,
             answer: test.answer,

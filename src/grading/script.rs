@@ -23,7 +23,7 @@ impl Grader {
         let mut recipe = Digest::default();
         recipe.add("script").add(layout.digest().as_bytes());
         // Scripts get the system's programs, and the toolchains that they call by name.
-        let (mut path, mut visible) = (String::new(), Vec::new());
+        let (mut path, mut visible, mut toolchains) = (String::new(), Vec::new(), Vec::new());
         for (code, language) in self.languages.defined() {
             let is_called = |tool: &String| layout.sources.values().any(|it| has_word(it, tool));
             let is_wanted = language.tools.iter().chain([&code.to_owned()]).any(is_called);
@@ -32,18 +32,22 @@ impl Grader {
                 let folder = toolchain.tool.parent().filter(|it| !it.starts_with("/usr/bin"));
                 path.extend(folder.map(|folder| format!("{}:", folder.display())));
                 visible.extend(toolchain.visible.iter().cloned());
+                toolchains.push(toolchain);
             }
         }
         let env = [("PATH".to_owned(), path + SYSTEM_PATH)];
         let folder = self.cache.clone().folder(recipe.finish(), fresh, |folder| {
-            self.lay_out(&layout)?;
             if let Some(script) = layout.sources.get("build") {
                 let limits = sandbox::Limits { cpu: Duration::from_secs(60), ..LIMITS };
                 let (argv, env) = (argv(script, Path::new("./build")), env.to_vec());
                 let command = Command { argv, env, visible: visible.clone(), limits };
-                if let Some(failure) = self.build_step(&command)? {
-                    return Err(CompileError::new(program, diagnostics::shorten(&failure.said)));
-                }
+                self.build_soundly(&toolchains, |grader| {
+                    grader.lay_out(&layout)?;
+                    let Some(failure) = grader.build_step(&command)? else { return Ok(()) };
+                    Err(CompileError::new(program, diagnostics::shorten(&failure.said)))
+                })?;
+            } else {
+                self.lay_out(&layout)?;
             }
             self.keep_all(program, folder)?;
             if !folder.join("run").is_file() {
@@ -53,8 +57,9 @@ impl Grader {
         })?;
         let (run, mut head) = (folder.join("run"), Vec::new());
         File::open(&run)?.take(4).read_to_end(&mut head)?;
-        let built = Built::plain(program, folder, argv(&head, &run));
-        Ok(Built { env: env.into(), toolchain_files: visible, ..built })
+        let seal = self.cache.seal_path(&folder)?;
+        let built = Built::plain(program, folder, seal, argv(&head, &run));
+        Ok(Built { env: env.into(), toolchain_files: visible, toolchains, ..built })
     }
 
     fn script_layout(&self, program: &Program) -> Result<Layout> {

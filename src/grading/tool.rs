@@ -48,8 +48,12 @@ impl Grader {
             let outcome =
                 self.run_tool(built, &args, Some(self.cache.open(input)?), &mut io::sink())?;
             let accept = if *protocol == Protocol::Icpc { ACCEPT } else { 0 };
+            if outcome.ending == Ending::Exited(accept) {
+                self.note_success(built);
+                continue;
+            }
+            self.confirm(built)?;
             match (outcome.ending, explain::last_words(&outcome)) {
-                (Ending::Exited(code), _) if code == accept => {}
                 (Ending::Exited(_), reason) if !reason.is_empty() => {
                     refuse!("invalid input: {reason}")
                 }
@@ -63,6 +67,7 @@ impl Grader {
     pub fn generate(&mut self, generator: &Built, args: &[String]) -> Result<Blob> {
         let mut input = self.cache.incoming()?;
         let outcome = self.run_tool(generator, args, None, &mut input)?;
+        self.confirm(generator)?;
         if outcome.ending != Ending::Exited(0) {
             refuse!("the generator {}", account(generator, &outcome));
         }
@@ -92,8 +97,12 @@ impl Grader {
         let is_sound = |&(verdict, score): &Grade| {
             !matches!(verdict, Verdict::Ce | Verdict::Je) && score.is_finite()
         };
+        let grade = grade.filter(is_sound);
+        if grade.is_none() || outcome.ending != Ending::Exited(0) {
+            self.confirm(grader)?;
+        }
         Ok(match outcome.ending {
-            Ending::Exited(0) => grade.filter(is_sound).ok_or_else(|| {
+            Ending::Exited(0) => grade.ok_or_else(|| {
                 format!(
                     "printed `{}`, and not a verdict and a score",
                     text::cut(printed.trim(), 60)

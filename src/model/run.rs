@@ -31,6 +31,9 @@ pub struct Run {
     pub credit: Option<Credit>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Box<Evidence>>,
+    /// A limit of the host, lower than the problem's, that may be why it failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_limit: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +77,7 @@ impl Run {
             student_message: None,
             credit: None,
             evidence: None,
+            host_limit: None,
         }
     }
 
@@ -88,7 +92,7 @@ impl Run {
                 "sat idle: it slept, or waited for input with its own output not flushed"
             }
             Verdict::Ac => "",
-            _ => "the test is hidden",
+            _ => self.host_limit.as_deref().unwrap_or("the test is hidden"),
         }
     }
 
@@ -123,7 +127,7 @@ impl Run {
             (_, Some(old), Some(new)) => new >= old,
             (_, old, new) => old == new,
         };
-        self.verdict != Verdict::Je && time && memory && output
+        self.verdict != Verdict::Je && self.host_limit.is_none() && time && memory && output
     }
 }
 
@@ -144,6 +148,9 @@ pub struct Judgement {
     pub student_message: String,
     pub runs: Vec<Tested>,
     pub groups: Vec<GroupResult>,
+    /// The version of the compiler or interpreter, if one was used.
+    #[serde(default)]
+    pub toolchain: Option<String>,
 }
 
 /// What one of a problem's scored groups came to.
@@ -167,6 +174,7 @@ impl Judgement {
             student_message,
             runs: Vec::new(),
             groups: Vec::new(),
+            toolchain: None,
         }
     }
 }

@@ -7,7 +7,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::error::{Error, Step};
+use super::halt::Deadline;
 use super::link::Link;
+use super::protocol::Report;
 use super::streams::{CHUNK, Stderr, Stdout};
 use super::{Command, Ending, Host, Kind, Left, Outcome, Resource};
 
@@ -102,7 +104,7 @@ pub(super) fn run(
     let mut stdout = Stdout::new(sink, command.limits.output)?;
     let mut stderr = Stderr::new()?;
     let stdio = [stdin.as_fd(), stdout.pipe.writer.as_fd(), stderr.pipe.writer.as_fd()];
-    let deadline = link.begin(command, stdio)?;
+    let deadline = &mut Deadline::after(link.begin(command, stdio)?);
     loop {
         let ready =
             link.wait(&[link.as_fd(), stdout.pipe.as_fd(), stderr.pipe.as_fd()], deadline)?;
@@ -120,7 +122,8 @@ pub(super) fn run(
             stderr.pump(buffer)?;
         }
     }
-    let mut outcome = link.finish()?.outcome;
+    let Report { mut outcome, paused, .. } = link.finish()?;
+    outcome.note_pause(paused.max(deadline.paused()), &command.limits)?;
     while !stdout.overflowed && stdout.pump(buffer)? {}
     outcome.stderr = stderr.finish(buffer)?;
     if stdout.overflowed {

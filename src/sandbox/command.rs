@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::error::Error;
+
 /// How much freedom the runs of a cell have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
@@ -56,6 +58,21 @@ pub struct Outcome {
     pub stderr: Vec<u8>,
     /// Whether the run wanted more tasks than its limit, whatever it did about the refusal.
     pub hit_task_limit: bool,
+    /// Whether the host stood still for so long that it may have changed what the run did.
+    pub was_paused: bool,
+}
+
+impl Outcome {
+    /// Notes that the host stood still for `paused`, and fails if the run then ran out of time.
+    pub(super) fn note_pause(&mut self, paused: Duration, limits: &Limits) -> Result<(), Error> {
+        self.was_paused = paused > limits.wall / 4;
+        match self.ending {
+            Ending::Exceeded(Resource::Cpu | Resource::Wall) if self.was_paused => {
+                Err(Error::Paused)
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

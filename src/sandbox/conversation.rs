@@ -4,8 +4,9 @@
 //! neither run can learn of the other's death before the daemon has.
 
 use std::os::fd::{AsFd, BorrowedFd};
-use std::time::Instant;
+use std::time::Duration;
 
+use super::halt::Deadline;
 use super::link::Link;
 use super::protocol::Report;
 use super::streams::{CHUNK, Pipe, Stderr};
@@ -16,6 +17,8 @@ pub struct Conversation {
     pub program: Outcome,
     pub tool: Outcome,
     pub tool_ended_first: bool,
+    /// For how long the tool computed, slept or waited for a processor, and not for the program.
+    pub tool_active: Duration,
 }
 
 /// Runs both to their ends. If the tool ends first and `stop` says so, the program is killed, and
@@ -41,7 +44,9 @@ fn talk<'a>(
     stop: impl Fn(&Outcome) -> bool,
 ) -> Result<Conversation, Error> {
     let buffer = &mut vec![0; CHUNK];
-    let deadline = tool.begin(&program.stdout)?.max(program.begin(&tool.stdout)?);
+    let (program_limits, tool_limits) = (program.command.limits, tool.command.limits);
+    let longest = tool.begin(&program.stdout)?.max(program.begin(&tool.stdout)?);
+    let deadline = &mut Deadline::after(longest);
 
     let (program_ended, tool_ended) = loop {
         let ready = program.link.wait(&[program.watched(), tool.watched()].concat(), deadline)?;
@@ -51,7 +56,7 @@ fn talk<'a>(
         program.stderr.pump(buffer)?;
         tool.stderr.pump(buffer)?;
     };
-    let (program, tool) = if program_ended && tool_ended {
+    let (mut program, mut tool) = if program_ended && tool_ended {
         (program.report(buffer)?, tool.report(buffer)?)
     } else if program_ended {
         let report = program.report(buffer)?;
@@ -67,8 +72,16 @@ fn talk<'a>(
             (program.carry_on(deadline, buffer)?, report)
         }
     };
-    let tool_ended_first = tool.ended <= program.ended;
-    Ok(Conversation { program: program.outcome, tool: tool.outcome, tool_ended_first })
+    // Each side waits for the other, so a pause of either holds up both.
+    let paused = deadline.paused().max(program.paused).max(tool.paused);
+    program.outcome.note_pause(paused, &program_limits)?;
+    tool.outcome.note_pause(paused, &tool_limits)?;
+    Ok(Conversation {
+        program: program.outcome,
+        tool: tool.outcome,
+        tool_ended_first: tool.ended <= program.ended,
+        tool_active: tool.active,
+    })
 }
 
 struct Side<'a> {
@@ -85,7 +98,7 @@ impl<'a> Side<'a> {
         Ok(Self { link, command, stdout, stderr: Stderr::new()? })
     }
 
-    fn begin(&mut self, stdin: &Pipe) -> Result<Instant, Error> {
+    fn begin(&mut self, stdin: &Pipe) -> Result<Duration, Error> {
         let stdio = [stdin.as_fd(), self.stdout.writer.as_fd(), self.stderr.pipe.writer.as_fd()];
         self.link.begin(self.command, stdio)
     }
@@ -106,7 +119,7 @@ impl<'a> Side<'a> {
     }
 
     /// Waits for the side that is left, reading its output in place of the one that has ended.
-    fn carry_on(mut self, deadline: Instant, buffer: &mut [u8]) -> Result<Report, Error> {
+    fn carry_on(mut self, deadline: &mut Deadline, buffer: &mut [u8]) -> Result<Report, Error> {
         self.stdout.tap()?;
         let (mut unheard, limit) = (0, self.command.limits.output);
         loop {

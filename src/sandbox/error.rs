@@ -1,7 +1,7 @@
 //! Failures of the sandbox or its host, as opposed to anything that a run did.
 
 use std::fmt::Display;
-use std::io;
+use std::io::{self, ErrorKind};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -11,6 +11,12 @@ pub enum Error {
     Killed(i32),
     #[error("the sandbox's runner died or stopped answering")]
     RunnerLost,
+    /// The run ran out of time, but its host stood still for a good part of that time.
+    #[error("the host was paused during a run")]
+    Paused,
+    /// The step that failed because a disk is full.
+    #[error("{0}")]
+    NoSpace(String),
     /// After [`Host::halt`](super::Host::halt).
     #[error("the judge is stopping")]
     Halted,
@@ -30,6 +36,13 @@ pub(super) trait Step<T> {
 
 impl<T, E: Into<io::Error>> Step<T> for Result<T, E> {
     fn step(self, what: impl Display) -> Result<T, Error> {
-        self.map_err(|cause| Error::Host(format!("cannot {what}: {}", cause.into())))
+        self.map_err(|cause| {
+            let cause = cause.into();
+            let message = format!("cannot {what}: {cause}");
+            match cause.kind() {
+                ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Error::NoSpace(message),
+                _ => Error::Host(message),
+            }
+        })
     }
 }

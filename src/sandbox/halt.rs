@@ -1,12 +1,35 @@
 //! The daemon's one way of waiting for runners, which another thread can cut short for good.
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rustix::event::{EventfdFlags, PollFd, PollFlags, Timespec, eventfd, poll};
 use rustix::io::Errno;
 
 use super::error::{Error, Step};
+use super::pause::{HEARTBEAT, PauseMeter};
+
+/// When a runner's answer is overdue. Time in which the daemon was paused does not count.
+pub struct Deadline {
+    at: Instant,
+    pauses: PauseMeter,
+}
+
+impl Deadline {
+    pub fn after(time: Duration) -> Self {
+        Self { at: Instant::now() + time, pauses: PauseMeter::start() }
+    }
+
+    /// For how long the daemon has been paused since the deadline was set.
+    pub fn paused(&mut self) -> Duration {
+        self.pauses.tick()
+    }
+
+    fn has_passed(&mut self) -> bool {
+        let paused = self.paused();
+        Instant::now() > self.at + paused
+    }
+}
 
 /// A counter that nobody reads, so that once raised it wakes every wait, now and later.
 #[derive(Debug)]
@@ -23,14 +46,16 @@ impl Halt {
     }
 
     /// Waits for any of `fds` to be readable or closed, and says which are.
-    pub fn wait(&self, fds: &[BorrowedFd], deadline: Instant) -> Result<Vec<bool>, Error> {
+    pub fn wait(&self, fds: &[BorrowedFd], deadline: &mut Deadline) -> Result<Vec<bool>, Error> {
         let own = self.0.as_fd();
         let mut polled: Vec<_> =
             [&own].into_iter().chain(fds).map(|fd| PollFd::new(fd, PollFlags::IN)).collect();
+        let heartbeat = Timespec::try_from(HEARTBEAT).ok();
         loop {
-            let left = Timespec::try_from(deadline.saturating_duration_since(Instant::now())).ok();
-            match poll(&mut polled, left.as_ref()) {
-                Ok(0) => return Err(Error::RunnerLost),
+            let is_overdue = deadline.has_passed();
+            match poll(&mut polled, heartbeat.as_ref()) {
+                Ok(0) if is_overdue => return Err(Error::RunnerLost),
+                Ok(0) => {}
                 Ok(_) if !polled[0].revents().is_empty() => return Err(Error::Halted),
                 Err(Errno::INTR) => {}
                 result => {

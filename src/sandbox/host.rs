@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{env, fmt, fs, process};
 
-use rustix::process::{Resource, getrlimit};
 use rustix::thread::{CpuSet, sched_getaffinity};
 use serde::Serialize;
 
+use super::claim::Claim;
 use super::error::{Error, Step};
 use super::halt::Halt;
 use super::link::Link;
 use super::protocol::Layers;
+use super::rlimits::HostLimit;
 use super::streams::CHUNK;
 use super::{Command, Ending, Kind, Limits, cell, cgroup, claim, folder, self_check, sys};
 
@@ -24,7 +25,8 @@ const LANDLOCK_FIX: &str = "use Linux 5.19 or later with `landlock` in the `lsm=
 const SECCOMP_FIX: &str = "use Linux 5.12 or later with CONFIG_SECCOMP_FILTER, \
     CONFIG_PROC_CHILDREN and CONFIG_PROC_PAGE_MONITOR, outside any container that intercepts \
     system calls through seccomp";
-const CGROUP_FIX: &str = "optional: start from a systemd unit with `Delegate=yes`";
+const CGROUP_FIX: &str = "optional: start from a systemd unit with `Delegate=yes`; before systemd \
+    251, that must be a system unit with a `User=` other than root";
 
 /// One thing that the probe looked at.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -82,6 +84,7 @@ pub(super) struct Plan {
 pub struct Host {
     plan: Plan,
     findings: Vec<Finding>,
+    low_limits: Vec<HostLimit>,
 }
 
 impl Host {
@@ -118,8 +121,9 @@ impl Host {
         }
         findings.push(Finding::holds("seccomp", "only listed system calls are allowed"));
         findings.push(plan.add_cgroups());
-        findings.extend(low_stack_limit());
-        Ok(Self { plan, findings })
+        let low_limits = HostLimit::find_all();
+        findings.extend(low_limits.iter().map(|low| Finding::missing(low.name(), low, &low.fix())));
+        Ok(Self { plan, findings, low_limits })
     }
 
     /// The names of the layers that hold.
@@ -129,6 +133,16 @@ impl Host {
 
     pub fn findings(&self) -> &[Finding] {
         &self.findings
+    }
+
+    /// The inherited limits that can make a right program fail here.
+    pub fn low_limits(&self) -> &[HostLimit] {
+        &self.low_limits
+    }
+
+    /// An empty folder that is hidden from runs. It is removed when dropped, or after a crash.
+    pub fn temporary_folder(&self) -> Result<Claim, Error> {
+        self.plan.new_folder()
     }
 
     /// Kills every run in this host's cells. They, and all later ones, fail as [`Error::Halted`].
@@ -161,6 +175,12 @@ impl Plan {
 
         let layers = Layers { namespaces: true, landlock: None };
         Ok(Self { work, private, layers, cgroups: None, cpus, halt: Arc::new(Halt::new()?) })
+    }
+
+    pub fn new_folder(&self) -> Result<Claim, Error> {
+        fs::create_dir_all(&self.work)
+            .and_then(|()| Claim::new(&self.work, folder::remove))
+            .step(format_args!("create a folder in {}", self.work.display()))
     }
 
     fn add_cgroups(&mut self) -> Finding {
@@ -217,12 +237,4 @@ fn find_landlock() -> Result<u32, Error> {
         1 => Err(Error::Host("version 1 would keep compilers from moving their files".into())),
         version => Ok(version),
     }
-}
-
-/// A stack may use the whole memory limit only if the daemon's own hard limit allows it.
-fn low_stack_limit() -> Option<Finding> {
-    let bytes = getrlimit(Resource::Stack).maximum?;
-    let detail = format!("no run's stack can grow beyond {} MiB", bytes >> 20);
-    let fix = "lift the hard limit: `ulimit -Hs unlimited`, or `LimitSTACK=infinity` in the unit";
-    Some(Finding::missing("stack", detail, fix))
 }

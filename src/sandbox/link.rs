@@ -1,12 +1,12 @@
 //! The daemon's hold on one runner: starting it, talking to it, and seeing it off.
 
+use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{self, Child, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use std::{fs, io};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType, shutdown, socketpair};
@@ -15,8 +15,8 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use super::cgroup::Cgroup;
 use super::claim::Claim;
 use super::error::{Error, Step};
-use super::folder::{self, Folder};
-use super::halt::Halt;
+use super::folder::Folder;
+use super::halt::{Deadline, Halt};
 use super::host::Plan;
 use super::protocol::{Channel, Reply, Report, Request, Setup};
 use super::{Command, Ending, Kind, Limits, Outcome, Resource, runner};
@@ -39,9 +39,7 @@ pub struct Link {
 
 impl Link {
     pub fn start(plan: &Plan, kind: Kind, slot: usize) -> Result<Self, Error> {
-        let home = fs::create_dir_all(&plan.work)
-            .and_then(|()| Claim::new(&plan.work, folder::remove))
-            .step(format_args!("create a folder in {}", plan.work.display()))?;
+        let home = plan.new_folder()?;
         let cgroup = plan.cgroups.as_ref().map(|parent| parent.create()).transpose()?;
         let setup = Setup {
             kind,
@@ -54,7 +52,7 @@ impl Link {
         };
         let mut keeper = Keeper::start().step("start a runner")?;
         keeper.channel.send(&setup, &[]).step("set up a runner")?;
-        plan.halt.wait(&[keeper.channel.as_fd()], Instant::now() + PATIENCE)?;
+        plan.halt.wait(&[keeper.channel.as_fd()], &mut Deadline::after(PATIENCE))?;
         let (reply, mut fds) =
             keeper.channel.receive::<Reply<()>>().map_err(|_| Error::RunnerLost)?;
         reply?;
@@ -78,10 +76,9 @@ impl Link {
         poll(&mut [PollFd::new(self, PollFlags::IN)], Some(&Timespec::default())) != Ok(0)
     }
 
-    /// Starts a run, and returns the time by which its report is overdue.
-    pub fn begin(&mut self, command: &Command, stdio: [BorrowedFd; 3]) -> Result<Instant, Error> {
-        let now = Instant::now();
-        self.running = Some((command.limits, now));
+    /// Starts a run, and returns how long its report may take.
+    pub fn begin(&mut self, command: &Command, stdio: [BorrowedFd; 3]) -> Result<Duration, Error> {
+        self.running = Some((command.limits, Instant::now()));
         if let Some(cgroup) = &mut self.cgroup {
             let space = rustix::fs::fstatvfs(&self.folder).step("measure the working folder")?;
             let held = (space.f_blocks - space.f_bfree) * space.f_frsize;
@@ -89,11 +86,11 @@ impl Link {
         }
         let request = Request::Run(command.clone());
         self.keeper.channel.send(&request, &stdio).step("send a command to the runner")?;
-        Ok(now + command.limits.longest() + PATIENCE)
+        Ok(command.limits.longest() + PATIENCE)
     }
 
     /// Waits for any of `fds`, such as this link, to be readable or closed, and says which are.
-    pub fn wait(&self, fds: &[BorrowedFd], deadline: Instant) -> Result<Vec<bool>, Error> {
+    pub fn wait(&self, fds: &[BorrowedFd], deadline: &mut Deadline) -> Result<Vec<bool>, Error> {
         self.halt.wait(fds, deadline)
     }
 
@@ -109,7 +106,7 @@ impl Link {
             Ok((reply, _)) => reply.map_err(Error::from),
             Err(_) => Err(Error::RunnerLost),
         };
-        self.lost = matches!(result, Err(Error::RunnerLost | Error::Host(_)));
+        self.lost = matches!(result, Err(Error::RunnerLost | Error::Host(_) | Error::NoSpace(_)));
         match (result, self.running.take()) {
             (Err(Error::Killed(libc::SIGKILL) | Error::RunnerLost), Some((limits, started)))
                 if self.cgroup.as_mut().is_some_and(Cgroup::overflowed) =>
@@ -123,8 +120,14 @@ impl Link {
                     peak_memory: limits.memory,
                     stderr: Vec::new(),
                     hit_task_limit: false,
+                    was_paused: false,
                 };
-                Ok(Report { outcome, ended: runner::now() })
+                Ok(Report {
+                    outcome,
+                    ended: runner::now(),
+                    paused: Duration::ZERO,
+                    active: Duration::ZERO,
+                })
             }
             (result, _) => result,
         }

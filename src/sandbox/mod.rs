@@ -28,7 +28,9 @@ mod folder;
 mod halt;
 mod host;
 mod link;
+mod pause;
 mod protocol;
+mod rlimits;
 mod runner;
 mod self_check;
 mod streams;
@@ -45,6 +47,7 @@ pub use host::Host;
 pub use {
     conversation::Conversation,
     host::{Finding, NoSandbox},
+    rlimits::HostLimit,
 };
 
 /// Takes over if this process was started as a part of the sandbox, and otherwise returns.

@@ -59,6 +59,10 @@ pub struct Report {
     pub outcome: Outcome,
     /// When the run ended, on the host's monotonic clock.
     pub ended: Duration,
+    /// For how long the runner or the run was paused from outside.
+    pub paused: Duration,
+    /// For how long a tool was doing anything other than waiting to read or write.
+    pub active: Duration,
 }
 
 /// An [`Error`] in transit.
@@ -66,6 +70,7 @@ pub struct Report {
 pub enum Failure {
     Exec(i32),
     Killed(i32),
+    NoSpace(String),
     Host(String),
 }
 
@@ -74,6 +79,7 @@ impl From<Error> for Failure {
         match error {
             Error::Exec(cause) => Self::Exec(cause.raw_os_error().unwrap_or(libc::EINVAL)),
             Error::Killed(signal) => Self::Killed(signal),
+            Error::NoSpace(message) => Self::NoSpace(message),
             other => Self::Host(other.to_string()),
         }
     }
@@ -84,6 +90,7 @@ impl From<Failure> for Error {
         match failure {
             Failure::Exec(errno) => Self::Exec(io::Error::from_raw_os_error(errno)),
             Failure::Killed(signal) => Self::Killed(signal),
+            Failure::NoSpace(message) => Self::NoSpace(message),
             Failure::Host(message) => Self::Host(message),
         }
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use tracing::info;
 
-use super::data_folder::LEAST_ROOM;
 use super::{Instructor, Service};
+use crate::grading::LEAST_ROOM;
 use crate::model::{refuse, text};
 
 impl Service {

@@ -7,12 +7,8 @@ use std::{fs, io};
 
 use anyhow::Result;
 
-use crate::model::limits::MIB;
 use crate::model::{Refusal, refuse};
 use crate::store::UNFINISHED_COPY;
-
-/// A disk with less free than this counts as full.
-pub const LEAST_ROOM: u64 = 8 * MIB;
 
 pub struct DataFolder {
     path: PathBuf,

@@ -4,20 +4,20 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tracing::{Instrument, error, info, info_span};
+use tracing::{Instrument, error, info, info_span, warn};
 
 use super::Service;
-use super::data_folder::LEAST_ROOM;
-use super::queue::Pending;
+use super::queue::{Demand, Pending};
 use crate::cluster;
-use crate::grading::Priority;
-use crate::model::{Job, Judgement, Ledger, Tested, Venue, Verdict};
+use crate::grading::{HostFault, Obstacle, Priority};
+use crate::model::{Job, Judgement, Ledger, Tested, Venue, Verdict, text};
 use crate::store::{Record, SubmissionRow};
 
-const DATABASE_RETRY: Duration = Duration::from_secs(1);
+/// How often to look whether the database or the host is ready again.
+const RETRY: Duration = Duration::from_secs(1);
 
 enum Seat {
     Local(OwnedSemaphorePermit),
@@ -45,9 +45,15 @@ impl Service {
         let (mut local, desk) = (slots.clone().try_acquire_owned().ok(), self.desk.as_ref());
         let mut changes = desk.map(|desk| desk.changes());
         loop {
+            let mut is_any_held_up = false;
+            let mut can_run_here = |demand: &Demand| {
+                let is_held_up = demand.obstacle.iter().any(|it| self.health.fault(it).is_some());
+                is_any_held_up |= is_held_up;
+                demand.is_local && !is_held_up
+            };
             if (local.is_some() || desk.is_some_and(|desk| desk.has_free_slot()))
                 && let Some(seated) =
-                    self.queue.claim(|demand| match local.take_if(|_| demand.is_local) {
+                    self.queue.claim(|demand| match local.take_if(|_| can_run_here(demand)) {
                         Some(slot) => Some(Seat::Local(slot)),
                         None => desk
                             .filter(|_| demand.is_remote)?
@@ -61,6 +67,7 @@ impl Service {
                 slot = slots.clone().acquire_owned(), if local.is_none() => local = slot.ok(),
                 Some(_) = async { Some(changes.as_mut()?.changed().await) } => {}
                 () = self.queue.arrival() => {}
+                () = tokio::time::sleep(RETRY), if is_any_held_up => {}
             }
         }
     }
@@ -72,10 +79,11 @@ impl Service {
             Ok((row, job))
         })
         .await;
+        let limits = self.limits_for(&job.spec, &row.language);
         // The seat goes on to the next submission while this one is synced to disk.
         let graded = match seat {
             Seat::Local(_slot) => {
-                self.grade(job, &pending).await.map(|judgement| (judgement, self.venue()))
+                self.grade(job, pending.clone()).await.map(|judgement| (judgement, self.venue()))
             }
             Seat::Remote(seat) => match self.grade_elsewhere(job, &pending, seat).await.transpose()
             {
@@ -86,17 +94,36 @@ impl Service {
         let (judgement, venue) = match graded {
             Ok(graded) => graded,
             Err(_) if self.stopping.is_cancelled() => return,
+            Err(fault) if self.wait_for_repair(&pending, &fault) => return,
             Err(fault) => {
                 error!("giving up: {fault:#}");
                 let message = format!("{}: {fault:#}", Judgement::FAULT);
                 (Judgement::without_runs(Verdict::Je, message), self.venue())
             }
         };
-        let record = Record::new(&row, judgement, &Ledger::default(), venue);
+        let record = Record::new(&row, limits, judgement, &Ledger::default(), venue);
         persist(|| self.store.record(&record)).await;
         self.metrics.judged(record.judgement.verdict, pending.queued_at.elapsed());
         self.queue.finish(&pending);
         info!(verdict = %record.judgement.verdict, "judged");
+    }
+
+    /// Puts a submission back in the queue if `fault` is one to wait out, and says whether it is.
+    /// A toolchain that has never worked may never work, so only another machine is waited for.
+    fn wait_for_repair(&self, pending: &Pending, fault: &anyhow::Error) -> bool {
+        let is_remote = self.desk.is_some();
+        let Some(HostFault { obstacle, .. }) =
+            fault.downcast_ref().filter(|fault: &&HostFault| fault.has_worked || is_remote)
+        else {
+            return false;
+        };
+        if pending.demand.obstacle.as_ref() != Some(obstacle) {
+            warn!("waiting for a repair: {}", text::one_line(&format!("{fault:#}")));
+        }
+        let demand =
+            Demand { obstacle: Some(obstacle.clone()), is_remote, ..pending.demand.clone() };
+        self.queue.put_back(pending, demand, pending.setbacks.clone());
+        true
     }
 
     /// A job that grades `submission` on its problem's latest revision, and reuses nothing.
@@ -114,21 +141,7 @@ impl Service {
         Venue { worker: "local".into(), layers: self.layers() }
     }
 
-    /// A fault on a full disk is not the job's, which waits for room and is then tried again.
-    async fn grade(self: &Arc<Self>, job: Job, pending: &Arc<Pending>) -> Result<Judgement> {
-        let has_room = || match self.folder.free_bytes() {
-            Ok(..LEAST_ROOM) => Err(anyhow!("the disk is full")),
-            _ => Ok(()),
-        };
-        loop {
-            match self.attempt(job.clone(), pending.clone()).await {
-                Err(_) if has_room().is_err() => persist(|| async { has_room() }).await,
-                graded => return graded,
-            }
-        }
-    }
-
-    async fn attempt(self: &Arc<Self>, mut job: Job, pending: Arc<Pending>) -> Result<Judgement> {
+    async fn grade(self: &Arc<Self>, mut job: Job, pending: Arc<Pending>) -> Result<Judgement> {
         let service = self.clone();
         let graded = self.pool.run(Priority::Submission, move |grader| {
             let (spec, mut made) = (job.spec.clone(), 0);
@@ -143,7 +156,7 @@ impl Service {
     }
 
     /// Grades a job of a rejudge on this machine. Between any two tests it gives up its worker to a
-    /// submission that is waiting, and later goes on from there.
+    /// submission that is waiting, and later goes on from there. It also waits for disk space.
     pub(super) async fn regrade_here(&self, job: Job) -> Result<(Judgement, Venue)> {
         let (job, abandoned) = (Arc::new(Mutex::new(job)), self.stopping.child_token());
         let _when_dropped = abandoned.drop_guard_ref();
@@ -156,8 +169,16 @@ impl Service {
                 true => grader.grade(&mut job.lock(), |_, _| go_on()),
                 false => Ok(None),
             });
-            if let Some(judgement) = graded.await? {
-                return Ok((judgement, self.venue()));
+            let lacks_room = |fault: &HostFault| fault.obstacle == Obstacle::DiskSpace;
+            match graded.await {
+                Ok(Some(judgement)) => return Ok((judgement, self.venue())),
+                Ok(None) => {}
+                Err(fault) if fault.downcast_ref().is_some_and(lacks_room) => {
+                    while self.health.fault(&Obstacle::DiskSpace).is_some() {
+                        tokio::time::sleep(RETRY).await;
+                    }
+                }
+                Err(fault) => return Err(fault),
             }
         }
     }
@@ -173,6 +194,6 @@ pub(super) async fn persist<T, F: Future<Output = Result<T>>>(step: impl Fn() ->
             Err(fault) => error!("waiting, and trying again each second: {fault:#}"),
         }
         is_logged = true;
-        tokio::time::sleep(DATABASE_RETRY).await;
+        tokio::time::sleep(RETRY).await;
     }
 }

@@ -10,6 +10,7 @@ use anyhow::Result;
 use futures_util::{Stream, TryStreamExt};
 
 use super::{Service, Staff};
+use crate::grading;
 use crate::model::api::Upload;
 use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::{Blob, refuse, text};
@@ -38,7 +39,16 @@ impl Service {
         .await
     }
 
-    pub(super) async fn receive(&self, mut body: impl Body, limit: u64) -> Result<Blob> {
+    pub(super) async fn receive(&self, body: impl Body, limit: u64) -> Result<Blob> {
+        Ok(self.receive_and_hold(body, limit).await?.blob)
+    }
+
+    /// As [`Self::receive`], for a file that must outlast a deletion of the cache.
+    pub(super) async fn receive_and_hold(
+        &self,
+        mut body: impl Body,
+        limit: u64,
+    ) -> Result<grading::Upload> {
         let (mut incoming, mut size) = (self.cache.incoming()?, 0);
         while let Some(piece) = body.try_next().await? {
             size += piece.len() as u64;
@@ -48,7 +58,7 @@ impl Service {
             // This only fills the page cache. A thread for each slow client would cost more.
             incoming.write_all(&piece)?;
         }
-        self.with_cache(|cache| cache.admit(incoming)).await
+        self.with_cache(|cache| cache.admit_upload(incoming)).await
     }
 
     pub(super) async fn download(&self, blob: Blob) -> Result<File> {

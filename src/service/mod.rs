@@ -62,7 +62,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::cluster::Desk;
 use crate::config::Config;
-use crate::grading::{Cache, Grader, Languages, Pool, Priority};
+use crate::grading::{Cache, Grader, Health, Languages, Pool, Priority};
 use crate::model::{Job, Program, Refusal, Spec, api, refuse};
 use crate::sandbox::Host;
 pub use crate::store::is_disk_full;
@@ -76,6 +76,7 @@ pub struct Service {
     cache: Arc<Cache>,
     host: Arc<Host>,
     languages: Arc<Languages>,
+    health: Health,
     pool: Pool,
     queue: Queue,
     /// Present if there may be workers on other machines.
@@ -115,6 +116,7 @@ impl Service {
         let graders = (0..config.threads)
             .map(|slot| Grader::new(&host, cache.clone(), languages.clone(), slot));
         let service = Arc::new(Self {
+            health: Health::new(&host, &cache, &languages),
             pool: Pool::new(graders)?,
             queue: Queue::default(),
             desk,
@@ -148,6 +150,8 @@ impl Service {
                     .run_until_cancelled_owned(async move { desk.keep_up().await }),
             );
         }
+        let watch = service.health.clone().watch();
+        tokio::spawn(service.stopping.clone().run_until_cancelled_owned(watch));
         tokio::spawn(service.clone().dispatch());
         for rejudge in service.store.running_rejudges().await? {
             service.begin_rejudge(rejudge);
@@ -198,7 +202,10 @@ impl Service {
                 .filter(|_| caller.is_staff())
                 .flat_map(|desk| desk.workers())
                 .collect(),
-            warnings: if caller.is_staff() { self.cluster_warnings() } else { Vec::new() },
+            warnings: match caller.is_staff() {
+                true => [self.health.warnings(), self.cluster_warnings()].concat(),
+                false => Vec::new(),
+            },
         }
     }
 

@@ -12,6 +12,7 @@ use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::remote::Setbacks;
+use crate::grading::Obstacle;
 use crate::model::{Needs, Spec, Tested};
 
 #[derive(Default)]
@@ -50,6 +51,8 @@ pub struct Demand {
     pub needs: Needs,
     pub is_local: bool,
     pub is_remote: bool,
+    /// What kept this machine from grading it the last time, and may still.
+    pub obstacle: Option<Obstacle>,
 }
 
 #[derive(Clone)]
@@ -145,7 +148,8 @@ impl Queue {
     }
 
     fn count(&self, pending: &Pending, change: isize) {
-        if pending.demand.is_local {
+        // One that waits for a repair must not keep rejudges waiting too.
+        if pending.demand.is_local && pending.demand.obstacle.is_none() {
             self.waiting.send_modify(|count| *count = count.saturating_add_signed(change));
         }
     }

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
@@ -19,7 +19,7 @@ use super::dispatch::persist;
 use super::staleness::BATCH;
 use super::{Instructor, Service, Staff};
 use crate::model::api::{self, StartRejudge};
-use crate::model::{Ledger, Verdict, refuse};
+use crate::model::{Judgement, Ledger, Verdict, refuse};
 use crate::store::{JudgementRow, Record, RejudgeOutcome, RejudgeRow, Rejudged, SubmissionRow};
 
 /// How long a result waits for others to share its commit, which costs more than a quick run does.
@@ -75,7 +75,7 @@ impl Service {
                 row => refuse!("submission {id} is for {}, not {slug}", row.slug),
             },
             None if request.full => self.store.submissions_to(problem.id).await?,
-            None => self.store.behind(problem.id).await?,
+            None => self.behind(&problem).await?,
         };
         let how = if request.full { "in full" } else { "where stale" };
         let what =
@@ -194,18 +194,19 @@ impl Service {
             return ended(RejudgeOutcome::Stood);
         }
         let mut job = self.job_for(&row).await?;
-        job.known = ledger.reusable(self.limits_for(&job.spec, &row.language));
+        let limits = self.limits_for(&job.spec, &row.language);
+        job.known = ledger.reusable(limits);
         job.rebuild = full;
-        let graded = self.regrade(job).await.and_then(|(judgement, venue)| {
-            ensure!(
-                judgement.verdict != Verdict::Je || current.verdict == Verdict::Je,
-                judgement.message
-            );
-            Ok((judgement, venue))
-        });
-        match graded {
-            Ok((judgement, venue)) => {
-                let record = Box::new(Record::new(&row, judgement, &ledger, venue));
+        let graded = async {
+            let (judgement, venue) = self.regrade(job).await?;
+            self.ensure_trustworthy(&row, &current, &judgement).await?;
+            anyhow::Ok((judgement, venue))
+        };
+        match graded.await {
+            Ok((mut judgement, venue)) => {
+                // If nothing was built, the judgement rests on the runs of the earlier toolchain.
+                judgement.toolchain = judgement.toolchain.or(current.toolchain);
+                let record = Box::new(Record::new(&row, limits, judgement, &ledger, venue));
                 ended(RejudgeOutcome::Graded { was: (current.verdict, current.score), record })
             }
             Err(fault) if self.stopping.is_cancelled() => Err(fault),
@@ -214,6 +215,31 @@ impl Service {
                 error!(submission = row.id, "leaving its verdict as it is: {fault:#}");
                 ended(RejudgeOutcome::Failed)
             }
+        }
+    }
+
+    /// Fails if the host may be why `new` differs from the `current` judgement.
+    async fn ensure_trustworthy(
+        &self,
+        row: &SubmissionRow,
+        current: &JudgementRow,
+        new: &Judgement,
+    ) -> Result<()> {
+        if current.verdict == Verdict::Je {
+            return Ok(());
+        }
+        ensure!(new.verdict != Verdict::Je, "{}", new.message);
+        if current.verdict == Verdict::Ce
+            || (new.verdict, new.score) == (current.verdict, current.score)
+        {
+            return Ok(());
+        }
+        if new.verdict == Verdict::Ce && !self.has_new_includes(row, current).await? {
+            bail!("it compiled before, so the toolchain has changed or is broken: {}", new.message);
+        }
+        match new.runs.iter().find_map(|tested| tested.run.host_limit.as_ref()) {
+            Some(limit) => bail!("it now gets {}, but {limit}", new.verdict),
+            None => Ok(()),
         }
     }
 }

@@ -12,7 +12,7 @@ use tracing::warn;
 use super::queue::{Demand, Pending};
 use super::{Machine, Service};
 use crate::cluster::{Desk, Seat, Setback};
-use crate::grading::{Languages, assess_known};
+use crate::grading::{HostFault, Languages, assess_known};
 use crate::model::api::{Assignment, CheckIn, Claim, Orders, Outcome};
 use crate::model::{Hash, Job, Judgement, Needs, Program, Spec, Venue, refuse, text};
 
@@ -76,11 +76,12 @@ impl Service {
                 needs,
                 is_local: self.desk.is_none(),
                 is_remote: self.desk.is_some(),
+                obstacle: None,
             });
         }
         self.with_cache(move |_| {
             let is_local = needs.0.iter().all(|code| languages.check_available(code).is_ok());
-            Ok(Demand { needs, is_local, is_remote: true })
+            Ok(Demand { needs, is_local, is_remote: true, obstacle: None })
         })
         .await
     }
@@ -127,7 +128,7 @@ impl Service {
                 )
             }
         };
-        demand.is_remote = !demand.is_local;
+        demand.is_remote = !demand.is_local || demand.obstacle.is_some();
         ensure!(has_hope, cause);
         warn!("trying again: {}", text::one_line(&cause));
         Ok(())
@@ -144,7 +145,13 @@ impl Service {
         loop {
             let seat = tokio::select! {
                 biased;
-                _turn = self.rejudges.local_turns.acquire(), if demand.is_local => return self.regrade_here(job).await,
+                _turn = self.rejudges.local_turns.acquire(), if demand.is_local => match self.regrade_here(job.clone()).await {
+                    Err(fault) if fault.is::<HostFault>() && !desk.able(&demand.needs).is_empty() => {
+                        (demand.is_local, demand.is_remote) = (false, true);
+                        continue;
+                    }
+                    graded => return graded,
+                },
                 seat = self.spare_seat(desk, &demand), if demand.is_remote => seat?,
             };
             match seat.grade(&mut job, None).await {

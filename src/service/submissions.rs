@@ -10,8 +10,8 @@ use jiff::Timestamp;
 use super::files::Body;
 use super::throttle::Pass;
 use super::{Caller, Service, Staff};
-use crate::grading::Lease;
-use crate::model::{Blob, Program, Test, api, names, refuse};
+use crate::grading::{Lease, Upload};
+use crate::model::{Program, Test, api, names, refuse};
 use crate::store::{Deed, Filter, NewSubmission, SubmissionRow};
 
 const MAX_FILE_NAME: usize = 255;
@@ -19,7 +19,7 @@ const MAX_REQUEST_ID: usize = 100;
 
 /// A solution that has arrived. While this lives, it counts as queued and stays in the cache.
 pub struct Received<'a> {
-    file: Blob,
+    upload: Upload,
     _held: (Option<Pass<'a>>, Lease),
 }
 
@@ -27,7 +27,7 @@ impl Service {
     pub async fn receive_solution(&self, caller: &Caller, body: impl Body) -> Result<Received<'_>> {
         let held = (self.throttle(caller)?, self.cache.lease());
         Ok(Received {
-            file: self.receive(body, self.config.max_submission_bytes).await?,
+            upload: self.receive_and_hold(body, self.config.max_submission_bytes).await?,
             _held: held,
         })
     }
@@ -61,7 +61,8 @@ impl Service {
         if !(1..=MAX_FILE_NAME).contains(&file_name.len()) {
             refuse!("a file's name has from 1 to {MAX_FILE_NAME} bytes");
         }
-        let Received { file, _held } = arrival.await?;
+        let Received { upload, _held } = arrival.await?;
+        let file = upload.blob;
         // Only now, or an upload that was begun early and held open would count as on time.
         let submitted_at = request.submitted_at.unwrap_or_else(Timestamp::now);
         let stated = request.language.as_deref().unwrap_or_default();

@@ -186,6 +186,7 @@ fn summary(
         message: detailed.map(message).unwrap_or_default(),
         groups: detailed.map(|current| current.groups.clone()).unwrap_or_default(),
         worker: current.map(|current| current.venue.worker.clone()),
+        toolchain: current.and_then(|current| current.toolchain.clone()),
         layers: current.map(|current| current.venue.layers.clone()).unwrap_or_default(),
         runs: None,
         earlier: earlier.collect(),

@@ -8,7 +8,7 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::{Store, SubmissionRow, Transaction, list, time};
-use crate::model::{GroupResult, Judgement, Ledger, Posting, Run, Score, Venue, Verdict};
+use crate::model::{GroupResult, Judgement, Ledger, Limits, Posting, Run, Score, Venue, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct JudgementRow {
@@ -22,6 +22,9 @@ pub struct JudgementRow {
     pub student_message: String,
     pub groups: Vec<GroupResult>,
     pub venue: Venue,
+    pub toolchain: Option<String>,
+    /// After the language's time factor, if it is known.
+    pub time_limit_ms: Option<u32>,
     /// For each test that ran: its position in the revision, and that of its run in the ledger.
     pub runs: Vec<(usize, usize)>,
 }
@@ -30,6 +33,8 @@ pub struct JudgementRow {
 pub struct Record {
     pub submission: i64,
     pub revision: u32,
+    /// After the language's time factor.
+    pub time_limit_ms: u32,
     pub judgement: Judgement,
     pub posting: Posting,
     pub venue: Venue,
@@ -39,6 +44,7 @@ impl Record {
     /// `ledger` has the runs that `submission` had before.
     pub fn new(
         submission: &SubmissionRow,
+        limits: Limits,
         judgement: Judgement,
         ledger: &Ledger,
         venue: Venue,
@@ -47,6 +53,7 @@ impl Record {
         Self {
             submission: submission.id,
             revision: submission.latest_revision,
+            time_limit_ms: limits.time_ms,
             judgement,
             posting,
             venue,
@@ -74,6 +81,25 @@ impl Store {
             found.entry(row.try_get("submission_id")?).or_default().push(judgement(&row)?);
         }
         Ok(found)
+    }
+
+    /// The submissions to a problem whose verdicts may be stale, or are judge errors. The others
+    /// were judged on its latest revision, and under the limit that their language has now:
+    /// that in `scaled_ms`, or else `time_limit_ms`.
+    pub async fn behind(
+        &self,
+        problem: i64,
+        time_limit_ms: u32,
+        scaled_ms: &HashMap<&str, u32>,
+    ) -> Result<Vec<i64>> {
+        let query = sqlx::query_scalar(
+            "SELECT s.id FROM submissions s JOIN problems p ON p.id = s.problem_id
+             LEFT JOIN judgements j ON j.id = (SELECT max(id) FROM judgements WHERE submission_id = s.id)
+             WHERE p.id = ? AND (s.verdict = 'JE' OR p.revision IS NOT j.revision
+                 OR s.verdict <> 'CE' AND j.time_limit_ms IS NOT coalesce(? ->> ('$.' || s.language), ?))",
+        );
+        let query = query.bind(problem).bind(serde_json::to_string(scaled_ms)?).bind(time_limit_ms);
+        Ok(query.fetch_all(&self.readers).await?)
     }
 
     /// The runs of each of `submissions` that has any.
@@ -122,8 +148,10 @@ pub(super) async fn add_judgements(
     transaction: &mut Transaction,
     records: &[&Record],
 ) -> Result<()> {
-    let rows = records.iter().map(|Record { submission, revision, judgement, posting, venue }| {
-        let Judgement { verdict, score, message, student_message, runs, groups } = judgement;
+    let rows = records.iter().map(|record| {
+        let Record { submission, revision, time_limit_ms, judgement, posting, venue } = record;
+        let Judgement { verdict, score, message, student_message, runs, groups, toolchain } =
+            judgement;
         let cpu_us = runs.iter().map(|tested| tested.run.cpu_us).max();
         let memory_kib = runs.iter().map(|tested| tested.run.memory_kib).max();
         let figures = (verdict, score, cpu_us, memory_kib);
@@ -137,14 +165,17 @@ pub(super) async fn add_judgements(
             &posting.uses,
             student_message,
             &venue.worker,
+            toolchain,
+            time_limit_ms,
         )
     });
     let query = sqlx::query(
         "INSERT INTO judgements (submission_id, revision, judged_at, verdict, score, cpu_us,
-             memory_kib, message, groups, layers, runs, student_message, worker)
+             memory_kib, message, groups, layers, runs, student_message, worker, toolchain,
+             time_limit_ms)
          SELECT value ->> 0, value ->> 1, unixepoch(), value ->> '$[2][0]', value ->> '$[2][1]',
              value ->> '$[2][2]', value ->> '$[2][3]', value ->> 3, value -> 4, value ->> 5, value -> 6,
-             value ->> 7, value ->> 8
+             value ->> 7, value ->> 8, value ->> 9, value ->> 10
          FROM jsonb_each(?)",
     );
     query.bind(list(&rows.collect::<Vec<_>>())?).execute(&mut **transaction).await?;
@@ -174,6 +205,8 @@ fn judgement(row: &SqliteRow) -> Result<JudgementRow> {
             worker: row.try_get("worker")?,
             layers: row.try_get::<&str, _>("layers")?.split_whitespace().map(Into::into).collect(),
         },
+        toolchain: row.try_get("toolchain")?,
+        time_limit_ms: row.try_get("time_limit_ms")?,
         runs: serde_json::from_str(row.try_get("runs")?)?,
     })
 }

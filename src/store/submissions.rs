@@ -126,16 +126,6 @@ impl Store {
         Ok(query.bind(problem).fetch_all(&self.readers).await?)
     }
 
-    /// A problem's submissions that have no sound verdict on its latest revision.
-    pub async fn behind(&self, problem: i64) -> Result<Vec<i64>> {
-        let query = sqlx::query_scalar(
-            "SELECT s.id FROM submissions s JOIN problems p ON p.id = s.problem_id
-             WHERE p.id = ? AND (s.verdict = 'JE' OR p.revision IS NOT
-                 (SELECT revision FROM judgements WHERE submission_id = s.id ORDER BY id DESC LIMIT 1))",
-        );
-        Ok(query.bind(problem).fetch_all(&self.readers).await?)
-    }
-
     /// The submissions with no verdict yet.
     pub async fn unjudged(&self) -> Result<Vec<i64>> {
         let query = sqlx::query_scalar("SELECT id FROM submissions WHERE verdict IS NULL");

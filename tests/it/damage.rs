@@ -88,6 +88,24 @@ fn a_full_disk_refuses_changes_blames_nobody_and_needs_no_restart() {
     assert_sound(&disk.join("judge.db"));
 }
 
+#[test]
+fn a_test_that_does_not_fit_on_the_disk_waits_for_room_and_holds_up_no_other() {
+    let Some((judge, disk)) = on_a_small_disk() else { return };
+    judge.write("large/1.in", format!("1 2\n{}", "0 0 0 0\n".repeat(3 << 20)));
+    judge.write("large/1.ans", "3\n");
+    judge.run("problem add large --time-limit 5").ok();
+    fs::remove_dir_all(disk.join("cache")).unwrap();
+    fill(&disk);
+    let filler = File::options().write(true).open(disk.join("filler")).unwrap();
+    filler.set_len(filler.metadata().unwrap().len() - (16 << 20)).unwrap();
+    let id = judge.enqueue("large", sum());
+    eventually("the status says so", || judge.run("status").stdout.contains("waits for room"));
+    assert_eq!(judge.submit("sum", sum())["verdict"], "AC");
+    assert_fields(&judge.json(&format!("show {id}")), json!({"verdict": null}));
+    filler.set_len(0).unwrap();
+    assert_fields(&judge.wait(id), json!({"verdict": "AC", "earlier": []}));
+}
+
 /// Every file in the cache, those of builds too.
 fn cached(judge: &Judge) -> Vec<PathBuf> {
     let (mut files, mut pending) = (Vec::new(), vec![judge.data_dir().join("cache/files")]);

@@ -55,7 +55,8 @@ pub fn assess<E: Examiner>(
         Err(Halt::Examiner(error)) => return Err(error),
     };
     let Walk { runs, groups, .. } = walk;
-    Ok(Judgement { verdict, score: Score::rounded(score), message, student_message, runs, groups })
+    let score = Score::rounded(score);
+    Ok(Judgement { verdict, score, message, student_message, runs, groups, toolchain: None })
 }
 
 /// The judgement that `known` runs come to, if they are enough.

@@ -41,8 +41,20 @@ impl Cache {
         self.admit_folder(made.path(), &self.record_of(recipe)).context("keeping a build")
     }
 
+    /// Makes each recipe that gave `folder` be made again. The folder itself may be in use.
+    pub(in crate::grading) fn discard(&self, folder: &Path) -> io::Result<()> {
+        for entry in fs::read_dir(&self.files)? {
+            let path = entry?.path();
+            let is_record = path.extension().is_some_and(|extension| extension == "recipe");
+            if is_record && self.folder_named_in(&path).is_some_and(|named| named == folder) {
+                fs::remove_file(path)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Whether a folder that [`Self::folder`] gave still holds what it did.
-    pub(in crate::grading) fn is_intact(&self, folder: &Path) -> bool {
+    fn is_intact(&self, folder: &Path) -> bool {
         let Ok(files) = files_in(folder) else { return false };
         let stamp = stamp_of(&files);
         if self.index.lock().checked.get(folder).is_none_or(|checked| checked.stamp != stamp)
@@ -57,9 +69,14 @@ impl Cache {
     /// The folder that `recipe` stands for, if it is here now.
     pub(in crate::grading) fn made(&self, recipe: Hash) -> Option<PathBuf> {
         let record = &self.record_of(recipe);
-        let hash = blake3::Hash::from_hex(fs::read(record).ok()?).ok()?;
+        let folder = self.folder_named_in(record)?;
         self.note_use(record, Stamp::of(&fs::metadata(record).ok()?));
-        Some(self.folder_path(hash.into())).filter(|folder| self.is_intact(folder))
+        Some(folder).filter(|folder| self.is_intact(folder))
+    }
+
+    fn folder_named_in(&self, record: &Path) -> Option<PathBuf> {
+        let hash = blake3::Hash::from_hex(fs::read(record).ok()?).ok()?;
+        Some(self.folder_path(hash.into()))
     }
 
     fn admit_folder(&self, made: &Path, record: &Path) -> Result<PathBuf> {
@@ -128,6 +145,6 @@ fn hash_of(root: &Path, files: &[(PathBuf, Metadata)]) -> io::Result<Hash> {
     Ok(digest.finish())
 }
 
-fn stamp_of(files: &[(PathBuf, Metadata)]) -> Stamp {
+pub(super) fn stamp_of(files: &[(PathBuf, Metadata)]) -> Stamp {
     Stamp(files.iter().flat_map(|(_, file)| Stamp::of(file).0).collect())
 }

@@ -1,5 +1,6 @@
 //! Which language a program is in, and whether this host has its toolchain.
 
+mod installation;
 mod java;
 mod layout;
 mod remarks;
@@ -10,12 +11,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+pub(super) use installation::Condition;
+use installation::Installation;
 pub(super) use layout::Layout;
-use parking_lot::Mutex;
 pub(super) use source::tidy_script;
 pub use toolchain::Toolchain;
 
-use super::{Cache, executable};
+use super::{Cache, HostFault, executable};
 use crate::model::limits::MAX_SOURCE_BYTES;
 use crate::model::{
     BINARY, Blob, Language, Limits, Program, SCRIPT, Spec, encoding, names, refuse, text,
@@ -25,20 +27,25 @@ use crate::model::{
 const HEAD: u64 = 256;
 
 /// Toolchains are looked for when first needed, and again if they were missing or have changed.
-pub struct Languages(BTreeMap<String, Entry>);
-
-struct Entry {
-    language: Arc<Language>,
-    found: Mutex<Option<Arc<Toolchain>>>,
-}
+pub struct Languages(BTreeMap<String, Installation>);
 
 impl Languages {
     pub fn new(languages: &BTreeMap<String, Language>) -> Self {
-        let entry = |language: &Language| Entry {
-            language: Arc::new(language.clone()),
-            found: Mutex::default(),
-        };
-        Self(languages.iter().map(|(code, language)| (code.clone(), entry(language))).collect())
+        let entry =
+            |(code, language): (&String, _)| (code.clone(), Installation::new(code, language));
+        Self(languages.iter().map(entry).collect())
+    }
+
+    /// `code` must be that of a [`Toolchain`].
+    pub(super) fn installation(&self, code: &str) -> &Installation {
+        &self.0[code]
+    }
+
+    /// The languages whose toolchains are known to be broken, by code.
+    pub(super) fn broken(&self) -> impl Iterator<Item = (&str, HostFault)> {
+        self.0
+            .iter()
+            .filter_map(|(code, installation)| Some((code.as_str(), installation.fault()?)))
     }
 
     /// Those that have commands, installed or not, by code.
@@ -54,9 +61,13 @@ impl Languages {
         Ok(())
     }
 
-    /// Refuses a language whose programs cannot be built here. This may block for a moment.
+    /// Refuses a language that has never been found here. This may block for a moment.
     pub fn check_available(&self, code: &str) -> Result<()> {
-        if [BINARY, SCRIPT].contains(&code) { Ok(()) } else { self.toolchain(code).map(drop) }
+        let was_found = self.0.get(code).is_some_and(|it| it.last_found().is_some());
+        if was_found || [BINARY, SCRIPT].contains(&code) {
+            return Ok(());
+        }
+        self.toolchain(code).map(drop)
     }
 
     /// Identifies a file that was sent as a solution to `spec`, and refuses one that is unfit.
@@ -90,10 +101,11 @@ impl Languages {
     }
 
     pub fn toolchain(&self, code: &str) -> Result<Arc<Toolchain>> {
-        let Some(Entry { language, found }) = self.0.get(code) else {
+        let Some(installation) = self.0.get(code) else {
             let (code, known) = (text::cut(code, 40), self.codes());
             refuse!("there is no language `{code}`; name one of {known} with --language")
         };
+        let language = &installation.language;
         let name = &language.name;
         if language.tools.is_empty() {
             refuse!(
@@ -102,12 +114,8 @@ impl Languages {
                 self.codes()
             );
         }
-        let mut found = found.lock();
-        if !found.as_ref().is_some_and(|toolchain| toolchain.is_unchanged()) {
-            *found = Toolchain::find(language).map(Arc::new);
-        }
-        match &*found {
-            Some(toolchain) => Ok(toolchain.clone()),
+        match installation.toolchain() {
+            Some(toolchain) => Ok(toolchain),
             None => refuse!(
                 "{name} is not installed on this judge; use another language, or have its \
                  administrator {}",

@@ -8,7 +8,6 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
@@ -31,6 +30,8 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug)]
 pub struct Toolchain {
+    /// The language's code.
+    pub code: String,
     pub language: Arc<Language>,
     /// The real executable, behind any shim or link.
     pub tool: PathBuf,
@@ -41,13 +42,11 @@ pub struct Toolchain {
     pub visible: Vec<PathBuf>,
     /// Of each of the language's `choices`, the first that it takes.
     pub flags: Vec<String>,
-    /// Whether it has been seen to compile something in the sandbox.
-    pub is_proven: AtomicBool,
-    stamp: Option<[i64; 3]>,
+    stamp: Option<[i64; 4]>,
 }
 
 impl Toolchain {
-    pub(super) fn find(language: &Arc<Language>) -> Option<Self> {
+    pub(super) fn find(code: &str, language: &Arc<Language>) -> Option<Self> {
         let path = env::var_os("PATH").unwrap_or_default();
         let usual = USUAL_FOLDERS.into_iter().flat_map(expand);
         let folders: Vec<_> =
@@ -57,10 +56,10 @@ impl Toolchain {
             false => folders.iter().map(|folder| folder.join(name)).collect(),
         };
         let candidates = language.tools.iter().flat_map(places).filter(|path| path.is_file());
-        candidates.into_iter().find_map(|candidate| Self::examine(language, &candidate))
+        candidates.into_iter().find_map(|candidate| Self::examine(code, language, &candidate))
     }
 
-    fn examine(language: &Arc<Language>, candidate: &Path) -> Option<Self> {
+    fn examine(code: &str, language: &Arc<Language>, candidate: &Path) -> Option<Self> {
         let root = Path::new("/");
         let mut tool = candidate.to_owned();
         if !language.locate.is_empty() {
@@ -77,8 +76,8 @@ impl Toolchain {
         // `clang++` is a link to `clang`, which goes by the name that it was called by.
         let alias = real.with_file_name(tool.file_name()?);
         let tool = if fs::canonicalize(&alias).is_ok_and(|it| it == real) { alias } else { real };
-        let usual = ["--version".to_owned()];
-        let version = ask(&tool, language.version.as_deref().unwrap_or(&usual), root)?;
+        let stamp = stamp(&tool);
+        let version = version_of(language, &tool)?;
         let folder = tool.parent()?;
         let home = if folder.ends_with("bin") { folder.parent()? } else { folder };
         let own = if folder.ends_with("bin") && !is_shared(home) { home } else { &tool };
@@ -88,14 +87,23 @@ impl Toolchain {
             flags: choose_flags(language, &tool)?,
             home: home.into(),
             version: text::cut(&version, 100),
-            is_proven: AtomicBool::new(false),
-            stamp: stamp(&tool),
+            stamp,
+            code: code.into(),
             language: language.clone(),
             tool,
         })
     }
 
-    pub(super) fn is_unchanged(&self) -> bool {
+    /// Whether it takes none of the flags of some choice. That may be because it is broken.
+    pub fn lacks_flags(&self) -> bool {
+        self.flags.len() < self.language.choices.len()
+    }
+
+    pub fn tells_its_version(&self) -> bool {
+        version_of(&self.language, &self.tool).is_some()
+    }
+
+    pub fn is_unchanged(&self) -> bool {
         stamp(&self.tool) == self.stamp && self.visible.iter().all(|path| path.exists())
     }
 
@@ -114,8 +122,14 @@ impl Toolchain {
     }
 }
 
-fn stamp(tool: &Path) -> Option<[i64; 3]> {
-    fs::metadata(tool).ok().map(|file| [file.ino() as i64, file.size() as i64, file.mtime()])
+fn stamp(tool: &Path) -> Option<[i64; 4]> {
+    let file = fs::metadata(tool).ok()?;
+    Some([file.ino() as i64, file.size() as i64, file.ctime(), file.ctime_nsec()])
+}
+
+fn version_of(language: &Language, tool: &Path) -> Option<String> {
+    let usual = ["--version".to_owned()];
+    ask(tool, language.version.as_deref().unwrap_or(&usual), Path::new("/"))
 }
 
 /// Whether a folder with a `bin` in it holds more than a toolchain: a home, `~/.local`, `/opt`.

@@ -42,6 +42,9 @@ pub struct Submission {
     pub groups: Vec<GroupResult>,
     /// Which one graded it: `local` is the daemon itself.
     pub worker: Option<String>,
+    /// The version of the compiler or interpreter that it was graded with.
+    #[serde(default)]
+    pub toolchain: Option<String>,
     /// The sandbox layers that held while it was graded.
     pub layers: Vec<String>,
     /// Absent in lists.

@@ -21,13 +21,15 @@ pub struct CheckIn {
     pub host: String,
     pub slots: usize,
     pub arch: String,
-    /// Those that it has a toolchain for, each with a hash of its settings.
+    /// Those that it has a working toolchain for, each with a hash of its settings.
     pub languages: BTreeMap<String, Hash>,
     pub layers: Vec<String>,
     /// The CPU time that a fixed computation takes it.
     pub pace_us: u64,
     /// Why it takes no jobs for now, if it takes none.
     pub trouble: Option<String>,
+    /// What is wrong with its host, though it may still take some jobs.
+    pub warnings: Vec<String>,
     pub leaving: bool,
     /// One for each attempt that it holds.
     #[schemars(with = "Vec<Value>")]
@@ -72,7 +74,7 @@ pub struct Assignment {
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Graded(#[schemars(with = "Value")] Judgement),
-    /// As it was told to. These are the runs that it had.
+    /// As it was told to, or because its host needs a repair. These are the runs that it had.
     Stopped(#[schemars(with = "Vec<Value>")] Vec<Run>),
     Failed(String),
 }

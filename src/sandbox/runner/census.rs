@@ -2,6 +2,7 @@
 //!
 //! Any of them may end while it is being read, so whatever cannot be read counts as gone.
 
+use std::ffi::c_long;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::time::Duration;
@@ -10,6 +11,22 @@ use rustix::process::Pid;
 
 /// The unit of times in `/proc`, whatever the kernel's own tick.
 const TICKS_PER_SECOND: u64 = 100;
+/// The calls in which a thread waits for a pipe.
+const PIPE_CALLS: &[c_long] = &[
+    libc::SYS_read,
+    libc::SYS_readv,
+    libc::SYS_write,
+    libc::SYS_writev,
+    libc::SYS_ppoll,
+    libc::SYS_pselect6,
+    libc::SYS_epoll_pwait,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_poll,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_select,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_epoll_wait,
+];
 
 #[derive(Default)]
 pub struct Census {
@@ -18,6 +35,8 @@ pub struct Census {
     pub tasks: u32,
     /// The threads that want the processor.
     pub busy: Vec<Pid>,
+    /// All the other threads.
+    idle: Vec<Pid>,
     /// Of these processes and the children that they have waited for, in clock ticks' precision.
     pub cpu: Duration,
     /// The highest peak of resident memory in any one process.
@@ -58,8 +77,21 @@ impl Census {
                 1 => stat.busy,
                 _ => Stat::read(&format!("{task}/stat")).is_some_and(|stat| stat.busy),
             };
-            self.busy.extend(busy.then_some(thread));
+            if busy { self.busy.push(thread) } else { self.idle.push(thread) }
         }
+    }
+
+    /// Whether no thread wants the processor, and some thread is waiting to read or write.
+    pub fn is_waiting_for_data(&self) -> bool {
+        let waits = |thread: &Pid| match read(&format!("/proc/{thread}/syscall")) {
+            Ok(text) => {
+                let call = text.split(' ').next().and_then(|number| number.parse().ok());
+                call.is_some_and(|call| PIPE_CALLS.contains(&call))
+            }
+            // Some hosts hide the call. Only computing can then be told from waiting.
+            Err(_) => true,
+        };
+        self.busy.is_empty() && self.idle.iter().any(waits)
     }
 
     /// The most time that one of these threads has been ready to run without a processor. It is zero

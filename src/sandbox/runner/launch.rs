@@ -39,6 +39,10 @@ pub struct Child {
 pub fn set_lasting_limits(key: Key) -> io::Result<()> {
     // At 1 byte, unlike at 0, the kernel does not hand a crash to the host's core collector either.
     lower(key, Resource::Core, 1)?;
+    // A soft limit that the daemon happened to inherit must not decide a verdict.
+    for resource in [Resource::As, Resource::Data, Resource::Nproc] {
+        lower(key, resource, libc::RLIM_INFINITY)?;
+    }
     // Queued signals and timers count against the whole user, the daemon included.
     lower(key, Resource::Sigpending, 4096)
 }

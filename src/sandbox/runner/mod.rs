@@ -155,7 +155,7 @@ impl Runner {
             let Request::Run(command) = request else { continue };
             let view = View::of(self, &command.visible, last_view.take())?;
             let reply = match self.run(&command, stdio, &view, &mut stack, channel) {
-                Err(error @ Error::Host(_)) => return Err(error),
+                Err(error @ (Error::Host(_) | Error::NoSpace(_))) => return Err(error),
                 result => result.map_err(Failure::from),
             };
             channel.send(&reply, &[]).step("answer the daemon")?;

@@ -28,15 +28,17 @@ const NEARLY_FULL: u64 = 1 << 20;
 
 pub struct Allowance<'a> {
     runner: &'a Runner,
+    /// What the folder held before the run.
+    before: u64,
     /// What the folder may hold, including what it held before the run.
     most: u64,
 }
 
 impl<'a> Allowance<'a> {
     pub fn new(runner: &'a Runner, limits: &Limits) -> Result<Self, Error> {
-        let mut allowance = Self { runner, most: u64::MAX };
-        let before = allowance.used().step("measure the working folder")?;
-        allowance.most = before.saturating_add(limits.scratch);
+        let mut allowance = Self { runner, before: 0, most: u64::MAX };
+        allowance.before = allowance.used().step("measure the working folder")?;
+        allowance.most = allowance.before.saturating_add(limits.scratch);
         Ok(allowance)
     }
 
@@ -47,6 +49,10 @@ impl<'a> Allowance<'a> {
             if setup.layers.namespaces { Some(0) } else { deleted(&setup.folder, threads) };
         // Only a tree built to defeat the walk makes it fail.
         self.used().ok().zip(hidden).is_none_or(|(used, hidden)| used + hidden > self.most)
+    }
+
+    pub fn has_grown(&self) -> bool {
+        self.used().is_ok_and(|used| used > self.before)
     }
 
     pub fn host_is_full(&self) -> bool {

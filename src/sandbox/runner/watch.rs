@@ -4,7 +4,7 @@ use std::mem;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, getpid};
+use rustix::process::{Pid, WaitId, WaitIdOptions, getpid, waitid};
 
 use super::census::Census;
 use super::launch::Child;
@@ -12,6 +12,7 @@ use super::referee::Referee;
 use super::space::Allowance;
 use super::{Runner, now};
 use crate::sandbox::error::{Error, Step};
+use crate::sandbox::pause::PauseMeter;
 use crate::sandbox::protocol::{Channel, Report};
 use crate::sandbox::{Ending, Kind, Limits, Outcome, Resource, sys};
 
@@ -29,6 +30,7 @@ const CROWD: usize = 4;
 /// Signals that the kernel never sends for a program's own fault.
 const FROM_OUTSIDE: [i32; 5] =
     [libc::SIGKILL, libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGQUIT];
+const STOPPING: [i32; 4] = [libc::SIGSTOP, libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU];
 
 /// Why the watching ended.
 #[derive(PartialEq)]
@@ -60,9 +62,15 @@ pub fn watch(
         cpu: Duration::ZERO,
         peak_memory: 0,
         last_sum: 0,
+        pauses: PauseMeter::start(),
+        active: Duration::ZERO,
     };
     let cause = watcher.wait(channel);
     let ended = now();
+    let wall = ended - child.started;
+    // The kernel does not say for how long a run was stopped, so all of its time is in doubt.
+    let was_stopped = matches!(cause, Ok(Cause::Passed(_))) && watcher.was_stopped_from_outside();
+    let paused = if was_stopped { wall } else { watcher.pauses.tick() };
     let status = watcher.clear_up();
     if watcher.roaming {
         runner.key.set_affinity(&runner.own_cpu).step("choose a processor")?;
@@ -71,13 +79,14 @@ pub fn watch(
     let outcome = Outcome {
         ending,
         cpu: watcher.cpu,
-        wall: ended - child.started,
+        wall,
         peak_memory: watcher.peak_memory,
         stderr: Vec::new(),
         hit_task_limit: watcher.referee.refused_a_thread
             || ending == Ending::Exceeded(Resource::Tasks),
+        was_paused: false,
     };
-    Ok(Report { outcome, ended })
+    Ok(Report { outcome, ended, paused, active: watcher.active })
 }
 
 struct Watcher<'a> {
@@ -96,6 +105,9 @@ struct Watcher<'a> {
     peak_memory: u64,
     /// The memory of all processes together, at the last survey.
     last_sum: u64,
+    pauses: PauseMeter,
+    /// See [`Report::active`]. Each survey stands for the time since the one before.
+    active: Duration,
 }
 
 impl Watcher<'_> {
@@ -109,6 +121,7 @@ impl Watcher<'_> {
             ];
             let timeout = Timespec::try_from(next_look.saturating_sub(now())).ok();
             poll(&mut fds, timeout.as_ref()).step("wait for a run")?;
+            self.pauses.tick();
             let [ended, stopped, called] = fds.map(|fd| !fd.revents().is_empty());
             if ended {
                 return Ok(Cause::Ended);
@@ -157,6 +170,13 @@ impl Watcher<'_> {
             && (elapsed > self.limits.longest() || elapsed > self.limits.wall + starved())
     }
 
+    fn was_stopped_from_outside(&self) -> bool {
+        let events = WaitIdOptions::STOPPED | WaitIdOptions::CONTINUED;
+        let options = events | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        !STOPPING.into_iter().any(|signal| self.referee.may_have_sent(signal))
+            && matches!(waitid(WaitId::Pid(self.child.pid), options), Ok(Some(_)))
+    }
+
     fn survey(&mut self) -> Option<Resource> {
         let own_cpu = || sys::cpu_time(getpid()).unwrap_or_default();
         let (began, cpu_before) = (now(), own_cpu());
@@ -172,6 +192,9 @@ impl Watcher<'_> {
         let lasting = census.anonymous.min(mem::replace(&mut self.last_sum, census.anonymous));
         self.peak_memory = self.peak_memory.max(lasting);
         self.share_fairly(&census.busy);
+        if self.runner.setup.kind == Kind::Tool && !census.is_waiting_for_data() {
+            self.active += began - self.last_survey;
+        }
         let passed = if census.tasks > most {
             Some(Resource::Tasks)
         } else {
@@ -243,8 +266,8 @@ impl Watcher<'_> {
             {
                 Err(Error::Killed(signal))
             }
-            _ if status != 0 && self.allowance.host_is_full() => {
-                Err(Error::Host("no space is left for the working folder".into()))
+            _ if self.allowance.host_is_full() && (status != 0 || self.allowance.has_grown()) => {
+                Err(Error::NoSpace("no space is left for the working folder".into()))
             }
             (None, Some(signal)) => Ok(Ending::Signalled(signal)),
             (None, None) => Ok(Ending::Exited(libc::WEXITSTATUS(status))),

@@ -3,10 +3,11 @@
 use rustix::process::{Signal, kill_process};
 use serde_json::json;
 
-use super::{daemon, graded_by, wait_for_status, worker};
+use super::{daemon, graded_by, wait_for_status, worker, worker_command};
 use crate::harness::probes::linger;
 use crate::harness::programs::sum;
 use crate::harness::{Broker, Judge, assert_fields, eventually};
+use crate::toolchains::{SHELL_SUM, WRAPPED, install, sabotage};
 
 /// A daemon, and a worker that is in the middle of its submission 1.
 fn in_mid_job(broker: &Broker) -> (Judge, Judge) {
@@ -107,6 +108,26 @@ fn a_broken_worker_costs_nobody_a_verdict_unless_it_is_the_only_one() {
     for id in [(); 4].map(|()| judge.enqueue("sum", sum())) {
         assert_accepted_once(&judge, id, "w2");
     }
+}
+
+#[test]
+fn a_worker_whose_toolchain_breaks_hands_those_jobs_back_and_takes_others() {
+    let Some(broker) = Broker::start() else { return };
+    let settings = format!("nats = '{}'\n{WRAPPED}", broker.url());
+    let judge = Judge::with_config(&format!("workers = 0\n{settings}"));
+    judge.add_sum("--time-limit 5");
+    let mut machine = Judge::unstarted();
+    install(&machine);
+    let token = judge.add_user("w1", "worker").token;
+    machine.serve_with(worker_command(&machine, &judge, &token, &settings));
+    let source = judge.write("a.shell", SHELL_SUM);
+    assert_fields(&judge.submit("sum", &source), json!({"verdict": "AC", "toolchain": "Kit 1.0"}));
+    sabotage(&machine, "exit 1");
+    let id = judge.enqueue("sum", &source);
+    wait_for_status(&judge, "does not work");
+    assert_accepted_once(&judge, judge.enqueue("sum", sum()), "w1");
+    sabotage(&machine, "");
+    assert_accepted_once(&judge, id, "w1");
 }
 
 #[test]

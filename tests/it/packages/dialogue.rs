@@ -44,6 +44,17 @@ fn two_sides_that_wait_for_each_other_are_out_of_time() {
 }
 
 #[test]
+fn the_time_that_an_interactor_takes_is_not_the_solutions() {
+    // Each takes longer than the 1.3 s for which the solution may sit idle.
+    for delay in ["while (clock() < 1.5 * CLOCKS_PER_SEC);", "sleep(2);"] {
+        let p = interactive(&format!("if (a == 2) {{ {delay} }} {ASK}"));
+        p.judge.run("problem set p --time-limit 0.1").ok();
+        assert_eq!(p.grade(sum()), "AC 100");
+        assert_eq!(p.grade(sum_with("if (a == 2) getchar(), getchar();")), "TLE 0");
+    }
+}
+
+#[test]
 fn a_solution_that_writes_a_megabyte_before_reading_gets_a_normal_verdict() {
     let p = interactive(ASK);
     let spaces = r#"long a, b; printf("%1000000s", ""); fflush(stdout);

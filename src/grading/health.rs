@@ -1,0 +1,67 @@
+//! What is wrong with this host now, and the watch for its repair.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tracing::{debug, warn};
+
+use super::{Cache, Grader, HostFault, Languages, Obstacle};
+use crate::model::text;
+use crate::sandbox::Host;
+
+/// How often a broken toolchain is tried again.
+const RECHECK: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub struct Health {
+    host: Arc<Host>,
+    cache: Arc<Cache>,
+    languages: Arc<Languages>,
+}
+
+impl Health {
+    /// Logs what is wrong from the start.
+    pub fn new(host: &Arc<Host>, cache: &Arc<Cache>, languages: &Arc<Languages>) -> Self {
+        let health =
+            Self { host: host.clone(), cache: cache.clone(), languages: languages.clone() };
+        health.warnings().iter().for_each(|warning| warn!("{warning}"));
+        health
+    }
+
+    /// The fault that `obstacle` stands for, if it is still in the way.
+    pub fn fault(&self, obstacle: &Obstacle) -> Option<HostFault> {
+        match obstacle {
+            Obstacle::Toolchain(code) => self.languages.installation(code).fault(),
+            Obstacle::DiskSpace => self.cache.shortage(),
+        }
+    }
+
+    /// All that an operator should repair, a line for each.
+    pub fn warnings(&self) -> Vec<String> {
+        let toolchains = self.languages.broken().map(|(_, fault)| text::one_line(&fault.message));
+        let disk = self.cache.shortage().map(|fault| fault.message).or_else(|| {
+            self.cache.is_disk_full().then(|| "the disk is nearly full; make room on it".into())
+        });
+        let limits = self.host.low_limits().iter().map(|low| format!("{low}; {}", low.fix()));
+        toolchains.chain(disk).chain(limits).collect()
+    }
+
+    /// Puts broken toolchains back in use once they work. It takes no worker, since one may hang.
+    pub async fn watch(self) {
+        loop {
+            tokio::time::sleep(RECHECK).await;
+            let broken: Vec<String> =
+                self.languages.broken().map(|(code, _)| code.into()).collect();
+            for code in broken {
+                let Self { host, cache, languages } = self.clone();
+                let recheck = move || {
+                    if let Err(fault) = Grader::new(&host, cache, languages, 0).recheck(&code) {
+                        debug!("still broken: {fault:#}");
+                    }
+                };
+                // A panic has been logged, and the next round tries again.
+                let _ = tokio::task::spawn_blocking(recheck).await;
+            }
+        }
+    }
+}

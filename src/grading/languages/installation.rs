@@ -1,0 +1,127 @@
+//! What this host has of one language: its toolchain, and whether that works.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tracing::{info, warn};
+
+use super::Toolchain;
+use crate::grading::{HostFault, Obstacle};
+use crate::model::{Language, text};
+
+/// A toolchain that takes longer than this to fail is checked again only in the background.
+const SLOW_CHECK: Duration = Duration::from_secs(5);
+
+pub struct Installation {
+    code: String,
+    pub language: Arc<Language>,
+    /// Held during a search, which can be slow. `state` is never held for long.
+    searching: Mutex<()>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The last one that was found. It is kept if it disappears, so that work can wait for it.
+    toolchain: Option<Arc<Toolchain>>,
+    condition: Condition,
+    has_worked: bool,
+}
+
+#[derive(Clone, Default)]
+pub enum Condition {
+    #[default]
+    Sound,
+    /// It must pass a check before its next use.
+    Doubtful,
+    Broken {
+        fault: HostFault,
+        /// Whether finding that out took long, as it does when a tool hangs.
+        is_slow: bool,
+    },
+}
+
+impl Installation {
+    pub fn new(code: &str, language: &Language) -> Self {
+        Self {
+            code: code.into(),
+            language: Arc::new(language.clone()),
+            searching: Mutex::default(),
+            state: Mutex::default(),
+        }
+    }
+
+    /// The toolchain that was last found, working or not.
+    pub fn last_found(&self) -> Option<Arc<Toolchain>> {
+        self.state.lock().toolchain.clone()
+    }
+
+    /// As [`Self::last_found`], after a search if there is none or it has changed on disk.
+    pub fn toolchain(&self) -> Option<Arc<Toolchain>> {
+        let is_settled =
+            || self.fault().is_some() || self.last_found().is_some_and(|it| it.is_unchanged());
+        if !is_settled() {
+            let _alone = self.searching.lock();
+            if !is_settled()
+                && self.search().is_ok_and(|toolchain| toolchain.lacks_flags())
+                && let condition @ Condition::Sound = &mut self.state.lock().condition
+            {
+                *condition = Condition::Doubtful;
+            }
+        }
+        self.last_found()
+    }
+
+    /// Looks for the toolchain anew. One that was there before and is not found now is broken.
+    pub fn search(&self) -> anyhow::Result<Arc<Toolchain>> {
+        let began = Instant::now();
+        match Toolchain::find(&self.code, &self.language) {
+            Some(found) => Ok(self.state.lock().toolchain.insert(Arc::new(found)).clone()),
+            None if self.last_found().is_none() => anyhow::bail!("found no toolchain"),
+            None => Err(self.note_broken("it is gone, or does not tell its version", began).into()),
+        }
+    }
+
+    pub fn condition(&self) -> Condition {
+        self.state.lock().condition.clone()
+    }
+
+    pub fn fault(&self) -> Option<HostFault> {
+        match self.condition() {
+            Condition::Broken { fault, .. } => Some(fault),
+            _ => None,
+        }
+    }
+
+    /// Notes that a program in this language has been seen to work.
+    pub fn note_success(&self) {
+        self.state.lock().has_worked = true;
+    }
+
+    /// Notes that the toolchain has passed a full check.
+    pub fn note_sound(&self) {
+        let mut state = self.state.lock();
+        if matches!(state.condition, Condition::Broken { .. }) {
+            info!("the toolchain for {} works again", self.language.name);
+        }
+        (state.condition, state.has_worked) = (Condition::Sound, true);
+    }
+
+    /// Notes that the toolchain has failed a check that `began` then.
+    pub fn note_broken(&self, why: &str, began: Instant) -> HostFault {
+        let mut state = self.state.lock();
+        let (name, why) = (&self.language.name, text::cut(why.trim(), 500));
+        let fault = HostFault {
+            obstacle: Obstacle::Toolchain(self.code.clone()),
+            has_worked: state.has_worked,
+            message: format!("the toolchain for {name} does not work (see `judge doctor`): {why}"),
+        };
+        if !matches!(state.condition, Condition::Broken { .. }) {
+            warn!("{}", text::one_line(&fault.message));
+        }
+        state.condition =
+            Condition::Broken { fault: fault.clone(), is_slow: began.elapsed() > SLOW_CHECK };
+        fault
+    }
+}
