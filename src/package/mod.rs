@@ -13,6 +13,8 @@ mod files;
 mod icpc;
 mod loose;
 pub mod new_tests;
+mod pairing;
+mod several;
 mod statements;
 mod tidy;
 
