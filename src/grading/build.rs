@@ -12,7 +12,7 @@ use super::cache::Seal;
 use super::languages::{Layout, Toolchain};
 use super::{Grader, compile, executable};
 use crate::model::limits::MIB;
-use crate::model::{BINARY, Blob, Language, Limits, Program, SCRIPT};
+use crate::model::{BINARY, Blob, Language, Limits, Program, SCRIPT, Tree};
 use crate::sandbox::{self, Command};
 
 /// A program that is ready in the cache. It stays there for as long as the caller holds a lease.
@@ -34,6 +34,10 @@ pub struct Built {
     pub(super) toolchains: Vec<Arc<Toolchain>>,
     /// Whether its compiler is known to have been sound.
     pub(super) is_proven: Arc<AtomicBool>,
+    /// The files that it was built from, other than a ready-made executable.
+    pub(super) files: Tree,
+    /// Whether it is started by its own `run` script, which lies in `place`.
+    pub(super) is_script: bool,
 }
 
 impl Built {
@@ -53,6 +57,8 @@ impl Built {
             converted_from,
             toolchains,
             is_proven,
+            files: program.files.clone(),
+            is_script: false,
         }
     }
 
@@ -164,7 +170,9 @@ impl Grader {
     fn ready_made(&self, program: &Program, executable: Blob) -> Result<Built> {
         let path = self.cache.path(executable)?;
         let argv = vec![path.to_string_lossy().into_owned()];
-        Ok(Built::plain(program, path, self.cache.seal(&[executable])?, argv))
+        let mut built = Built::plain(program, path, self.cache.seal(&[executable])?, argv);
+        built.files.retain(|_, file| file.blob != executable);
+        Ok(built)
     }
 }
 
@@ -195,5 +203,7 @@ fn from_source(
         converted_from: layout.converted_from,
         toolchains: vec![tools.clone()],
         is_proven: Arc::default(),
+        files: program.files.clone(),
+        is_script: false,
     }
 }

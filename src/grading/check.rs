@@ -15,7 +15,7 @@ use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::{Blob, Comparison, Credit, Protocol, Spec, Verdict, text};
 use crate::sandbox::{Command, Ending, Left, Outcome};
 
-const FEEDBACK: &str = "feedback";
+pub(super) const FEEDBACK: &str = "feedback";
 const NEXT_PASS: &str = "nextpass.in";
 /// How much of a checker's message is kept, in characters.
 const MESSAGE: usize = 500;

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::capture::Capture;
 use super::check::{Question, Ruling};
-use super::{Built, Grader, explain, tool};
+use super::{Built, Grader, explain, tool, working_folder};
 use crate::model::limits::{MAX_FILE_BYTES, MIB};
 use crate::model::{Blob, Limits, Options, Spec, Verdict};
 use crate::sandbox::{self, Cell, Command, Ending, Left, Outcome, Resource, converse};
@@ -157,13 +157,9 @@ impl Grader {
         Ok(Execution { outcome: talk.program, output: self.capture(None)?, ruling: Some(ruling) })
     }
 
-    /// Leaves in the solution's working folder only the files that the test brings.
     fn furnish(&mut self, setup: Setup) -> Result<()> {
-        self.cell(setup).reset()?;
-        for (path, file) in &setup.options.files {
-            self.put(setup, path, file.blob)?;
-        }
-        Ok(())
+        let cache = self.cache.clone();
+        working_folder::for_solution(self.cell(setup), &cache, setup.solution, &setup.options.files)
     }
 
     fn put(&mut self, setup: Setup, name: &str, file: Blob) -> Result<()> {

@@ -24,6 +24,7 @@ mod script;
 mod soundness;
 mod testlib;
 mod tool;
+mod working_folder;
 
 use std::sync::Arc;
 

@@ -2,13 +2,13 @@
 
 use std::fmt::Write as _;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::assess::Grade;
-use super::{Built, Grader, explain};
+use super::{Built, Grader, explain, working_folder};
 use crate::model::limits::{MAX_FILE_BYTES, MIB};
 use crate::model::{Blob, Options, Protocol, Verdict, refuse, text};
 use crate::sandbox::{self, Ending, Outcome};
@@ -45,8 +45,10 @@ impl Grader {
             let by_name = |name: &str| options.validator_args.get(name);
             let own = by_name(&built.name).or_else(|| by_name("")).map_or(&[][..], Vec::as_slice);
             let args = [own, &options.args].concat();
+            working_folder::for_validator(&mut self.tool, &self.cache, built, &options.files)?;
+            let command = built.command(&args, LIMITS);
             let outcome =
-                self.run_tool(built, &args, Some(self.cache.open(input)?), &mut io::sink())?;
+                self.tool.run(&command, Some(&self.cache.open(input)?), &mut io::sink())?;
             let accept = if *protocol == Protocol::Icpc { ACCEPT } else { 0 };
             if outcome.ending == Ending::Exited(accept) {
                 self.note_success(built);
@@ -66,7 +68,8 @@ impl Grader {
     /// What `generator` prints when given `args`.
     pub fn generate(&mut self, generator: &Built, args: &[String]) -> Result<Blob> {
         let mut input = self.cache.incoming()?;
-        let outcome = self.run_tool(generator, args, None, &mut input)?;
+        self.tool.reset()?;
+        let outcome = self.tool.run(&generator.command(args, LIMITS), None, &mut input)?;
         self.confirm(generator)?;
         if outcome.ending != Ending::Exited(0) {
             refuse!("the generator {}", account(generator, &outcome));
@@ -110,17 +113,6 @@ impl Grader {
             }),
             _ => Err(explain::ending(&outcome) + &said(&outcome)),
         })
-    }
-
-    fn run_tool(
-        &mut self,
-        tool: &Built,
-        args: &[String],
-        input: Option<File>,
-        output: &mut dyn Write,
-    ) -> Result<Outcome> {
-        self.tool.reset()?;
-        Ok(self.tool.run(&tool.command(args, LIMITS), input.as_ref(), output)?)
     }
 }
 
