@@ -15,6 +15,7 @@ mod explain;
 mod fault;
 mod health;
 mod job;
+mod known_output;
 mod languages;
 mod picture;
 mod pool;

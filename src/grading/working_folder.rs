@@ -12,8 +12,11 @@ use anyhow::Result;
 
 use super::cache::files_in;
 use super::{Built, Cache};
-use crate::model::{SCRIPT, Spec, Tree, refuse};
+use crate::model::{Blob, SCRIPT, Spec, Tree, refuse};
 use crate::sandbox::Cell;
+
+/// The longest name of a file on Linux.
+const MAX_NAME_BYTES: usize = 255;
 
 /// A test's file replaces one of the solution's that has the same name.
 pub(super) fn for_solution(
@@ -23,10 +26,8 @@ pub(super) fn for_solution(
     test_files: &Tree,
 ) -> Result<()> {
     cell.reset()?;
-    for (path, file) in solution.files.iter().chain(test_files) {
-        cell.put(path, &mut cache.open(file.blob)?, false)?;
-    }
-    Ok(())
+    add(cell, cache, &solution.files)?;
+    add(cell, cache, test_files)
 }
 
 pub(super) fn for_validator(
@@ -70,8 +71,22 @@ pub(super) fn for_checker(
         let is_included = spec.includes.values().any(|files| files.get(path) == Some(file));
         let is_reserved = path.split('/').next() == Some(feedback_folder);
         let prefix = if is_reserved || has_script && !is_included { "submitted-" } else { "" };
-        let name = format!("{prefix}{path}");
-        cell.put(&name, &mut cache.open(file.blob)?, false)?;
+        put(cell, cache, &format!("{prefix}{path}"), file.blob)?;
+    }
+    Ok(())
+}
+
+pub(super) fn add(cell: &mut Cell, cache: &Cache, files: &Tree) -> Result<()> {
+    files.iter().try_for_each(|(path, file)| put(cell, cache, path, file.blob))
+}
+
+/// A submission may have a name that no file can have, such as `..`. It is then left out.
+fn put(cell: &mut Cell, cache: &Cache, path: &str, file: Blob) -> Result<()> {
+    let is_possible = |name: &str| {
+        name.len() <= MAX_NAME_BYTES && !name.contains('\0') && ![".", ".."].contains(&name)
+    };
+    if path.split('/').all(is_possible) {
+        cell.put(path, &mut cache.open(file)?, false)?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::scoring::is_within;
-use super::{Judgement, Program, Run, Spec, Verdict, text};
+use super::{Judgement, Program, Run, Spec, Test, Verdict, text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Example {
@@ -28,8 +28,6 @@ pub struct Expected {
     pub rules: Vec<Rule>,
     /// Whether it must, or must not, reach the best score that the problem allows.
     pub best_score: Option<bool>,
-    /// Whether an inferred time limit must leave it room.
-    pub bounds_time_limit: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,9 +43,49 @@ pub struct Rule {
     pub score: Option<[f64; 2]>,
     /// Some test's message holds this.
     pub message: Option<String>,
+    pub time_limit_use: TimeLimitUse,
+}
+
+/// Whether a rule bounds the time limit, when it forbids or requires `TLE`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TimeLimitUse {
+    #[default]
+    Always,
+    /// For the rule of a whole folder, which gives way to one that opts a solution out.
+    UnlessOptedOut,
+    OptedOut,
 }
 
 impl Expected {
+    /// Whether the time limit must leave the solution room on `test`.
+    pub fn bounds_from_below(&self, test: &Test) -> bool {
+        let rules = self.rules.iter().filter(|rule| rule.covers(test));
+        let forbids_tle =
+            |rule: &&Rule| !rule.permitted.is_empty() && !rule.permitted.contains(&Verdict::Tle);
+        rules.filter(forbids_tle).any(|rule| self.counts_for_time_limit(rule, test))
+    }
+
+    /// The sets of `tests` in each of which the solution must be well over the time limit on one.
+    pub fn bounds_from_above<'a>(&self, tests: &'a [Test]) -> Vec<Vec<&'a Test>> {
+        let rules = self.rules.iter().filter(|rule| rule.required == [Verdict::Tle]);
+        let sets = rules.map(|rule| {
+            let counts = |test: &&Test| rule.covers(test) && self.counts_for_time_limit(rule, test);
+            tests.iter().filter(counts).collect::<Vec<_>>()
+        });
+        sets.filter(|set| !set.is_empty()).collect()
+    }
+
+    fn counts_for_time_limit(&self, rule: &Rule, test: &Test) -> bool {
+        let opts_out =
+            |rule: &Rule| rule.time_limit_use == TimeLimitUse::OptedOut && rule.covers(test);
+        match rule.time_limit_use {
+            TimeLimitUse::Always => true,
+            TimeLimitUse::UnlessOptedOut => !self.rules.iter().any(opts_out),
+            TimeLimitUse::OptedOut => false,
+        }
+    }
+
     /// Whether it speaks of tests that grading might stop short of.
     pub fn needs_every_test(&self) -> bool {
         self.overall.is_empty() && !self.rules.is_empty()
@@ -115,13 +153,13 @@ impl fmt::Display for Expected {
 }
 
 impl Rule {
+    fn covers(&self, test: &Test) -> bool {
+        self.scope.is_empty() || self.scope.iter().any(|scope| is_within(&test.name, scope))
+    }
+
     fn breach(&self, spec: &Spec, judgement: &Judgement, runs: &[Option<&Run>]) -> Option<String> {
-        let is_covered = |name: &str| {
-            self.scope.is_empty() || self.scope.iter().any(|scope| is_within(name, scope))
-        };
-        let made =
-            spec.tests.iter().zip(runs).filter_map(|(test, run)| Some((&test.name, (*run)?)));
-        let runs: Vec<_> = made.filter(|(name, _)| is_covered(name)).collect();
+        let covered = spec.tests.iter().zip(runs).filter(|(test, _)| self.covers(test));
+        let runs: Vec<_> = covered.filter_map(|(test, run)| Some((&test.name, (*run)?))).collect();
         let place = if self.scope.is_empty() {
             "test".into()
         } else {

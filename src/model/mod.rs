@@ -29,7 +29,7 @@ mod verdict;
 
 pub use comparison::Comparison;
 pub use dialect::Dialect;
-pub use example::{Example, Expected, Rule};
+pub use example::{Example, Expected, Rule, TimeLimitUse};
 pub use hash::{Blob, Digest, Hash};
 pub use job::{Job, Needs, Venue};
 pub use language::{Language, SCRIPT};
@@ -38,7 +38,7 @@ pub use limits::Limits;
 pub use problem::{
     AnswerSource, Draft, Edits, Generator, IoFiles, Options, Protocol, Spec, Statement, Test, Tool,
 };
-pub use program::{BINARY, FileRef, Program, Tree};
+pub use program::{BINARY, FileRef, Program, Tree, base_language};
 pub(crate) use refusal::refuse;
 pub use refusal::{Refusal, RefusalKind};
 pub use run::{Credit, Evidence, Excerpt, GroupResult, Judgement, Run, Tested};

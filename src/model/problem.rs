@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::scoring::{self, Groups};
 use super::{
-    Blob, Digest, Example, Hash, Limits, Program, Refusal, Scoring, Tree, names, refuse, text,
+    Blob, Digest, Example, Hash, Limits, Program, Refusal, Scoring, Tree, Verdict, base_language,
+    names, refuse, text,
 };
 
 /// A revision's content. It is stored as one document and never changed.
@@ -77,6 +78,12 @@ pub struct Options {
     pub validator_args: BTreeMap<String, Vec<String>>,
     /// Put in the solution's working folder.
     pub files: Tree,
+    /// Whether a student who fails a hidden test is shown it, as they are a sample.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub full_feedback: Option<bool>,
+    /// For a student who fails the test.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
 }
 
 /// What instructors changed after the package was added. Adding it again keeps all this.
@@ -198,6 +205,11 @@ impl Test {
     }
 }
 
+/// Whether a solution failed a test through its own fault.
+fn is_failure(verdict: Verdict) -> bool {
+    !matches!(verdict, Verdict::Ac | Verdict::Je)
+}
+
 impl Spec {
     /// What is set for the test `name`, given the options that it has of its own.
     pub fn options_for<'a>(&'a self, name: &str, own: Option<&'a Options>) -> &'a Options {
@@ -206,6 +218,8 @@ impl Spec {
             checker_args: Vec::new(),
             validator_args: BTreeMap::new(),
             files: Tree::new(),
+            full_feedback: None,
+            hint: None,
         };
         own.or_else(|| scoring::inherited(&self.options, names::folder(name))).unwrap_or(&NONE)
     }
@@ -252,7 +266,26 @@ impl Spec {
     }
 
     pub fn takes_language(&self, code: &str) -> bool {
-        self.languages.is_empty() || self.languages.iter().any(|allowed| allowed == code)
+        self.languages.is_empty() || self.listed_as(code).next().is_some()
+    }
+
+    /// The entries of `languages` that allow the language `code`: itself, or it with a library.
+    fn listed_as(&self, code: &str) -> impl Iterator<Item = &String> {
+        self.languages.iter().filter(move |&it| it == code || base_language(it) == Some(code))
+    }
+
+    /// Whether the student who got `verdict` on `test` may see that test.
+    pub fn shows_test(&self, test: &Test, verdict: Verdict) -> bool {
+        let options = self.options_for(&test.name, test.options.as_deref());
+        test.is_sample() || options.full_feedback == Some(true) && is_failure(verdict)
+    }
+
+    /// The message of a run on `test`, followed by the test's hint if the run failed.
+    pub fn with_hint(&self, message: &str, test: &Test, verdict: Verdict) -> String {
+        match &self.options_for(&test.name, test.options.as_deref()).hint {
+            Some(hint) if is_failure(verdict) => format!("{message}; hint: {hint}"),
+            _ => message.into(),
+        }
     }
 
     /// Whether students are allowed a search, and the problem has the programs for one.
@@ -367,7 +400,9 @@ impl Spec {
     /// A solution as it is built: with the problem's `includes` for its language laid over it.
     pub fn solution(&self, program: &Program) -> Program {
         let mut whole = program.clone();
-        let included = self.includes.get(&program.language).or(self.includes.get("default"));
+        let mut codes = [&program.language].into_iter().chain(self.listed_as(&program.language));
+        let own = codes.find_map(|code| self.includes.get(code));
+        let included = own.or(self.includes.get("default"));
         if let Some(included) = included.filter(|_| program.language != super::BINARY) {
             whole.files.extend(included.clone());
             whole.prebuilt = None;

@@ -10,6 +10,17 @@ use super::{Blob, Digest, Hash};
 /// The language of a ready-made Linux executable.
 pub const BINARY: &str = "binary";
 
+/// For a code of the package format that means a language with a library, the language itself.
+pub fn base_language(code: &str) -> Option<&'static str> {
+    match code {
+        "cgmp" => Some("c"),
+        "cppgmp" => Some("cpp"),
+        "javaalgs4" => Some("java"),
+        "python3numpy" => Some("python3"),
+        _ => None,
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct FileRef {
     #[serde(flatten)]

@@ -81,6 +81,20 @@ impl<'a> Files<'a> {
         under(&self.all, folder).any(|(path, _)| !is_hidden(path))
     }
 
+    /// The paths of all files that pass `is_wanted`.
+    pub fn paths(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        self.all.keys().filter(|path| is_wanted(path)).cloned().collect()
+    }
+
+    /// Forgets the files at `paths`, and notes that they were skipped.
+    pub fn discard(&mut self, paths: &[String], reason: &str) {
+        for path in paths {
+            self.all.remove(path);
+            self.rest.remove(path);
+        }
+        self.note_skipped(paths, reason);
+    }
+
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
     }

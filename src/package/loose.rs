@@ -32,7 +32,13 @@ pub(super) fn read_problem(mut files: Files) -> Result<Package> {
     if !has_own_statement && !files.all.contains_key(extras::FILE) {
         several::check_names(&drafts)?;
     }
-    Ok(Package { names_reference: spec.reference.is_some(), spec, drafts, inference: None })
+    Ok(Package {
+        names_reference: spec.reference.is_some(),
+        spec,
+        drafts,
+        timing: None,
+        validator_tests: Default::default(),
+    })
 }
 
 /// To skip a checker would be to reject right answers.

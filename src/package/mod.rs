@@ -11,6 +11,7 @@ mod export;
 mod extras;
 mod files;
 mod icpc;
+mod languages;
 mod loose;
 pub mod new_tests;
 mod pairing;
@@ -21,6 +22,8 @@ mod tidy;
 use anyhow::Result;
 pub use archive::unpack;
 pub use export::export;
+pub use icpc::validator_tests::{InvalidInput, KnownOutput, ValidatorTests};
+pub use languages::adapt_languages;
 pub use statements::FOLDERS as STATEMENT_FOLDERS;
 
 use self::files::Files;
@@ -33,18 +36,27 @@ pub struct Package {
     /// All but the tests.
     pub spec: Spec,
     pub drafts: Vec<Draft>,
-    /// Present when no time limit is stated, and it has to be found by running the examples.
-    pub inference: Option<Inference>,
+    /// Absent for a plain folder.
+    pub timing: Option<Timing>,
+    pub validator_tests: ValidatorTests,
     /// Whether the package named the reference. If not, it is only an accepted solution, kept for
     /// tests that are added later.
     pub names_reference: bool,
 }
 
-/// A time limit is the slowest example's time by `multiplier`, rounded up to `resolution` seconds.
+/// How a package's time limit relates to the times of its example solutions.
 #[derive(Clone, Copy)]
-pub struct Inference {
-    pub multiplier: f64,
+pub struct Timing {
+    /// If not, the limit has to be found by running the examples.
+    pub is_stated: bool,
+    /// The limit is at least this multiple of the slowest run that may not be too slow.
+    pub lower_margin: f64,
+    /// A solution that must be too slow takes at least this multiple of the limit.
+    pub upper_margin: f64,
+    /// An inferred limit is rounded up to a multiple of this many seconds.
     pub resolution: f64,
+    /// Whether the margins are requirements. In a legacy package they are only advice.
+    pub is_binding: bool,
 }
 
 /// Reads a package, or else a plain folder of tests. What a person should know goes in `notes`.

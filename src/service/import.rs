@@ -105,6 +105,7 @@ impl Service {
         self.with_notes(report, move |cache, notes| {
             let mut package = package::read(&tree, cache, notes)?;
             check_test_count(package.drafts.len())?;
+            package::adapt_languages(&mut package.spec, &languages, notes);
             for program in package.spec.programs_mut() {
                 // Whatever needs a program of no known language says so, or does without it.
                 match languages.identify(program, cache) {
@@ -136,8 +137,8 @@ impl Service {
         validate: bool,
         report: &Reporter,
     ) -> Result<(Spec, Vec<Trial>)> {
-        let Package { mut spec, drafts, inference, names_reference } = package;
-        let inference = inference.filter(|_| !spec.edits.time_limit);
+        let Package { mut spec, drafts, timing, names_reference, .. } = package;
+        let inference = timing.filter(|timing| !timing.is_stated && !spec.edits.time_limit);
         if inference.is_some() {
             spec.limits.time_ms = PROVISIONAL_TIME_MS;
         }
@@ -146,6 +147,11 @@ impl Service {
         spec.tests = self.settle(&spec, drafts, scrutiny, report).await?;
         let Some(inference) = inference else { return Ok((spec, Vec::new())) };
         let trials = self.infer_time_limit(&mut spec, inference, report).await?;
+        // A verification makes this check itself, for any limit.
+        if validate && inference.is_binding {
+            let examples = spec.examples.iter().collect();
+            report.notes(self.check_upper_margin(&spec, inference, examples, report).await?);
+        }
         Ok((spec, trials))
     }
 }

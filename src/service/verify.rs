@@ -1,4 +1,5 @@
-//! Checks a package: its inputs, its answers, and the verdict of each example solution.
+//! Checks a package: its inputs, its validators, the verdict of each example solution, and the
+//! margins of its time limit.
 
 use std::sync::Arc;
 
@@ -7,8 +8,8 @@ use anyhow::Result;
 use super::trials::Trial;
 use super::{Instructor, Reporter, Service};
 use crate::model::api::{Verification, Verified, Verify};
-use crate::model::{Example, Refusal, Spec, names, still_holding};
-use crate::package::Package;
+use crate::model::{Example, Refusal, Spec, Verdict, still_holding};
+use crate::package::{InvalidInput, KnownOutput, Package, Timing};
 
 impl Service {
     /// Nothing is stored. A package that cannot be read is refused, and any other fault in it makes
@@ -41,6 +42,8 @@ impl Service {
         report: &Reporter,
     ) -> Result<()> {
         found.errors = self.try_validators(&package, report).await?;
+        found.errors.extend(self.try_known_outputs(&package, report).await?);
+        let timing = package.timing;
         let (spec, earlier) = self.complete(package, false, report).await?;
         found.tests = spec.tests.iter().map(|test| test.name.clone()).collect();
         report.notes(Vec::from_iter(spec.lack_of_hidden_tests()));
@@ -74,13 +77,16 @@ impl Service {
             }
         }
         let mut trials = trials.iter();
+        let mut as_expected = Vec::new();
         for (example, obstacle) in referee.spec.examples.iter().zip(obstacles) {
             let unjudged =
                 Verified::new(example.program.name.clone(), example.expected.to_string());
             found.submissions.push(match (obstacle, trials.as_slice()) {
                 (None, [trial, ..]) => {
                     trials.next();
-                    judged(unjudged, example, &referee.spec, trial)
+                    let verified = judged(unjudged, example, &referee.spec, trial);
+                    as_expected.extend(verified.ok.then_some((example, trial)));
+                    verified
                 }
                 (obstacle, _) => Verified {
                     message: obstacle.map(|why| format!("skipped: {why}")).unwrap_or_default(),
@@ -88,41 +94,97 @@ impl Service {
                 },
             });
         }
+        if let Some(timing) = timing {
+            found
+                .errors
+                .extend(self.try_margins(&referee.spec, timing, as_expected, report).await?);
+        }
         Ok(())
     }
 
-    /// Says which tests the validators reject, and which of the package's invalid inputs they accept.
+    /// Says which examples are too close to the time limit. That is only noted if the margins are
+    /// advice, or if the limit is not the package's own.
+    async fn try_margins(
+        &self,
+        spec: &Spec,
+        timing: Timing,
+        examples: Vec<(&Example, &Trial)>,
+        report: &Reporter,
+    ) -> Result<Vec<String>> {
+        let mut breaches = Vec::new();
+        // An inferred limit has its lower margin already, and a legacy package has no other use for it.
+        if timing.is_binding && (timing.is_stated || spec.edits.time_limit) {
+            breaches.extend((examples.iter()).filter_map(|(example, trial)| {
+                self.check_lower_margin(spec, timing, example, trial)
+            }));
+        }
+        let examples = examples.into_iter().map(|(example, _)| example).collect();
+        breaches.extend(self.check_upper_margin(spec, timing, examples, report).await?);
+        if timing.is_binding && !spec.edits.time_limit {
+            return Ok(breaches);
+        }
+        report.notes(breaches);
+        Ok(Vec::new())
+    }
+
+    /// Says which valid inputs the validators reject, and which invalid ones they accept.
     async fn try_validators(&self, package: &Package, report: &Reporter) -> Result<Vec<String>> {
-        let Package { spec, drafts, .. } = package;
+        let Package { spec, drafts, validator_tests, .. } = package;
         let validators = self.validators(spec, report).await?;
-        let options = |name: &str, own| spec.options_for(name, own).clone();
-        let tests = drafts.iter().map(|draft| {
-            (draft.label.clone(), draft.input, options(&draft.name, draft.options.as_deref()), true)
-        });
-        let is_invalid = |path: &str| {
-            path.starts_with("data/invalid_input") && names::split_extension(path).1 == "in"
-        };
-        let invalid =
-            spec.other_files.iter().filter(|(path, _)| is_invalid(path) && !validators.is_empty());
-        let invalid =
-            invalid.map(|(path, file)| (path.clone(), file.blob, options("", None), false));
-        let inputs = tests.chain(invalid).collect();
-        let errors = self.for_each(
-            "validating inputs",
-            inputs,
-            report,
-            move |grader, (label, input, options, is_valid)| match (
-                validators.check(grader, *input, options),
-                is_valid,
-            ) {
+        let mut inputs = Vec::new();
+        for draft in drafts {
+            let options = spec.options_for(&draft.name, draft.options.as_deref());
+            inputs.push((draft.label.clone(), draft.input, options.clone(), true));
+        }
+        for KnownOutput { path, input, options, .. } in &validator_tests.outputs {
+            inputs.push((format!("the input of {path}"), *input, options.clone(), true));
+        }
+        if !validators.is_empty() {
+            for InvalidInput { path, input, options } in &validator_tests.inputs {
+                inputs.push((path.clone(), *input, options.clone(), false));
+            }
+        } else if !validator_tests.inputs.is_empty() {
+            report.note("the invalid inputs were not tried, since no input validator runs here");
+        }
+        let errors = self.for_each("validating inputs", inputs, report, move |grader, case| {
+            let (label, input, options, is_valid) = case;
+            match (validators.check(grader, *input, options), is_valid) {
                 (Err(fault), _) if !fault.is::<Refusal>() => Err(fault),
                 (Err(refusal), true) => Ok(Some(format!("{label}: {refusal:#}"))),
                 (Ok(()), false) => {
                     Ok(Some(format!("{label}: should be invalid, but every validator accepts it")))
                 }
                 _ => Ok(None),
-            },
-        );
+            }
+        });
+        Ok(errors.await?.into_iter().flatten().collect())
+    }
+
+    /// Says which of the package's valid and invalid outputs get another verdict than they should.
+    async fn try_known_outputs(&self, package: &Package, report: &Reporter) -> Result<Vec<String>> {
+        let outputs = package.validator_tests.outputs.clone();
+        if outputs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let referee = self.referee(Arc::new(package.spec.rules())).await?;
+        let errors = self.for_each("checking outputs", outputs, report, move |grader, known| {
+            let KnownOutput { path, input, answer, output, options, is_valid } = known;
+            let files = [*input, *answer, *output];
+            let (verdict, message) =
+                grader.check_known_output(&referee, files, &options.checker_args)?;
+            Ok(match (verdict, is_valid) {
+                (Verdict::Ac, true) | (Verdict::Wa, false) => None,
+                (Verdict::Ac, false) => {
+                    Some(format!("{path}: should be rejected, but is accepted"))
+                }
+                (_, true) => {
+                    Some(format!("{path}: should be accepted, but gets {verdict}: {message}"))
+                }
+                (_, false) => {
+                    Some(format!("{path}: should be rejected, but gets {verdict}: {message}"))
+                }
+            })
+        });
         Ok(errors.await?.into_iter().flatten().collect())
     }
 }

@@ -109,7 +109,7 @@ impl Service {
             if sight == Sight::Nothing && !test.is_sample() {
                 continue;
             }
-            let is_public = test.is_sample() || sight == Sight::Revealed;
+            let is_public = spec.shows_test(test, run.verdict) || sight == Sight::Revealed;
             let mut input = None;
             if run.verdict != Verdict::Ac && is_public && !input_is_shown {
                 let blob = test.input;
@@ -120,6 +120,7 @@ impl Service {
             let rounded_up = !is_public && !is_staff;
             let shown =
                 |exact, round: fn(u64) -> u64| if rounded_up { round(exact) } else { exact };
+            let message = if is_staff { &run.message } else { run.message_for_student(is_public) };
             views.push(api::Run {
                 test: test.name.clone(),
                 verdict: run.verdict,
@@ -127,8 +128,7 @@ impl Service {
                 wall_ms: milliseconds(shown(run.wall_us, coarse::wall_us)),
                 memory_kib: shown(run.memory_kib, coarse::memory_kib),
                 rounded_up,
-                message: if is_staff { &run.message } else { run.message_for_student(is_public) }
-                    .into(),
+                message: spec.with_hint(message, test, run.verdict),
                 input,
                 evidence: run.evidence.filter(|_| is_public || is_staff),
             });

@@ -180,8 +180,9 @@ impl<E: Examiner> Walk<'_, E> {
 
     fn describe(&self, Tested { test, run }: &Tested, for_student: bool) -> String {
         let test = &self.spec.tests[*test];
-        let message =
-            if for_student { run.message_for_student(test.is_sample()) } else { &run.message };
+        let is_shown = self.spec.shows_test(test, run.verdict);
+        let message = if for_student { run.message_for_student(is_shown) } else { &run.message };
+        let message = self.spec.with_hint(message, test, run.verdict);
         let joint = if message.starts_with("line ") { "," } else { ":" };
         format!("{}{joint} {message}", test.name)
     }

@@ -51,11 +51,14 @@ impl Writer<'_> {
             settings.retain(|key, _| DESCRIPTIVE.contains(&key.as_str()) && !self.is_legacy());
             settings.extend(self.differences(options, inherited, validators));
             self.put_yaml(&format!("{stem}.yaml"), settings)?;
+            if let Some(hint) = options.hint.as_ref().filter(|_| self.is_legacy()) {
+                self.put_text(&format!("{stem}.hint"), &format!("{hint}\n"))?;
+            }
         }
         Ok(())
     }
 
-    /// Where another file at `path` within `data/` goes, such as a test's hint, if anywhere.
+    /// Where another file at `path` within `data/` goes, such as a test's picture, if anywhere.
     pub(super) fn sidecar(&self, path: &str) -> Option<String> {
         if !path.starts_with("sample/") && !path.starts_with("secret/") {
             return (!self.is_legacy()).then(|| format!("data/{path}"));
@@ -93,6 +96,12 @@ impl Writer<'_> {
         }
         if options.checker_args != inherited.checker_args {
             settings.insert(key("output"), list(&options.checker_args));
+        }
+        if options.full_feedback != inherited.full_feedback && !self.is_legacy() {
+            settings.insert("full_feedback".into(), options.full_feedback.unwrap_or(false).into());
+        }
+        if options.hint != inherited.hint && !self.is_legacy() {
+            settings.insert("hint".into(), options.hint.as_deref().unwrap_or_default().into());
         }
         if options.validator_args != inherited.validator_args {
             let by_name = options.validator_args.iter();

@@ -10,12 +10,19 @@ use crate::package::icpc::manifest::{DESCRIPTIVE, FILE, Manifest};
 use crate::package::icpc::{domjudge, yaml};
 
 type Settings = Map<String, Value>;
+/// The lower and the upper margin of the time limit, if they are to be written.
+type Margins = [Option<Value>; 2];
 
 impl Writer<'_> {
     pub(super) fn manifest(&mut self) -> Result<()> {
         let original = self.original(FILE)?;
-        let multiplier = Manifest::read(original.clone(), &mut Vec::new())?.inference.multiplier;
-        let multiplier = self.spec.other_files.contains_key(FILE).then(|| number(multiplier));
+        let timing = Manifest::read(original.clone(), &mut Vec::new())?.timing;
+        // A legacy package's margins are advice, and must not become requirements in another dialect.
+        let keeps_margins = timing.is_binding || self.is_legacy();
+        let margins =
+            if keeps_margins { [timing.lower_margin, timing.upper_margin] } else { [1.0; 2] };
+        let margins =
+            margins.map(|it| self.spec.other_files.contains_key(FILE).then(|| number(it)));
         let mut kept = original.map;
         kept.retain(|key, _| {
             [&DESCRIPTIVE[..], &["name", "constants", "allow_file_writing"]]
@@ -27,9 +34,9 @@ impl Writer<'_> {
         let mut manifest = if self.is_legacy() {
             // The dialect has no key for it.
             self.put_text(domjudge::TIME_LIMIT, &format!("{seconds}\n"))?;
-            self.legacy(kept, multiplier)
+            self.legacy(kept, margins)
         } else {
-            self.modern(kept, seconds, multiplier)
+            self.modern(kept, seconds, margins)
         };
         manifest["limits"]["memory"] = limits.memory_mib.into();
         manifest["limits"]["output"] = limits.output_mib.into();
@@ -50,7 +57,7 @@ impl Writer<'_> {
         self.spec.scoring_in_effect() != Scoring::PassFail
     }
 
-    fn legacy(&self, kept: Settings, multiplier: Option<Value>) -> Value {
+    fn legacy(&self, kept: Settings, [lower, upper]: Margins) -> Value {
         let (spec, kept) = (self.spec, Value::Object(kept));
         let has_checker = spec.checkers.iter().any(|checker| checker.protocol == Protocol::Icpc);
         let authors = if kept["credits"].is_object() {
@@ -71,11 +78,11 @@ impl Writer<'_> {
             "type": self.is_scored().then_some("scoring"),
             "validation": has_checker.then_some(if spec.interactive { "custom interactive" } else { "custom" }),
             "validator_flags": (!flags.is_empty()).then(|| flags.join(" ")),
-            "limits": {"time_multiplier": multiplier},
+            "limits": {"time_multiplier": lower, "time_safety_margin": upper},
         })
     }
 
-    fn modern(&self, mut kept: Settings, seconds: f64, multiplier: Option<Value>) -> Value {
+    fn modern(&self, mut kept: Settings, seconds: f64, [lower, upper]: Margins) -> Value {
         let spec = self.spec;
         let (author, url) = (kept.remove("author"), kept.remove("source_url"));
         let mut manifest = Value::Object(kept);
@@ -106,7 +113,7 @@ impl Writer<'_> {
             "time_limit": number(seconds),
             // The limit must be a multiple of this, which is 1 unless it is stated.
             "time_resolution": (seconds.fract() != 0.0).then_some(seconds),
-            "time_multipliers": {"ac_to_time_limit": multiplier},
+            "time_multipliers": {"ac_to_time_limit": lower, "time_limit_to_tle": upper},
             "validation_passes": spec.passes,
         });
         manifest

@@ -14,12 +14,12 @@ use serde_json::{Map, Value};
 use self::order::Renaming;
 use super::files::join;
 use super::icpc::yaml::Fields;
-use super::icpc::{self, submissions_yaml};
+use super::icpc::{self, submissions_yaml, validator_tests};
 use super::{read_text, statements};
 use crate::grading::Cache;
 use crate::model::limits::{MAX_FILE_BYTES, MIB};
 use crate::model::scoring::Groups;
-use crate::model::{Dialect, Options, Scoring, Spec, Tree, encoding, refuse};
+use crate::model::{Dialect, Options, Scoring, Spec, Test, Tree, Verdict, encoding, refuse};
 
 /// Puts the package's files in the cache. With no `dialect`, it is in one that can say everything.
 pub fn export(
@@ -30,18 +30,31 @@ pub fn export(
 ) -> Result<(Dialect, Tree)> {
     let able =
         [Dialect::Modern, Dialect::Legacy].into_iter().find(|&it| obstacle(spec, it).is_none());
+    let is_chosen = dialect.is_some();
     let dialect = dialect.or(able).unwrap_or(Dialect::Draft);
     if let Some(what) = obstacle(spec, dialect) {
         refuse!("the {} dialect cannot express {what}; leave out --dialect", dialect.name());
     }
     let renaming = Renaming::new(spec, dialect);
-    notes.extend(renaming.note());
     let mut writer = Writer { spec, dialect, cache, renaming, tree: Tree::new() };
     writer.statements_and_other_files();
     writer.latex_statement()?;
     let validators = writer.programs()?;
     writer.data(&validators)?;
     writer.manifest()?;
+    let misnamed = writer.tree.keys().find(|path| icpc::ignored::is_misnamed(path));
+    if let Some(path) = misnamed.filter(|_| dialect == Dialect::Modern) {
+        if is_chosen {
+            refuse!("the 2025-09 dialect would ignore {path} for its name; leave out --dialect");
+        }
+        return export(spec, Some(Dialect::Draft), cache, notes);
+    }
+    notes.extend(writer.renaming.note());
+    if writer.is_legacy()
+        && spec.other_files.keys().any(|it| validator_tests::folder_of(it).is_some())
+    {
+        notes.push("left out the tests of the validators: the legacy dialect has none".into());
+    }
     Ok((dialect, writer.tree))
 }
 
@@ -58,6 +71,12 @@ fn obstacle(spec: &Spec, dialect: Dialect) -> Option<&'static str> {
             || options.validator_args.keys().any(|name| !name.is_empty())
             || flags.any(|flag| flag.is_empty() || flag.contains(char::is_whitespace))
     };
+    let has_own_settings = |test: &Test| {
+        let inherited = spec.options_for(&test.name, None);
+        let without_hint = |own: &Options| Options { hint: inherited.hint.clone(), ..own.clone() };
+        test.options.as_deref().is_some_and(|own| without_hint(own) != *inherited)
+    };
+    let has_full_feedback = |test: &Test| !test.is_sample() && spec.shows_test(test, Verdict::Wa);
     let obstacles: &[_] = match dialect {
         Dialect::Draft => &[],
         Dialect::Modern => &[
@@ -69,7 +88,8 @@ fn obstacle(spec: &Spec, dialect: Dialect) -> Option<&'static str> {
             (spec.passes.is_some(), "a multi-pass problem"),
             (!spec.languages.is_empty(), "a list of allowed languages"),
             (spec.includes.contains_key("default"), "include/default"),
-            (spec.tests.iter().any(|test| test.options.is_some()), "settings for one test"),
+            (spec.tests.iter().any(has_own_settings), "settings for one test"),
+            (spec.tests.iter().any(has_full_feedback), "full feedback on a hidden test"),
             (spec.options.values().any(is_beyond_legacy), "this problem's arguments"),
         ],
     };

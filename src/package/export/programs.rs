@@ -130,8 +130,9 @@ impl Writer<'_> {
     /// Writes a program in `folder`, under its own name if that is free, and returns its path.
     fn put_in(&mut self, folder: &str, program: &Program) -> String {
         // A name may have come from anybody's disk, and becomes a pattern in submissions.yaml.
+        let is_unusual = |c: char| !c.is_alphanumeric() && !"_.-+".contains(c);
         let own =
-            names::file_name(&program.name).trim_start_matches('.').replace(['*', '{', '}'], "_");
+            names::file_name(&program.name).trim_start_matches(['.', '-']).replace(is_unusual, "_");
         let (stem, extension) = own.split_at(names::split_extension(&own).0.len());
         let path_for = |stem: &str| format!("{folder}/{stem}{extension}");
         let is_taken =

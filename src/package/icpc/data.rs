@@ -7,12 +7,12 @@ use anyhow::{Context, Result};
 use super::options;
 use super::yaml::Fields;
 use crate::model::limits::MAX_TESTS;
-use crate::model::{Dialect, Draft, Options, Spec, names, refuse};
+use crate::model::{Dialect, Draft, Options, Spec, names, refuse, scoring};
 use crate::package::files::{Files, join};
 
 pub const SETTINGS: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 const MAX_DEPTH: usize = 16;
-/// Keys of a test's own settings that decide nothing.
+/// Keys of a test's own settings that decide no verdict.
 pub const DESCRIPTIVE: [&str; 5] =
     ["hint", "description", "full_feedback", "input_visualizer_args", "output_visualizer_args"];
 
@@ -46,6 +46,29 @@ pub fn read(
         }
     }
     Ok(walk.data)
+}
+
+/// The cases in a folder of `data/` that holds no tests, each with its options.
+pub fn read_folder(
+    files: &mut Files,
+    spec: &Spec,
+    dialect: Dialect,
+    checker_args: &[String],
+    path: &str,
+) -> Result<Vec<(Draft, Options)>> {
+    let mut walk = Walk { files, spec, dialect, checker_args, data: Data::default() };
+    let root = spec.options_for("", None);
+    walk.folder(path, names::file_name(path), root)?;
+    let Data { drafts, settings, options } = walk.data;
+    for (_, fields) in settings {
+        fields.finish(&DESCRIPTIVE, files.notes)?;
+    }
+    let cases = drafts.into_iter().map(|draft| {
+        let inherited = scoring::inherited(&options, names::folder(&draft.name)).unwrap_or(root);
+        let own = draft.options.as_deref().unwrap_or(inherited).clone();
+        (draft, own)
+    });
+    Ok(cases.collect())
 }
 
 /// What the tests and folders within one folder are sorted by.
@@ -130,6 +153,9 @@ impl Walk<'_, '_> {
             own = options::read(&mut fields, inherited, self.checker_args, self.spec)?;
             options::check(&own, self.spec).context(file)?;
             fields.finish(&DESCRIPTIVE, self.files.notes)?;
+        }
+        if let Some(hint) = self.files.take_text(&format!("{stem}.hint"))? {
+            own.hint = options::hint(&hint).or(own.hint);
         }
         own.files = self.files.take_folder(&format!("{stem}.files"));
         draft.options = (own != *inherited).then(|| own.into());

@@ -41,10 +41,10 @@ pub fn read(files: &mut Files, manifest: &mut Manifest) -> Result<()> {
         )
     };
     let time_ms = limits::time_ms(seconds).context(file)?;
-    if manifest.states_time_limit && manifest.limits.time_ms != time_ms {
+    if manifest.timing.is_stated && manifest.limits.time_ms != time_ms {
         refuse!("{file} and problem.yaml give different time limits; remove one of them");
     }
-    (manifest.limits.time_ms, manifest.states_time_limit) = (time_ms, true);
+    (manifest.limits.time_ms, manifest.timing.is_stated) = (time_ms, true);
     Ok(())
 }
 

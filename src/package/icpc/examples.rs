@@ -48,7 +48,10 @@ pub fn read(
     }
     unclear.dedup();
     if !unclear.is_empty() {
-        files.note(format!("{}: the name says no verdict, so any will do", text::some_of(unclear)));
+        files.note(format!(
+            "{}: the name says no verdict, so any verdict is accepted",
+            text::some_of(unclear)
+        ));
     }
     let named = |name: &str| spec.examples.iter().find(|example| example.program.name == name);
     let example = match &spec.reference {

@@ -1,22 +1,27 @@
 //! What the name of its folder under `submissions/` says of an example solution.
 
 use crate::model::Verdict::{self, Ac, Ce, Rte, Tle, Wa};
-use crate::model::{Dialect, Expected, Rule};
+use crate::model::{Dialect, Expected, Rule, TimeLimitUse};
+
+/// What tools and judges call each verdict, in lower case and without separators. The format counts
+/// too much output as WA, and too much memory as RTE.
+const VERDICT_NAMES: [(Verdict, &str); 5] = [
+    (Ac, "ac accepted correct"),
+    (Wa, "wa wrong wronganswer nooutput pe presentationerror ole outputlimit outputlimitexceeded"),
+    (Tle, "tle timelimit timelimitexceeded timeout tooslow"),
+    (Rte, "rte re runtimeerror runtimeexception runerror mle memorylimit memorylimitexceeded"),
+    (Ce, "ce compileerror compilererror compilationerror"),
+];
 
 /// The verdict that a folder, `submissions.yaml` or DOMjudge means by `name`, however it is spelled.
 pub fn verdict_named(name: &str) -> Option<Verdict> {
-    match name.to_ascii_lowercase().replace(['_', '-'], "").as_str() {
-        "ac" | "accepted" | "correct" => Some(Ac),
-        "wa" | "wronganswer" | "nooutput" | "ole" | "outputlimit" | "outputlimitexceeded" => {
-            Some(Wa)
-        }
-        "tle" | "timelimit" | "timelimitexceeded" => Some(Tle),
-        "rte" | "runtimeerror" | "runerror" | "mle" | "memorylimit" | "memorylimitexceeded" => {
-            Some(Rte)
-        }
-        "ce" | "compileerror" | "compilererror" => Some(Ce),
-        _ => None,
-    }
+    let plain = plain(name);
+    let found = VERDICT_NAMES.iter().find(|(_, names)| names.split(' ').any(|it| it == plain));
+    found.map(|&(verdict, _)| verdict)
+}
+
+fn plain(name: &str) -> String {
+    name.to_ascii_lowercase().replace(['_', '-', ' '], "")
 }
 
 /// `None` for a folder whose name says nothing. Otherwise there is at most one rule.
@@ -24,7 +29,7 @@ pub fn of_folder(folder: &str, dialect: Dialect) -> Option<Expected> {
     // Before 2025-09, tools looked only at the verdict of the whole, and packages rely on that.
     let is_strict = dialect == Dialect::Modern;
     let verdict = verdict_named(folder);
-    let (permitted, required): (&[_], &[_]) = match (verdict, folder) {
+    let (permitted, required): (&[_], &[_]) = match (verdict, plain(folder).as_str()) {
         (Some(Ac), _) => (&[Ac], &[]),
         (Some(Wa), _) => (&[Ac, Wa], &[Wa]),
         (Some(Tle), _) if is_strict => (&[Ac, Tle], &[Tle]),
@@ -33,23 +38,28 @@ pub fn of_folder(folder: &str, dialect: Dialect) -> Option<Expected> {
         (Some(Rte), _) => (&[], &[Rte]),
         (Some(other), _) => return Some(Expected { overall: vec![other], ..Expected::default() }),
         (_, "rejected") => (&[], &[Wa, Tle, Rte]),
-        (_, "brute_force") => (&[Ac, Tle, Rte], &[Tle, Rte]),
-        (_, "partially_accepted") => {
+        (_, "bruteforce") => (&[Ac, Tle, Rte], &[Tle, Rte]),
+        (_, "partiallyaccepted") => {
             let overall = if is_strict { Vec::new() } else { vec![Ac] };
             return Some(Expected { overall, best_score: Some(false), ..Expected::default() });
         }
         _ => return None,
     };
-    let rule = Rule { permitted: permitted.into(), required: required.into(), ..Rule::default() };
+    // Only 2025-09 holds a wrong solution to the time limit on the tests after the one it fails.
+    let is_timed = is_strict || matches!(verdict, Some(Ac | Tle));
+    let rule = Rule {
+        permitted: permitted.into(),
+        required: required.into(),
+        time_limit_use: if is_timed {
+            TimeLimitUse::UnlessOptedOut
+        } else {
+            TimeLimitUse::OptedOut
+        },
+        ..Rule::default()
+    };
     Some(Expected {
         overall: verdict.filter(|_| !is_strict).into_iter().collect(),
-        bounds_time_limit: if is_strict { forbids_slowness(&rule) } else { verdict == Some(Ac) },
         rules: vec![rule],
         best_score: None,
     })
-}
-
-/// Whether a solution that meets `rule` ends in time on every test.
-pub fn forbids_slowness(rule: &Rule) -> bool {
-    rule.scope.is_empty() && !rule.permitted.is_empty() && !rule.permitted.contains(&Tle)
 }

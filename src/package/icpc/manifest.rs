@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::constants::Constants;
 use super::yaml::{self, Fields};
 use crate::model::{Dialect, Limits, limits, refuse, text};
-use crate::package::Inference;
+use crate::package::Timing;
 
 pub const FILE: &str = "problem.yaml";
 const DEFAULT_MEMORY_MIB: u32 = 2048;
@@ -38,10 +38,9 @@ pub struct Manifest {
     pub dialect: Dialect,
     pub name: String,
     pub kind: Kind,
-    /// The time limit counts only if `states_time_limit`.
+    /// The time limit counts only if `timing` says that it is stated.
     pub limits: Limits,
-    pub states_time_limit: bool,
-    pub inference: Inference,
+    pub timing: Timing,
     pub passes: Option<u32>,
     pub checker_args: Vec<String>,
     pub languages: Vec<String>,
@@ -80,8 +79,7 @@ impl Manifest {
             dialect,
             name: fields.take("name", "text, or text by language", name)?.unwrap_or_default(),
             limits: read_limits(&mut stated, time_limit)?,
-            states_time_limit: time_limit.is_some(),
-            inference: read_inference(&mut stated, dialect, notes)?,
+            timing: read_timing(&mut stated, time_limit, dialect, notes)?,
             passes: kind.multi_pass.then_some(passes.unwrap_or(2.0) as u32),
             kind,
             checker_args: fields.words("validator_flags")?.unwrap_or_default(),
@@ -95,7 +93,11 @@ impl Manifest {
             let keys = fixed.join(", ");
             notes.push(format!("{FILE}: the judge's own limits apply in place of {keys}"));
         }
-        stated.finish(&[&FIXED_LIMITS[..], &["time_safety_margin"]].concat(), notes)?;
+        stated.finish(&FIXED_LIMITS, notes)?;
+        if fields.has("embargo_until") {
+            notes
+                .push(format!("{FILE}: embargo_until is not enforced; set when the problem opens"));
+        }
         fields.forbid("libraries", "libraries of the judge's are")?;
         fields.finish(&[&DESCRIPTIVE[..], &["allow_file_writing"]].concat(), notes)?;
         Ok(manifest)
@@ -162,17 +164,31 @@ fn read_limits(stated: &mut Fields, time_limit: Option<f64>) -> Result<Limits> {
     })
 }
 
-fn read_inference(
+fn read_timing(
     stated: &mut Fields,
+    time_limit: Option<f64>,
     dialect: Dialect,
     notes: &mut Vec<String>,
-) -> Result<Inference> {
+) -> Result<Timing> {
+    let is_legacy = dialect == Dialect::Legacy;
     let mut multipliers = stated.nested("time_multipliers")?;
-    let multiplier =
-        multipliers.positive("ac_to_time_limit")?.or(stated.positive("time_multiplier")?);
-    multipliers.finish(&["time_limit_to_tle"], notes)?;
-    Ok(Inference {
-        multiplier: multiplier.unwrap_or(if dialect == Dialect::Legacy { 5.0 } else { 2.0 }),
-        resolution: stated.positive("time_resolution")?.unwrap_or(1.0),
+    let lower = multipliers.positive("ac_to_time_limit")?.or(stated.positive("time_multiplier")?);
+    let upper =
+        multipliers.positive("time_limit_to_tle")?.or(stated.positive("time_safety_margin")?);
+    multipliers.finish(&[], notes)?;
+    let resolution = stated.positive("time_resolution")?;
+    if let Some((limit, step)) = time_limit.zip(resolution)
+        && ((limit / step).round() * step - limit).abs() > 1e-6
+    {
+        notes.push(format!(
+            "{FILE}: time_limit is used, though it is not a multiple of time_resolution"
+        ));
+    }
+    Ok(Timing {
+        is_stated: time_limit.is_some(),
+        lower_margin: lower.unwrap_or(if is_legacy { 5.0 } else { 2.0 }),
+        upper_margin: upper.unwrap_or(if is_legacy { 2.0 } else { 1.5 }),
+        resolution: resolution.unwrap_or(1.0),
+        is_binding: !is_legacy,
     })
 }

@@ -10,11 +10,13 @@ mod examples;
 mod expectations;
 mod glob;
 mod groups;
+pub mod ignored;
 pub mod manifest;
 mod options;
 pub mod programs;
 mod python2;
 pub mod submissions_yaml;
+pub mod validator_tests;
 pub mod yaml;
 
 use anyhow::Result;
@@ -63,6 +65,7 @@ pub fn is_package(tree: &Tree) -> bool {
 
 pub(super) fn read(mut files: Files) -> Result<Package> {
     let mut manifest = Manifest::read(Fields::read(&files, manifest::FILE)?, files.notes)?;
+    ignored::set_aside(&mut files, manifest.dialect);
     domjudge::read(&mut files, &mut manifest)?;
     manifest.constants.apply(&mut files)?;
     let mut spec = Spec {
@@ -84,6 +87,13 @@ pub(super) fn read(mut files: Files) -> Result<Package> {
     let data = data::read(&mut files, &spec, manifest.dialect, &manifest.checker_args)?;
     let mut drafts = if data.drafts.is_empty() { loose_tests(&mut files)? } else { data.drafts };
     spec.options = data.options;
+    let validator_tests = validator_tests::read(
+        &mut files,
+        &spec,
+        manifest.dialect,
+        &manifest.checker_args,
+        &drafts,
+    )?;
     spec.groups = groups::read(&mut files, &manifest, data.settings, &drafts)?;
     let by_format = if spec.groups.is_some() { Scoring::Groups } else { Scoring::PassFail };
     spec.scoring = scoring.unwrap_or(by_format);
@@ -96,16 +106,20 @@ pub(super) fn read(mut files: Files) -> Result<Package> {
     if !names_reference {
         mind_missing_answers(&mut files, &spec, &mut drafts)?;
     }
+    note_feedback(&mut files, &spec, &drafts);
     note_unused(&mut files);
     spec.other_files = files.rest.clone();
     spec.visualizer = programs::visualizer(&mut files);
-    let inference = (!manifest.states_time_limit).then_some(manifest.inference);
-    Ok(Package { spec, drafts, inference, names_reference })
+    Ok(Package { spec, drafts, timing: Some(manifest.timing), validator_tests, names_reference })
 }
 
 /// The tests of a package that keeps them outside `data/sample` and `data/secret`.
 fn loose_tests(files: &mut Files) -> Result<Vec<Draft>> {
-    let tree = files.take_folder("data");
+    let kept = files.rest.extract_if(.., |path, _| validator_tests::folder_of(path).is_some());
+    let kept: Tree = kept.collect();
+    let mut tree = files.take_folder("data");
+    tree.retain(|path, _| !kept.contains_key(&format!("data/{path}")));
+    files.rest.extend(kept);
     if tree.is_empty() {
         refuse!("the package has no tests; put them in data/secret, as 1.in and 1.ans and so on");
     }
@@ -128,7 +142,31 @@ fn mind_missing_answers(files: &mut Files, spec: &Spec, drafts: &mut [Draft]) ->
     Ok(())
 }
 
+/// Says which hidden tests the package opens to students, and where its wishes are not followed.
+fn note_feedback(files: &mut Files, spec: &Spec, drafts: &[Draft]) {
+    let with_full_feedback = |folder: &str, wanted: bool| {
+        let tests = drafts.iter().filter(|draft| {
+            let options = spec.options_for(&draft.name, draft.options.as_deref());
+            draft.name.starts_with(folder) && options.full_feedback == Some(wanted)
+        });
+        Some(text::some_of(tests.map(|draft| &draft.name))).filter(|names| !names.is_empty())
+    };
+    if let Some(tests) = with_full_feedback("secret/", true) {
+        files.note(format!(
+            "full_feedback is set for {tests}, so a student who fails one is shown it"
+        ));
+    }
+    if let Some(tests) = with_full_feedback("sample/", false) {
+        files.note(format!(
+            "full_feedback is ignored for {tests}: a sample is always shown in full"
+        ));
+    }
+}
+
 fn note_unused(files: &mut Files) {
+    if files.has_folder("output_visualizer") {
+        files.note_skipped(&["output_visualizer"], "outputs are not drawn");
+    }
     let is_expected = |path: &str| {
         let (top, extension) =
             (path.split('/').next().unwrap_or(path), names::split_extension(path).1);
@@ -136,7 +174,7 @@ fn note_unused(files: &mut Files) {
             || [manifest::FILE, submissions_yaml::FILE].contains(&path)
             || KEPT_FOLDERS.contains(&top)
             || (top == "data" && KEPT_SIDECARS.contains(&extension))
-            || path.starts_with("data/invalid_input")
+            || validator_tests::folder_of(path).is_some()
             // These have had a note of their own.
             || top == "output_validators"
             || ["ctd", "viva"].contains(&extension)

@@ -1,4 +1,4 @@
-//! The arguments that a folder's or a test's settings give to solutions, checkers and validators.
+//! What a folder's or a test's settings give to solutions, checkers, validators and students.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,10 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::yaml::Fields;
-use crate::model::{Comparison, Options, Spec, names, refuse};
+use crate::model::{Comparison, Options, Spec, names, refuse, text};
+
+/// How much of a hint is kept, in characters.
+const MAX_HINT: usize = 1000;
 
 /// Takes the options out of `fields`. Each that is absent is as `inherited`.
 pub fn read(
@@ -32,7 +35,16 @@ pub fn read(
             options.validator_args.retain(|_, args| !args.is_empty());
         }
     }
+    let switch = [("true", true), ("false", false)];
+    options.full_feedback = fields.choice("full_feedback", &switch)?.or(options.full_feedback);
+    options.hint = fields.text("hint")?.map_or(options.hint, |stated| hint(&stated));
     Ok(options)
+}
+
+/// A hint as students are shown it, on one line.
+pub fn hint(stated: &str) -> Option<String> {
+    let words: Vec<_> = stated.split_whitespace().collect();
+    (!words.is_empty()).then(|| text::cut(&words.join(" "), MAX_HINT))
 }
 
 /// Refuses flags that the default comparison would be given, and does not have.

@@ -29,6 +29,8 @@ pub fn checkers(files: &mut Files, manifest: &Manifest, spec: &mut Spec) -> Resu
         refuse!("static_validator/: static validators are not supported; remove it");
     }
     let mut paths = candidates(files, "output_validators");
+    let strays: Vec<_> = paths.extract_if(.., |path| is_never_a_checker(path)).collect();
+    files.note_skipped(&strays, "not a program that can check outputs");
     let is_unannounced = manifest.dialect == Dialect::Legacy
         && files.all.contains_key(super::manifest::FILE)
         && !paths.is_empty();
@@ -66,6 +68,13 @@ pub fn checkers(files: &mut Files, manifest: &Manifest, spec: &mut Spec) -> Resu
         _ => spec.checkers.extend(found),
     }
     Ok(())
+}
+
+/// A grammar for inputs, or what a build of the real checker needs or leaves behind.
+fn is_never_a_checker(path: &str) -> bool {
+    let extensions = ["ctd", "viva", "o", "exe", "pyc", "class", "json", "yaml", "in", "ans"];
+    extensions.contains(&names::split_extension(path).1)
+        || names::file_name(path).eq_ignore_ascii_case("makefile")
 }
 
 pub fn grader(files: &mut Files) -> Result<Program> {

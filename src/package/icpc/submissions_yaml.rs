@@ -3,10 +3,10 @@
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::expectations::{forbids_slowness, verdict_named};
+use super::expectations::verdict_named;
 use super::glob::Glob;
 use super::yaml::{self, Fields};
-use crate::model::{Draft, Example, Expected, Rule, Verdict, refuse};
+use crate::model::{Draft, Example, Expected, Rule, TimeLimitUse, Verdict, refuse, text};
 use crate::package::files::Files;
 
 pub const FILE: &str = "submissions/submissions.yaml";
@@ -21,10 +21,10 @@ struct Entry {
     language: Option<String>,
     entry_point: Option<String>,
     is_model: bool,
-    bounds_time_limit: Option<bool>,
     /// For all tests.
     rule: Rule,
-    scoped: Vec<Rule>,
+    /// Those for some of the tests, and those that `use_for_time_limit` stands for.
+    further: Vec<Rule>,
 }
 
 /// Applies the file to `examples`, and returns the name of the model solution.
@@ -36,31 +36,34 @@ pub fn apply(
     let mut fields = Fields::read(files, FILE)?;
     let mut reader = Reader { drafts, notes: files.notes, work: 0 };
     let (mut model, mut names) = (None, 0);
-    let mut stated_bounds = vec![None; examples.len()];
+    let mut unmatched = Vec::new();
     // A folder's name sorts before the patterns within it, but not before those that start with `*`.
     let mut patterns = fields.keys();
     patterns.sort_by_key(|pattern| pattern.trim_end_matches('/').contains(['/', '*', '{']));
     for pattern in patterns {
         let entry = reader.entry(fields.nested(&pattern)?)?;
         let glob = reader.glob(&pattern, examples.iter().map(|example| &example.program.name))?;
-        for (example, stated) in examples.iter_mut().zip(&mut stated_bounds) {
+        let names_before = names;
+        for example in examples.iter_mut() {
             if glob.find(example.program.name.trim_start_matches("submissions/")).is_none() {
                 continue;
             }
-            names += 1 + entry.scoped.iter().map(|rule| rule.scope.len()).sum::<usize>();
+            names += 1 + entry.further.iter().map(|rule| rule.scope.len()).sum::<usize>();
             if names > MAX_NAMES {
                 refuse!(TooLarge: "{FILE} names tests over {MAX_NAMES} times; name their groups");
             }
             entry.amend(&mut example.expected, pattern.trim_end_matches('/') == example.folder);
-            *stated = entry.bounds_time_limit.or(*stated);
             let program = &mut example.program;
             program.language = entry.language.clone().unwrap_or(program.language.clone());
             program.entry = entry.entry_point.clone().or(program.entry.take());
             model = model.or(entry.is_model.then(|| program.name.clone()));
         }
+        if names == names_before {
+            unmatched.push(text::cut(&pattern, 100));
+        }
     }
-    for (example, stated) in examples.iter_mut().zip(stated_bounds) {
-        example.expected.bounds_time_limit = stated.unwrap_or(example.expected.bounds_time_limit);
+    if !unmatched.is_empty() {
+        files.note(format!("{FILE}: {} matches no solution", text::some_of(unmatched)));
     }
     Ok(model)
 }
@@ -68,20 +71,30 @@ pub fn apply(
 impl Entry {
     /// An entry for just a folder replaces that folder's defaults, key by key. Others add to them.
     fn amend(&self, expected: &mut Expected, is_folder: bool) {
-        if self.rule == Rule::default() && self.scoped.is_empty() {
-            return;
-        }
         let mut rule = self.rule.clone();
-        if let Some(default) = expected.rules.pop_if(|_| is_folder) {
+        let has_expectation = |rule: &Rule| {
+            *rule
+                != Rule {
+                    time_limit_use: rule.time_limit_use,
+                    scope: rule.scope.clone(),
+                    ..Rule::default()
+                }
+        };
+        if has_expectation(&rule) || self.further.iter().any(has_expectation) {
+            expected.overall.clear();
+            expected.best_score = None;
+        }
+        if is_folder && has_expectation(&rule) {
+            let default = expected.rules.pop().unwrap_or_default();
             let or = |stated: Vec<_>, default| if stated.is_empty() { default } else { stated };
             rule.permitted = or(rule.permitted, default.permitted);
             rule.required = or(rule.required, default.required);
+            if rule.time_limit_use == TimeLimitUse::Always {
+                rule.time_limit_use = TimeLimitUse::UnlessOptedOut;
+            }
         }
         expected.rules.extend((rule != Rule::default()).then_some(rule));
-        expected.rules.extend(self.scoped.iter().cloned());
-        expected.overall.clear();
-        expected.best_score = None;
-        expected.bounds_time_limit = expected.rules.iter().any(forbids_slowness);
+        expected.rules.extend(self.further.iter().cloned());
     }
 }
 
@@ -103,16 +116,15 @@ impl Reader<'_> {
     }
 
     fn entry(&mut self, mut fields: Fields) -> Result<Entry> {
-        let uses = [("lower", true), ("upper", false), ("false", false), ("true", true)];
+        let (rule, implied) = rules(&mut fields, TimeLimitUse::Always)?;
         let mut entry = Entry {
             language: fields.text("language")?,
             entry_point: fields.text("entrypoint")?,
             is_model: fields
                 .text("model_solution")?
                 .is_some_and(|on| on.eq_ignore_ascii_case("true")),
-            bounds_time_limit: fields.choice("use_for_time_limit", &uses)?,
-            rule: rule(&mut fields)?,
-            scoped: Vec::new(),
+            rule,
+            further: implied.into_iter().collect(),
         };
         let is_scope = |key: &String| key != "authors" && fields.map[key].is_object();
         for pattern in fields.keys().into_iter().filter(is_scope).collect::<Vec<_>>() {
@@ -121,32 +133,47 @@ impl Reader<'_> {
                 self.drafts.iter().filter_map(|test| glob.find(&test.name)).collect();
             scope.dedup();
             let mut inner = fields.nested(&pattern)?;
-            let rule = rule(&mut inner)?;
-            inner.finish(&["use_for_time_limit"], self.notes)?;
+            let (rule, implied) = rules(&mut inner, entry.rule.time_limit_use)?;
+            inner.finish(&[], self.notes)?;
             if scope.is_empty() {
                 self.notes
                     .push(format!("{} matches no test, and was ignored", fields.at(&pattern)));
-            } else if rule != Rule::default() {
-                entry
-                    .scoped
-                    .push(Rule { scope: scope.into_iter().map(Into::into).collect(), ..rule });
+                continue;
             }
+            let scope: Vec<String> = scope.into_iter().map(Into::into).collect();
+            let stated = implied.into_iter().chain([rule]).filter(|rule| *rule != Rule::default());
+            entry.further.extend(stated.map(|rule| Rule { scope: scope.clone(), ..rule }));
         }
         fields.finish(&["authors"], self.notes)?;
         Ok(entry)
     }
 }
 
-fn rule(fields: &mut Fields) -> Result<Rule> {
+/// The rule that `fields` state, and the one that their `use_for_time_limit` stands for.
+fn rules(fields: &mut Fields, inherited: TimeLimitUse) -> Result<(Rule, Option<Rule>)> {
+    use Verdict::{Ac, Rte, Tle, Wa};
     const VERDICTS: &str = "a list of AC, WA, TLE and RTE";
+    let uses = ["false", "true", "lower", "upper"].map(|word| (word, word));
+    let stated_use = fields.choice("use_for_time_limit", &uses)?;
     let message = |value: &Value| yaml::scalar(value).filter(|message| message.len() <= 500);
-    Ok(Rule {
+    let rule = Rule {
         scope: Vec::new(),
         permitted: fields.take("permitted", VERDICTS, verdicts)?.unwrap_or_default(),
         required: fields.take("required", VERDICTS, verdicts)?.unwrap_or_default(),
         score: fields.take("score", "a number, or the least and the greatest", score)?,
         message: fields.take("message", "text of up to 500 bytes", message)?,
-    })
+        time_limit_use: match stated_use {
+            Some("false") => TimeLimitUse::OptedOut,
+            Some(_) => TimeLimitUse::Always,
+            None => inherited,
+        },
+    };
+    let implied = match stated_use {
+        Some("lower") => Some(Rule { permitted: vec![Ac, Wa, Rte], ..Rule::default() }),
+        Some("upper") => Some(Rule { required: vec![Tle], ..Rule::default() }),
+        _ => None,
+    };
+    Ok((rule, implied))
 }
 
 fn verdicts(value: &Value) -> Option<Vec<Verdict>> {

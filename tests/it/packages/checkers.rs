@@ -90,6 +90,8 @@ fn a_testlib_checker_in_a_plain_folder_gives_verdicts_and_points() {
             long got, answer;
             if (fscanf(fopen(argv[2], "r"), "%ld", &got) != 1) return PRESENTATION;
             if (fscanf(fopen(argv[3], "r"), "%ld", &answer) != 1 || got == 0) return 3;
+            fprintf(stderr, "read %ld\n", got);
+            if (got == answer + 2) return fprintf(stderr, "partially correct (0) far"), 0;
             if (got == answer + 1) return fprintf(stderr, "points 2.5 close"), 7;
             return got != answer;
         }"#,
@@ -101,6 +103,7 @@ fn a_testlib_checker_in_a_plain_folder_gives_verdicts_and_points() {
         (sum(), "AC 100"),
         (wrong_if("a == 2"), "WA 62.5"),
         (sum_with("b--;"), "WA 0"),
+        (sum_with("b += 2;"), "WA 0"),
         (main_of(""), "WA 0"),
         (sum_with("a = b = 0;"), "JE 0"),
     ]);
@@ -134,4 +137,16 @@ fn validators_get_the_arguments_of_their_folder_or_their_name() {
     p.add().ok().notes(&["skipped input_format_validators/grammar.ctd"]);
     p.assert_grades(&[(sum(), "AC 100")]);
     p.tests(&["secret/small/3"]).add().refused(&["data/secret/small/3.in", "invalid input"]);
+}
+
+#[test]
+fn leftovers_beside_the_checker_are_only_noted() {
+    let p = Fixture::with_tests("validation: custom");
+    p.program("output_validators/check", checker(AT_LEAST));
+    for name in ["validate.ctd.template", "check.cpp.bak", "Makefile"] {
+        p.file(&format!("output_validators/{name}"), "not a program");
+    }
+    p.add().ok().notes(&["validate.ctd.template", "check.cpp.bak", "Makefile"]);
+    p.assert_grades(&[(wrong_if("1"), "AC 100"), (sum_with("b--;"), "WA 0")]);
+    p.remove("output_validators/check").add().refused(&["there is none"]);
 }

@@ -52,6 +52,15 @@ fn legacy_folders_speak_of_the_whole_verdict_and_modern_ones_of_each_test() {
 }
 
 #[test]
+fn a_folder_may_spell_its_verdict_as_other_judges_do() {
+    let p = Fixture::with_tests(LEGACY);
+    p.program("submissions/run_time_exception/crashing", sum_with("abort();"));
+    p.program("submissions/run_time_exception/right", sum());
+    p.program("submissions/Brute-Force/wrong", wrong_if("1"));
+    assert_eq!(unexpected(&p), ["Brute-Force/wrong", "run_time_exception/right"]);
+}
+
+#[test]
 fn submissions_yaml_replaces_a_folders_defaults_and_adds_rules() {
     let p = Fixture::with_tests(MODERN);
     p.program("submissions/wrong_answer/mixed", wrong_then_crashing());

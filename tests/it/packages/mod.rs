@@ -7,8 +7,12 @@ mod checkers;
 mod dialogue;
 mod examples;
 mod export;
+mod feedback;
 mod reading;
 mod scoring;
+mod time_limit;
+mod validator_tests;
+mod working_folders;
 
 use std::path::{Path, PathBuf};
 

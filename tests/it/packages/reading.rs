@@ -10,7 +10,7 @@ use crate::harness::programs::{self, sum};
 fn tests_run_in_the_order_of_their_names() {
     let p = Fixture::new(MODERN);
     p.tests(&["secret/2", "secret/10", "secret/1", "secret/1x/5", "sample/7"]);
-    p.file("data/secret/a b.IN", "1 1\n").file("data/secret/a b.OUT", "2\n").add().ok();
+    p.file("data/secret/a-b.IN", "1 1\n").file("data/secret/a-b.OUT", "2\n").add().ok();
     let names = ["sample/7", "secret/1", "secret/10", "secret/1x/5", "secret/2", "secret/a-b"];
     assert_eq!(test_names(&p.judge, "p"), names);
 }
@@ -131,4 +131,51 @@ fn adding_a_package_again_keeps_and_lists_what_an_instructor_changed() {
     assert_eq!(test_names(&p.judge, "p"), ["sample/1", "secret/2", "secret/4", "secret/0-own"]);
     p.assert_grades(&[(sum(), "WA 0"), (wrong_if("a == 2"), "AC 100")]);
     assert_eq!(p.judge.json("problem show copy")["time_limit_ms"], 1500);
+}
+
+#[test]
+fn a_name_that_the_format_forbids_is_skipped_in_2025_09_and_noted_before() {
+    let p = Fixture::with_tests(MODERN);
+    p.file("data/secret/2 (copy).in", "1 1\n").file("data/secret/2 (copy).ans", "2\n");
+    p.program("submissions/accepted/my own", sum());
+    p.add().ok().notes(&["skipped data/secret/2 (copy).ans", "accepted/my own"]);
+    assert_eq!(test_names(&p.judge, "p").len(), 3);
+    p.file("problem.yaml", LEGACY).add().ok().notes(&["kept data/secret/2 (copy).in"]);
+    assert_eq!(test_names(&p.judge, "p").len(), 4);
+    p.judge.run("problem export p new --dialect 2025-09").refused(&["my own"]);
+    p.judge.run("problem export p new").ok();
+    p.judge.run("verify new").ok().prints(&["my own", "4 tests"]);
+}
+
+#[test]
+fn a_language_with_a_library_is_graded_as_the_plain_language() {
+    let p = Fixture::with_tests(&format!("{MODERN}languages: [cgmp, cobol]"));
+    let right = "#include <stdio.h>\n#include \"zero.h\"\n".to_owned()
+        + &programs::sum_source("b += ZERO;");
+    p.file("include/cgmp/zero.h", "#define ZERO 0").file("submissions/accepted/a.c", &right);
+    p.file("submissions/submissions.yaml", "accepted/a.c: {language: cgmp}");
+    p.add().ok().notes(&["cgmp is graded as c", "does not have: cobol"]);
+    p.assert_grades(&[(p.judge.write("right.c", right), "AC 100")]);
+    p.judge.run("verify p").ok().prints(&["1 of 1 solution"]);
+}
+
+#[test]
+fn a_folder_of_several_problems_is_refused() {
+    let p = Fixture::new("");
+    p.remove("");
+    for (name, input, answer) in [("add/add1", "2 3", "5"), ("mul/mul1", "2 4", "8")] {
+        p.file(&format!("data/{name}.in"), input).file(&format!("data/{name}.out"), answer);
+    }
+    p.add().refused(&["several problems (add, mul)"]);
+    p.file("problem.toml", "").add().ok();
+    p.file("data/mul/mul1.in", "2 3").add().refused(&["several problems", "different answers"]);
+}
+
+#[test]
+fn a_polygon_folder_of_tests_is_paired() {
+    let p = Fixture::new("");
+    p.remove("").file("tests/01", "1 2\n").file("tests/01.a", "3\n");
+    p.file("tests/02", "2 2\n").file("tests/02.a", "4\n").add().ok();
+    assert_eq!(test_names(&p.judge, "p"), ["secret/01", "secret/02"]);
+    p.assert_grades(&[(sum(), "AC 100"), (wrong_if("a == 2"), "WA 0")]);
 }
