@@ -3,7 +3,7 @@
 //! Subfolders are also how people group the tests of one problem, so this goes by two signs: an
 //! input that has different answers in two of them, and names that do not read as groups.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -19,6 +19,8 @@ const GROUP_WORDS: &str = "sample example secret hidden public private visible o
 /// With a number after it, each of these names a problem. Any other word then names a group.
 const PROBLEM_WORDS: [&str; 10] =
     ["p", "prob", "problem", "task", "q", "question", "lab", "hw", "ex", "exercise"];
+/// How many folders are searched for one whose tests the others repeat.
+const MAX_SUBTASKS: usize = 20;
 /// How much of two answers is compared.
 const COMPARED_BYTES: u64 = 4096;
 
@@ -47,12 +49,17 @@ pub(super) fn check_answers(drafts: &[Draft], cache: &Cache) -> Result<()> {
 
 /// Refuses tests whose folders are named as problems are.
 pub(super) fn check_names(drafts: &[Draft]) -> Result<()> {
-    let folders: BTreeSet<_> = subfolders(drafts).into_iter().collect();
+    let of_each = subfolders(drafts);
+    let folders: BTreeSet<_> = of_each.iter().copied().collect();
     // Each test may have a folder of its own, with files such as `input.txt`.
     let files: BTreeSet<_> = drafts.iter().map(|draft| names::file_name(&draft.label)).collect();
     let is_folder_per_test =
         files.len() == 1 && !files.iter().any(|file| file.contains(|c: char| c.is_ascii_digit()));
-    if folders.len() > 1 && !is_folder_per_test && !folders.iter().any(|name| is_group(name)) {
+    let is_one_problem = folders.len() == 1
+        || is_folder_per_test
+        || folders.iter().any(|name| is_group(name))
+        || folders.iter().take(MAX_SUBTASKS).any(|name| is_repeated(name, drafts, &of_each));
+    if !is_one_problem {
         refuse!(
             "it seems to hold several problems ({}); add them one at a time, or if they are one \
              problem, put a statement.md or an empty problem.toml beside them",
@@ -60,6 +67,15 @@ pub(super) fn check_names(drafts: &[Draft]) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// Whether other folders have all the tests of `folder` too, as larger subtasks do.
+fn is_repeated(folder: &str, drafts: &[Draft], folders: &[&str]) -> bool {
+    let tests = |is_inside: bool| {
+        let chosen = drafts.iter().zip(folders).filter(|&(_, &it)| (it == folder) == is_inside);
+        chosen.map(|(draft, _)| (draft.input, draft.answer)).collect::<HashSet<_>>()
+    };
+    tests(true).is_subset(&tests(false))
 }
 
 /// For each test, its folder at the first depth where the folders differ. It is empty for a test
@@ -101,7 +117,8 @@ mod tests {
     use super::*;
 
     fn is_one_problem(inputs: &str) -> bool {
-        let draft = |path: &str| Draft::new(path.into(), path.into(), Blob::of(b""), None);
+        let draft =
+            |path: &str| Draft::new(path.into(), path.into(), Blob::of(path.as_bytes()), None);
         check_names(&inputs.split(' ').map(draft).collect::<Vec<_>>()).is_ok()
     }
 
