@@ -91,8 +91,8 @@ pub(super) fn answers_of(files: &Tree) -> HashMap<&str, &str> {
 pub(super) fn test_answered_by(path: &str) -> Option<String> {
     // Of the folders above a file, only the nearest says anything about it.
     let folder = names::file_name(names::folder(path));
-    let (role, key) = classify(&format!("{folder}/{}", names::file_name(path)))?;
-    (role != Role::Input).then(|| names::test_name_from(names::file_name(&key)))
+    let key = pairing::key_of_answer(&format!("{folder}/{}", names::file_name(path)))?;
+    Some(names::test_name_from(names::file_name(&key)))
 }
 
 pub(super) fn is_sample_folder(name: &str) -> bool {

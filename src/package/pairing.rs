@@ -76,6 +76,11 @@ pub(super) fn pair(tree: &Tree) -> BTreeMap<String, TestFiles<'_>> {
     tests
 }
 
+/// If a file is named like an answer, the path that it would share with its input.
+pub(super) fn key_of_answer(path: &str) -> Option<String> {
+    classify(path).filter(|(role, _)| *role != Role::Input).map(|(_, key)| key)
+}
+
 /// Whether a folder of this name holds inputs or answers, and so is no part of a test's name.
 pub(super) fn is_role_folder(name: &str) -> bool {
     role_of(name).is_some()
