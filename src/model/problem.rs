@@ -251,6 +251,12 @@ impl Spec {
         for (kind, args) in [("arg", &options.args), ("checker arg", &options.checker_args)] {
             args.iter().fold(&mut digest, |digest, arg| digest.add(kind).add(arg));
         }
+        // The files included for a language with a library are used only if that one is listed.
+        for code in &self.languages {
+            if base_language(code).is_some() && self.includes.contains_key(code) {
+                digest.add("language").add(code);
+            }
+        }
         let includes = self.includes.iter().map(|(language, files)| (language.as_str(), files));
         for (owner, files) in includes.chain([("", &options.files)]) {
             for (path, file) in files {
@@ -424,6 +430,7 @@ impl Spec {
         Self {
             limits: self.limits,
             io_files: self.io_files.clone(),
+            languages: self.languages.clone(),
             includes: self.includes.clone(),
             processes: self.processes,
             checkers: self.checkers.clone(),
