@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use anyhow::Result;
 
 use super::capture::Capture;
-use super::check::{Question, Ruling};
+use super::check::{FEEDBACK, Question, Ruling};
 use super::{Built, Grader, explain, tool, working_folder};
 use crate::model::limits::{MAX_FILE_BYTES, MIB};
 use crate::model::{Blob, Limits, Options, Spec, Verdict};
@@ -140,7 +140,7 @@ impl Grader {
             command.limits.wall = own_wall + 3 * talk.tool_active;
             // Later passes need what the earlier ones left there.
             if setup.spec.passes.is_none() {
-                self.clear_feedback()?;
+                self.furnish_checker(setup)?;
             }
         };
         let checked = self.icpc_ruling(&talk.tool)?;
@@ -155,6 +155,12 @@ impl Grader {
             failure => failure.unwrap_or(checked),
         };
         Ok(Execution { outcome: talk.program, output: self.capture(None)?, ruling: Some(ruling) })
+    }
+
+    pub(super) fn furnish_checker(&mut self, setup: Setup) -> Result<()> {
+        self.clear_feedback()?;
+        let Setup { solution, spec, .. } = setup;
+        working_folder::for_checker(&mut self.tool, &self.cache, solution, spec, FEEDBACK)
     }
 
     fn furnish(&mut self, setup: Setup) -> Result<()> {

@@ -24,7 +24,11 @@ impl Grader {
         if let Some(included) = referee.spec.includes.get("default") {
             working_folder::add(&mut self.tool, &self.cache, included)?;
         }
-        let ruling = self.check(referee, Question { input, answer, args }, &mut printed)?;
+        let ruling = self.check(
+            referee,
+            Question { input, answer, args, converted_from: None },
+            &mut printed,
+        )?;
         Ok((ruling.verdict, ruling.message))
     }
 }

@@ -4,9 +4,9 @@ use std::io;
 
 use anyhow::{Context, Result, ensure};
 
-use super::check::{FEEDBACK, Question, Referee, Ruling};
+use super::check::{Question, Referee, Ruling};
 use super::execute::{Execution, Setup};
-use super::{Built, Grader, tool, working_folder};
+use super::{Built, Grader, tool};
 use crate::model::{Blob, Options, Protocol, Run, Spec, Test, Verdict, refuse};
 use crate::sandbox::{self, Ending, Outcome, Resource};
 
@@ -151,9 +151,7 @@ impl Grader {
             converted_from: setup.solution.converted_from,
         };
         if !referee.checkers.is_empty() {
-            self.clear_feedback()?;
-            let Setup { solution, spec, .. } = setup;
-            working_folder::for_checker(&mut self.tool, &self.cache, solution, spec, FEEDBACK)?;
+            self.furnish_checker(setup)?;
         }
         let mut last = self.one_pass(setup, referee, question)?;
         let Some(passes) = setup.spec.passes else { return Ok(last) };

@@ -59,7 +59,13 @@ impl Grader {
         File::open(&run)?.take(4).read_to_end(&mut head)?;
         let seal = self.cache.seal_path(&folder)?;
         let built = Built::plain(program, folder, seal, argv(&head, &run));
-        Ok(Built { env: env.into(), toolchain_files: visible, toolchains, is_script: true, ..built })
+        Ok(Built {
+            env: env.into(),
+            toolchain_files: visible,
+            toolchains,
+            is_script: true,
+            ..built
+        })
     }
 
     fn script_layout(&self, program: &Program) -> Result<Layout> {
