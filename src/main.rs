@@ -1,9 +1,10 @@
 //! `judge`: a grading daemon, and the command line that talks to it.
 //!
 //! The modules are layers, and each uses only those below it: `cli`, `server`, `service`, `cluster`,
-//! `store`, `package`, `statement`, `grading`, `sandbox`. All may use `model` and `config`.
+//! `store`, `class_list`, `package`, `statement`, `grading`, `sandbox`. All may use `model` and `config`.
 //! `docs/architecture.md` says what each is for.
 
+mod class_list;
 mod cli;
 mod cluster;
 mod config;

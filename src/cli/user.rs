@@ -8,9 +8,12 @@ use reqwest::Method;
 
 use super::output::{self, NOTABLE};
 use super::table::{Cell, table};
-use super::{Exit, Global, upload};
-use crate::model::api::{AddUser, Status, User, UserSettings};
-use crate::model::{Role, class_list, refuse, spreadsheet, text};
+use super::{Client, Exit, Global, upload};
+use crate::class_list;
+use crate::model::api::{
+    AddUser, ImportUsers, ListedUser, Preview, Status, User, UserChange, UserSettings,
+};
+use crate::model::{Refusal, Role, refuse, spreadsheet, text};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -21,11 +24,24 @@ pub enum Command {
         details: Details,
     },
     /// Give a user a new token in place of the old one, and show it once
-    Token { name: String },
+    Token {
+        #[arg(required_unless_present = "unused")]
+        name: Option<String>,
+        /// Do so for everyone who has never signed in, and print their tokens as CSV
+        #[arg(long, conflicts_with = "name")]
+        unused: bool,
+        /// With --unused, list those users and change nothing
+        #[arg(long, conflicts_with = "name")]
+        dry_run: bool,
+    },
     /// Add the students in a class list, and print the new ones' tokens as CSV
-    Import {
-        /// CSV with columns such as username, name, email and student id, or a name on each line
-        file: PathBuf,
+    Import(Import),
+    /// Remove a user who has no work
+    Remove {
+        name: String,
+        /// Say whether they can be removed, and change nothing
+        #[arg(long)]
+        dry_run: bool,
     },
     /// List the users
     List,
@@ -38,6 +54,23 @@ pub enum Command {
         #[command(flatten)]
         details: Details,
     },
+}
+
+#[derive(clap::Args)]
+pub struct Import {
+    /// CSV or .xlsx with columns such as username, name, email and student id, or a name on each line
+    file: PathBuf,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, help = format!(
+        "What each column holds, such as username,-,email,name. The kinds are {}, and a dash leaves a column out",
+        class_list::column_words()
+    ))]
+    columns: Option<String>,
+    /// The file's encoding, such as gbk or windows-1252 [default: detected]
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -79,23 +112,18 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
             )
             .await
         }
-        Command::Token { name } => {
+        Command::Token { name: Some(name), .. } => {
             with_token(client.request(Method::POST, &["users", &name, "token"])).await
         }
-        Command::Import { file } => {
-            let list = upload::body_of(&file, class_list::MAX_BYTES, "import it in parts")?;
-            let imported =
-                client.watch_request(client.request(Method::POST, &["class-lists"]).body(list));
-            let users: Vec<User> = imported.await.with_context(|| file.display().to_string())?;
-            let has_tokens = users.iter().any(|user| user.token.is_some());
-            let csv = if has_tokens { spreadsheet::of_tokens(&users)? } else { String::new() };
-            global.print(&users, |_| csv)?;
-            if has_tokens {
-                output::note(
-                    "these tokens are not shown again; `judge user token NAME` replaces one that is lost",
-                );
-            }
-            Ok(Exit::Done)
+        Command::Token { name: None, dry_run, .. } => {
+            replace_unused_tokens(dry_run, &client, global).await
+        }
+        Command::Import(args) => import(args, &client, global).await,
+        Command::Remove { name, dry_run } => {
+            let request = client.request(Method::DELETE, &["users", &name]);
+            let user: User = client.call(request.query(&Preview { dry_run })).await?;
+            let verb = if dry_run { "Would remove" } else { "Removed" };
+            global.print(&user, |user| text::printable(&format!("{verb} {}.", user.profile.name)))
         }
         Command::List => {
             global.print(&client.get::<Vec<User>>(&["users"]).await?, |users| listing(users))
@@ -113,6 +141,74 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
     }
 }
 
+async fn import(args: Import, client: &Client, global: &Global) -> Result<Exit> {
+    let Import { file, dry_run, columns, encoding } = args;
+    let list = upload::body_of(&file, class_list::MAX_BYTES, "import it in parts")?;
+    let request = client.request(Method::POST, &["class-lists"]);
+    let request = request.query(&ImportUsers { dry_run, columns, encoding }).body(list);
+    let imported = client.watch_request(request).await.map_err(with_flag);
+    let listed: Vec<ListedUser> = imported.with_context(|| file.display().to_string())?;
+    if dry_run {
+        output::note("this was a dry run, so nothing was changed");
+        return global.print(&listed, |listed| preview(listed));
+    }
+    for entry in &listed {
+        let (name, role) = (&entry.user.profile.name, entry.user.profile.role);
+        match entry.change {
+            UserChange::Updated => {
+                output::note(&format!("updated {name}: {}", entry.change_in_words()))
+            }
+            UserChange::New if role.is_staff() => {
+                output::note(&format!("added {name} with the role {}", role.name()));
+            }
+            _ => {}
+        }
+    }
+    print_tokens(&listed, listed.iter().map(|entry| &entry.user), global)
+}
+
+/// Names the flag that a refusal asks for.
+fn with_flag(mut error: anyhow::Error) -> anyhow::Error {
+    if let Some(Refusal { message, .. }) = error.downcast_mut() {
+        for (advice, flag) in [
+            (class_list::ASK_FOR_COLUMNS, "--columns"),
+            (class_list::ASK_FOR_ENCODING, "--encoding"),
+        ] {
+            *message = message.replace(advice, &format!("{advice} with {flag}"));
+        }
+    }
+    error
+}
+
+async fn replace_unused_tokens(dry_run: bool, client: &Client, global: &Global) -> Result<Exit> {
+    let request = client.request(Method::POST, &["unused-tokens"]).query(&Preview { dry_run });
+    let users: Vec<User> = client.call(request).await?;
+    let verb = if dry_run { "would replace" } else { "replaced" };
+    output::note(&format!("{verb} {}", text::count(users.len(), "unused token")));
+    if dry_run {
+        return global.print(&users, |users| listing(users));
+    }
+    print_tokens(&users, users.iter(), global)
+}
+
+/// Prints `answer` as JSON, or else the new tokens of its `users` as CSV.
+fn print_tokens<'a>(
+    answer: &impl serde::Serialize,
+    users: impl Iterator<Item = &'a User> + Clone,
+    global: &Global,
+) -> Result<Exit> {
+    const IF_LOST: &str =
+        "`judge user token --unused` makes new ones for all who have never signed in";
+    if users.clone().all(|user| user.token.is_none()) {
+        return global.print(answer, |_| String::new());
+    }
+    let csv = spreadsheet::of_tokens(users)?;
+    let printed = global.print(answer, |_| csv);
+    printed.with_context(|| format!("the tokens were made but could not be written; {IF_LOST}"))?;
+    output::note(&format!("these tokens are not shown again; if they are lost, {IF_LOST}"));
+    Ok(Exit::Done)
+}
+
 fn token_in_words(User { profile, token }: &User, url: Option<&str>) -> String {
     let (name, role, token) = (&profile.name, profile.role, token.as_deref().unwrap_or_default());
     let next = match (role, url) {
@@ -126,7 +222,18 @@ fn token_in_words(User { profile, token }: &User, url: Option<&str>) -> String {
 }
 
 fn listing(users: &[User]) -> String {
-    let rows = users.iter().map(|User { profile, .. }| -> [Cell; 6] {
+    let state =
+        |user: &User| Cell::styled(NOTABLE, if user.profile.enabled { "" } else { "disabled" });
+    user_table("", users.iter().map(|user| (user, state(user))))
+}
+
+fn preview(listed: &[ListedUser]) -> String {
+    user_table("CHANGE", listed.iter().map(|entry| (&entry.user, entry.change_in_words().into())))
+}
+
+/// Each user's details, and one more column under `heading`.
+fn user_table<'a>(heading: &str, users: impl Iterator<Item = (&'a User, Cell)>) -> String {
+    let rows = users.map(|(User { profile, .. }, last)| -> [Cell; 6] {
         let detail = |detail: &Option<String>| detail.as_deref().unwrap_or_default().into();
         [
             (&profile.name).into(),
@@ -134,8 +241,8 @@ fn listing(users: &[User]) -> String {
             detail(&profile.full_name),
             detail(&profile.email),
             detail(&profile.student_id),
-            Cell::styled(NOTABLE, if profile.enabled { "" } else { "disabled" }),
+            last,
         ]
     });
-    table(&["NAME", "ROLE", "FULL NAME", "EMAIL", "STUDENT ID", ""], rows)
+    table(&["NAME", "ROLE", "FULL NAME", "EMAIL", "STUDENT ID", heading], rows)
 }

@@ -1,7 +1,6 @@
 //! Plain types that every layer shares. Nothing here does I/O.
 
 pub mod api;
-pub mod class_list;
 pub mod coarse;
 mod comparison;
 pub mod cover;

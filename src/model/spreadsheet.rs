@@ -18,8 +18,8 @@ pub fn of_fields<T: Serialize>(
 }
 
 /// The users who have just been given tokens, for a mail merge.
-pub fn of_tokens(users: &[User]) -> csv::Result<String> {
-    let new = users.iter().filter(|user| user.token.is_some());
+pub fn of_tokens<'a>(users: impl IntoIterator<Item = &'a User>) -> csv::Result<String> {
+    let new = users.into_iter().filter(|user| user.token.is_some());
     of_fields(&["name", "full_name", "email", "student_id", "token"], new)
 }
 

@@ -41,6 +41,10 @@ impl Role {
     pub fn is_staff(self) -> bool {
         matches!(self, Self::Assistant | Self::Instructor)
     }
+
+    pub fn is_person(self) -> bool {
+        self == Self::Student || self.is_staff()
+    }
 }
 
 impl FromStr for Role {
@@ -76,19 +80,6 @@ impl Profile {
             email: None,
             student_id: None,
         }
-    }
-
-    /// Whether these are two people. One detail may change, but hardly two at once.
-    pub fn contradicts(&self, other: &Self) -> bool {
-        let pairs = [
-            (&self.full_name, &other.full_name),
-            (&self.email, &other.email),
-            (&self.student_id, &other.student_id),
-        ];
-        let differs = |(a, b): &(&Option<String>, &Option<String>)| {
-            a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| !a.eq_ignore_ascii_case(b))
-        };
-        pairs.into_iter().filter(differs).count() > 1
     }
 
     pub fn is_name(name: &str) -> bool {

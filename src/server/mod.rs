@@ -19,6 +19,7 @@ mod stress;
 mod submissions;
 mod table;
 mod tests;
+mod users;
 mod workers;
 
 use std::sync::Arc;

@@ -2,7 +2,8 @@
 
 use super::table::Table;
 use super::{
-    course, files, operating, problems, rejudges, revisions, stress, submissions, tests, workers,
+    course, files, operating, problems, rejudges, revisions, stress, submissions, tests, users,
+    workers,
 };
 
 pub fn all() -> Table {
@@ -38,12 +39,14 @@ pub fn all() -> Table {
         .post("/api/v1/problems/{slug}/rejudges", rejudges::start, "Start a rejudge")
         .delete("/api/v1/problems/{slug}/rejudges", rejudges::cancel, "Cancel rejudges")
         .get("/api/v1/rejudges/{id}", rejudges::show, "Read a rejudge, or wait for it")
-        .post("/api/v1/sign-in-links", course::sign_in_link, "Make a link that signs a browser in")
-        .get("/api/v1/users", course::users, "List the users")
-        .post("/api/v1/users", course::add_user, "Add a user")
-        .patch("/api/v1/users/{name}", course::set_user, "Change a user")
-        .post("/api/v1/users/{name}/token", course::replace_token, "Replace a user's token")
-        .post("/api/v1/class-lists", course::import_users, "Add the students in a class list")
+        .post("/api/v1/sign-in-links", users::sign_in_link, "Make a link that signs a browser in")
+        .get("/api/v1/users", users::list, "List the users")
+        .post("/api/v1/users", users::add, "Add a user")
+        .patch("/api/v1/users/{name}", users::set, "Change a user")
+        .delete("/api/v1/users/{name}", users::remove, "Remove a user who has no work")
+        .post("/api/v1/users/{name}/token", users::replace_token, "Replace a user's token")
+        .post("/api/v1/unused-tokens", users::replace_unused_tokens, "Replace unused tokens")
+        .post("/api/v1/class-lists", users::import, "Add the students in a class list")
         .put("/api/v1/problems/{slug}/extensions/{user}", course::extend, "Extend a deadline")
         .put("/api/v1/problems/{slug}/overrides/{user}", course::override_score, "Set a score")
         .get("/api/v1/gradebook", course::gradebook, "Give each student's scores")

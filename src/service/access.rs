@@ -215,6 +215,12 @@ impl Service {
         if !user.profile.enabled {
             refuse!(Forbidden: "the user {} is disabled; ask an instructor", user.profile.name);
         }
+        // A full disk must not keep anyone from reading, and their next request tries again.
+        if !user.has_signed_in
+            && let Err(error) = self.store.record_sign_in(user.id).await
+        {
+            tracing::warn!("could not record that {} signed in: {error:#}", user.profile.name);
+        }
         Ok(Account(user))
     }
 

@@ -81,7 +81,7 @@ impl Service {
         _: &Staff,
         name: &str,
     ) -> Result<(Vec<api::Extension>, Vec<api::Override>)> {
-        let (User { id, profile }, mut found) =
+        let (User { id, profile, .. }, mut found) =
             (self.find_user(name).await?, (Vec::new(), Vec::new()));
         for row in self.store.problems().await?.into_iter().filter(|row| !row.retired) {
             let whose = || (row.slug.clone(), profile.name.clone());

@@ -5,12 +5,13 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::{Deed, Store};
-use crate::model::{Hash, Profile};
+use crate::model::{Hash, Profile, text};
 
 #[derive(Clone, Debug)]
 pub struct User {
     pub id: i64,
     pub profile: Profile,
+    pub has_signed_in: bool,
 }
 
 impl Store {
@@ -34,16 +35,71 @@ impl Store {
             .collect()
     }
 
-    /// Makes sure that there is an instructor of this name.
-    pub async fn ensure_instructor(&self, name: &str) -> Result<User> {
+    /// The instructor's account for the login that the daemon runs as, which is made if need be.
+    ///
+    /// An account is never promoted or enabled for this, since someone else may hold its token. If
+    /// the login's name is taken in that way, `LOGIN.daemon` is used, then `LOGIN.daemon2` and so on.
+    pub async fn ensure_instructor(&self, login: &str) -> Result<User> {
         let mut transaction = self.begin().await?;
-        let query = sqlx::query(
-            "INSERT INTO users (name, role, enabled) VALUES (?, 'instructor', TRUE)
-             ON CONFLICT (name) DO UPDATE SET role = 'instructor', enabled = TRUE RETURNING *",
-        );
-        let instructor = user(&query.bind(name).fetch_one(&mut *transaction).await?)?;
-        transaction.commit().await?;
-        Ok(instructor)
+        let mut attempt = 0;
+        loop {
+            let name = match attempt {
+                0 => login.into(),
+                1 => format!("{login}.daemon"),
+                _ => format!("{login}.daemon{attempt}"),
+            };
+            let query = sqlx::query(
+                "INSERT INTO users (name, role, enabled, has_signed_in)
+                 VALUES (?, 'instructor', TRUE, TRUE)
+                 ON CONFLICT (name) DO UPDATE SET has_signed_in = TRUE
+                     WHERE role = 'instructor' AND enabled
+                 RETURNING *",
+            );
+            if let Some(row) = query.bind(&name).fetch_optional(&mut *transaction).await? {
+                transaction.commit().await?;
+                if attempt > 0 {
+                    tracing::warn!(
+                        "the user {login} is not an enabled instructor, so the daemon's own account is {name}"
+                    );
+                }
+                return user(&row);
+            }
+            attempt += 1;
+        }
+    }
+
+    pub async fn record_sign_in(&self, id: i64) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let query = sqlx::query("UPDATE users SET has_signed_in = TRUE WHERE id = ?");
+        query.bind(id).execute(&mut *transaction).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Returns the user's work in words, such as "2 submissions". If there is none, and `deed` is
+    /// given, the user is removed.
+    pub async fn remove_user(&self, id: i64, deed: Option<&Deed>) -> Result<Vec<String>> {
+        let mut transaction = self.begin().await?;
+        let mut work = Vec::new();
+        for (noun, count) in [
+            ("submission", "SELECT count(*) FROM submissions WHERE ? IN (user_id, submitted_by)"),
+            ("overridden score", "SELECT count(*) FROM overrides WHERE user_id = ?"),
+            ("logged change", "SELECT count(*) FROM log WHERE user_id = ?"),
+        ] {
+            let count: u32 =
+                sqlx::query_scalar(count).bind(id).fetch_one(&mut *transaction).await?;
+            work.extend((count > 0).then(|| text::count(count as usize, noun)));
+        }
+        if let Some(deed) = deed.filter(|_| work.is_empty()) {
+            for delete in [
+                "DELETE FROM sessions WHERE user_id = ?",
+                "DELETE FROM extensions WHERE user_id = ?",
+                "DELETE FROM users WHERE id = ?",
+            ] {
+                sqlx::query(delete).bind(id).execute(&mut *transaction).await?;
+            }
+            deed.commit(transaction).await?;
+        }
+        Ok(work)
     }
 
     /// Adds or updates users, all or none. One with no new token keeps the old.
@@ -81,5 +137,5 @@ pub(super) fn user(row: &SqliteRow) -> Result<User> {
         email: row.try_get("email")?,
         student_id: row.try_get("student_id")?,
     };
-    Ok(User { id: row.try_get("id")?, profile })
+    Ok(User { id: row.try_get("id")?, profile, has_signed_in: row.try_get("has_signed_in")? })
 }

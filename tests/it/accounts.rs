@@ -1,5 +1,7 @@
 //! Users and tokens, and what each role is shown.
 
+mod class_lists;
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 

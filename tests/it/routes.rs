@@ -78,7 +78,9 @@ fn rules(judge: &Judge) -> Vec<(&'static [&'static str], String, Body)> {
         (INSTRUCTOR, "POST users", Json(json!({"name": "ada"}))),
         (INSTRUCTOR, "PATCH users/ada", Json(json!({"full_name": "Ada"}))),
         (INSTRUCTOR, "POST users/ada/token", Empty),
-        (INSTRUCTOR, "POST class-lists", File("bo\ncy\n".into())),
+        (INSTRUCTOR, "POST class-lists?columns=username&encoding=gbk", File("bo\ncy\n".into())),
+        (INSTRUCTOR, "POST unused-tokens?dry_run=false", Empty),
+        (INSTRUCTOR, "DELETE users/cy?dry_run=false", Empty),
         (STAFF, "PUT problems/sum/extensions/ada", Json(json!({"due_at": "2999-02-01T00:00:00Z"}))),
         (
             INSTRUCTOR,

@@ -1,4 +1,4 @@
-//! Users, deadlines, grades and the log.
+//! Deadlines, grades and the log.
 
 use std::str::FromStr;
 
@@ -7,35 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Time;
-use crate::model::{Profile, Refusal, Role, Score, refuse};
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct User {
-    #[serde(flatten)]
-    pub profile: Profile,
-    /// Present only in the answer that made it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub token: Option<String>,
-}
-
-/// What can be set on a user. Whatever is absent stays as it is, and empty text clears it.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct UserSettings {
-    pub role: Option<Role>,
-    pub enabled: Option<bool>,
-    pub full_name: Option<String>,
-    pub email: Option<String>,
-    pub student_id: Option<String>,
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AddUser {
-    pub name: String,
-    #[serde(default)]
-    pub settings: UserSettings,
-}
+use crate::model::{Profile, Refusal, Score, refuse};
 
 /// How much a student learns of hidden tests.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -126,12 +98,4 @@ pub struct LogEntry {
     /// The problem or user that it was done to.
     pub subject: String,
     pub detail: String,
-}
-
-/// It signs a browser in, once.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct SignInLink {
-    pub url: String,
-    #[schemars(with = "Time")]
-    pub expires_at: Timestamp,
 }

@@ -8,6 +8,7 @@ mod rejudges;
 mod revisions;
 mod stress;
 mod submissions;
+mod users;
 mod workers;
 
 pub use adjustments::*;
@@ -20,6 +21,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use stress::*;
 pub use submissions::*;
+pub use users::*;
 pub use workers::*;
 
 use super::Role;

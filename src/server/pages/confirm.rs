@@ -30,7 +30,8 @@ impl Question {
         !self.consequences.is_empty() && form.text(ANSWER_FIELD) != self.fingerprint()
     }
 
-    fn fingerprint(&self) -> String {
+    /// What a form sends to agree to these consequences.
+    pub fn fingerprint(&self) -> String {
         let mut digest = Digest::default();
         self.consequences.iter().fold(&mut digest, Digest::add).finish().to_string()
     }

@@ -162,6 +162,24 @@ impl Form {
         self.fields.get(name).map_or("", |typed| typed.trim())
     }
 
+    /// The text with its spaces and line ends, unless it is blank.
+    pub fn verbatim(&self, name: &str) -> Option<&str> {
+        self.fields.get(name).map(String::as_str).filter(|typed| !typed.trim().is_empty())
+    }
+
+    /// The field's text, unless it is what the page showed, which a hidden `NAME_was` field holds.
+    /// Saving only such fields keeps a page that was left open from undoing a later change.
+    pub fn edited(&self, name: &str) -> Option<&str> {
+        let was = self.fields.get(&format!("{name}_was")).map(|was| was.trim());
+        self.fields.get(name).map(|typed| typed.trim()).filter(|&typed| was != Some(typed))
+    }
+
+    /// Like [`Self::edited`], for a box to tick.
+    pub fn toggled(&self, name: &str) -> Option<bool> {
+        let is_ticked = self.is_ticked(name);
+        (self.text(&format!("{name}_was")) != is_ticked.to_string()).then_some(is_ticked)
+    }
+
     pub fn is_ticked(&self, name: &str) -> bool {
         !self.text(name).is_empty()
     }
@@ -199,8 +217,7 @@ impl Form {
 
     /// What was pasted into a box, as a file would have it, unless that is blank.
     pub fn pasted(&self, name: &str) -> Option<impl Body + use<>> {
-        let mut pasted =
-            self.fields.get(name).filter(|_| self.is_ticked(name))?.replace("\r\n", "\n");
+        let mut pasted = self.verbatim(name)?.replace("\r\n", "\n");
         if !pasted.ends_with('\n') {
             pasted.push('\n');
         }

@@ -5,6 +5,7 @@
 mod adjustments;
 mod assets;
 mod audit;
+mod class_lists;
 mod confirm;
 mod effects;
 mod evidence;

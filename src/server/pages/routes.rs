@@ -6,8 +6,8 @@ use axum::Router;
 use axum::routing::{get, post};
 
 use super::{
-    adjustments, assets, audit, gradebook, history, plot, problems, queue, rejudges, revisions,
-    settings, sign_in, submissions, tests, upload, users,
+    adjustments, assets, audit, class_lists, gradebook, history, plot, problems, queue, rejudges,
+    revisions, settings, sign_in, submissions, tests, upload, users,
 };
 use crate::service::Service;
 
@@ -50,10 +50,12 @@ pub fn all() -> Router<Arc<Service>> {
         .route("/queue", get(queue::show))
         .route("/users", get(users::list))
         .route("/users", post(users::add))
-        .route("/class-lists", post(users::import))
+        .route("/class-lists", post(class_lists::import))
+        .route("/unused-tokens", post(users::replace_unused_tokens))
         .route("/users/{name}", get(users::show))
         .route("/users/{name}", post(users::save))
         .route("/users/{name}/token", post(users::replace_token))
+        .route("/users/{name}/removal", post(users::remove))
         .route("/users/{name}/extension", post(adjustments::extend))
         .route("/users/{name}/override", post(adjustments::override_score))
 }

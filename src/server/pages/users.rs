@@ -1,14 +1,15 @@
-//! The class list, and what can be done for one person.
+//! The list of users, and each user's details and token.
 
 use askama::Template;
 use axum::response::Response;
 
 use super::assets;
+use super::confirm::{self, Question};
 use super::form::Form;
 use super::paging::{Paged, Paging};
 use super::visit::{Frame, Visit};
 use crate::model::api::{AddUser, Extension, Override, Problem, User, UserSettings};
-use crate::model::{Profile, Role, refuse, spreadsheet, text};
+use crate::model::{Profile, Role, spreadsheet, text};
 use crate::server::error::Result;
 use crate::server::extract::{Path, Query};
 use crate::service::{Instructor, Service, Staff};
@@ -50,19 +51,6 @@ pub async fn add(visit: Visit<Instructor>, form: Form) -> Result<Response> {
     with_tokens(visit, added.map(|user| vec![user]), form).await
 }
 
-pub async fn import(visit: Visit<Instructor>, mut form: Form) -> Result<Response> {
-    let Visit { service, by, report, .. } = &visit;
-    let listed = async {
-        match (form.next_file().await?, form.pasted("list")) {
-            (Some(file), _) => service.import_users(by, file.body, report).await,
-            (None, Some(pasted)) => service.import_users(by, pasted, report).await,
-            (None, None) => refuse!("choose a file, or paste the list"),
-        }
-    };
-    let listed = listed.await;
-    with_tokens(visit, listed, form).await
-}
-
 pub async fn replace_token(
     visit: Visit<Instructor>,
     Path(name): Path<String>,
@@ -72,7 +60,51 @@ pub async fn replace_token(
     with_tokens(visit, user.map(|user| vec![user]), form).await
 }
 
-async fn with_tokens(
+pub async fn replace_unused_tokens(mut visit: Visit<Instructor>, form: Form) -> Result<Response> {
+    let unused = visit.service.replace_unused_tokens(&visit.by, true).await?;
+    let stops = |user: &User| format!("The present token of {} stops working.", user.profile.name);
+    let question = Question {
+        title: format!("Replace {}?", text::count(unused.len(), "unused token")),
+        consequences: unused.iter().map(stops).collect(),
+        button: "Replace",
+        back: "/users".into(),
+    };
+    if question.is_open(&form) {
+        return confirm::ask(&visit.page, question, form);
+    }
+    if unused.is_empty() {
+        visit.page.done = Some("Everyone has signed in, so no token was replaced.".into());
+        return with_tokens(visit, Ok(unused), form).await;
+    }
+    let replaced = visit.service.replace_unused_tokens(&visit.by, false).await;
+    with_tokens(visit, replaced, form).await
+}
+
+pub async fn remove(
+    mut visit: Visit<Instructor>,
+    Path(name): Path<String>,
+    form: Form,
+) -> Result<Response> {
+    if let Err(error) = visit.service.remove_user(&visit.by, &name, true).await {
+        visit.outcome::<()>(Err(error), form);
+        return render(&visit.service, &visit.by, visit.page, &name).await;
+    }
+    let question = Question {
+        title: format!("Remove {name}?"),
+        consequences: vec![format!("The details, token and extensions of {name} are deleted.")],
+        button: "Remove",
+        back: format!("/users/{name}"),
+    };
+    if question.is_open(&form) {
+        return confirm::ask(&visit.page, question, form);
+    }
+    let removed = visit.service.remove_user(&visit.by, &name, false).await;
+    visit.page.done = removed.is_ok().then(|| format!("Removed {name}."));
+    with_tokens(visit, removed.map(|_| Vec::new()), form).await
+}
+
+/// Shows the list of users, below the new tokens of `users` or the reason why there are none.
+pub async fn with_tokens(
     mut visit: Visit<Instructor>,
     users: anyhow::Result<Vec<User>>,
     form: Form,
@@ -103,7 +135,7 @@ pub async fn save(
     Path(name): Path<String>,
     form: Form,
 ) -> Result<Response> {
-    let settings = UserSettings { enabled: Some(form.is_ticked("enabled")), ..settings(&form)? };
+    let settings = UserSettings { enabled: form.toggled("enabled"), ..settings(&form)? };
     let saved = visit.service.set_user(&visit.by, &name, settings).await;
     visit.page.done = visit.outcome(saved, form).map(|_| "Saved.".into());
     render(&visit.service, &visit.by, visit.page, &name).await
@@ -127,8 +159,10 @@ pub async fn render(
     })
 }
 
+/// Only the fields that were edited are set.
 fn settings(form: &Form) -> anyhow::Result<UserSettings> {
     let [full_name, email, student_id] =
-        ["full_name", "email", "student_id"].map(|name| Some(form.text(name).into()));
-    Ok(UserSettings { role: form.value("role")?, enabled: None, full_name, email, student_id })
+        ["full_name", "email", "student_id"].map(|name| form.edited(name).map(String::from));
+    let role = form.value("role")?.filter(|_| form.edited("role").is_some());
+    Ok(UserSettings { role, enabled: None, full_name, email, student_id })
 }

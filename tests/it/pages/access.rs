@@ -49,9 +49,11 @@ const RULES: &[(&[&str], &str)] = &[
     (STAFF, "GET /users"),
     (INSTRUCTOR, "POST /users"),
     (INSTRUCTOR, "POST /class-lists"),
+    (INSTRUCTOR, "POST /unused-tokens"),
     (STAFF, "GET /users/s1"),
     (INSTRUCTOR, "POST /users/s1"),
     (INSTRUCTOR, "POST /users/s1/token"),
+    (INSTRUCTOR, "POST /users/s1/removal"),
     (STAFF, "POST /users/s1/extension"),
     (INSTRUCTOR, "POST /users/s1/override"),
 ];

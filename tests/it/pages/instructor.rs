@@ -27,6 +27,9 @@ fn an_instructor_sets_a_problem_strengthens_it_and_takes_the_grades() {
     );
     browser
         .fill("#import [name=file]", &path("class.csv"))
+        .press("Preview")
+        .sees(&["Student One", "Nothing has changed yet"])
+        .inspect("class-list")
         .press("Import")
         .sees(&["3 new tokens", "s1: judge_"])
         .inspect("class");

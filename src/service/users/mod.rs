@@ -1,14 +1,13 @@
-//! Adding and changing users, and reading the log of changes.
+//! Adding, changing and removing users, and reading the log of changes.
 
-use std::collections::HashMap;
+mod import;
 
 use anyhow::Result;
 
 use super::access::token_hash;
-use super::files::Body;
-use super::{Instructor, Reporter, Service, Staff};
+use super::{Instructor, Service, Staff};
 use crate::model::api::{self, UserSettings};
-use crate::model::{Hash, Profile, Role, class_list, names, refuse, text};
+use crate::model::{Hash, Profile, Role, names, refuse, text};
 use crate::store::User;
 
 impl Service {
@@ -33,7 +32,7 @@ impl Service {
         if let Some(User { profile: Profile { name, .. }, .. }) =
             self.store.user(&profile.name).await?
         {
-            refuse!(Conflict: "there is already a user {name}; `judge user token {name}` gives them a new token");
+            refuse!(Conflict: "there is already a user {name}; if they have lost their token, give them a new one");
         }
         let (token, hash) = new_token()?;
         let deed = by.did("user add", &profile.name, profile.role.name());
@@ -49,6 +48,37 @@ impl Service {
             .save_users(&[(profile.clone(), Some(hash))], &by.did("user token", &profile.name, ""))
             .await?;
         Ok(api::User { profile, token: Some(token) })
+    }
+
+    /// Gives a new token to every enabled person who has never signed in.
+    pub async fn replace_unused_tokens(
+        &self,
+        by: &Instructor,
+        dry_run: bool,
+    ) -> Result<Vec<api::User>> {
+        let _editing = self.user_editor.lock().await;
+        let is_unused = |user: &User| {
+            !user.has_signed_in
+                && user.id != by.id
+                && user.profile.enabled
+                && user.profile.role.is_person()
+        };
+        let unused = self.store.users().await?.into_iter().filter(is_unused);
+        let mut users: Vec<_> =
+            unused.map(|user| api::User { profile: user.profile, token: None }).collect();
+        if dry_run || users.is_empty() {
+            return Ok(users);
+        }
+        let mut changed = Vec::new();
+        for user in &mut users {
+            let (token, hash) = new_token()?;
+            user.token = Some(token);
+            changed.push((user.profile.clone(), Some(hash)));
+        }
+        let names = text::some_of(users.iter().map(|user| &user.profile.name));
+        let deed = by.did("user token", &names, text::count(users.len(), "unused token"));
+        self.store.save_users(&changed, &deed).await?;
+        Ok(users)
     }
 
     pub async fn set_user(
@@ -74,70 +104,29 @@ impl Service {
         Ok(api::User { profile, token: None })
     }
 
-    /// Adds those in a class list who are new, and brings the others' details up to date. Nobody's
-    /// role or token changes, and nobody is removed. Returns everyone in the list.
-    pub async fn import_users(
+    /// Removes a user of whom the course has no record, with their sessions and extensions.
+    pub async fn remove_user(
         &self,
         by: &Instructor,
-        list: impl Body,
-        report: &Reporter,
-    ) -> Result<Vec<api::User>> {
-        let list = self.receive(list, class_list::MAX_BYTES).await?;
-        let people = self
-            .with_cache(move |cache| Ok(class_list::read(&cache.head(list, list.size)?)?))
-            .await?;
+        name: &str,
+        dry_run: bool,
+    ) -> Result<api::User> {
         let _editing = self.user_editor.lock().await;
-        let users = self.store.users().await?;
-        let by_name: HashMap<_, _> =
-            users.iter().map(|user| (user.profile.name.to_lowercase(), &user.profile)).collect();
-        let by_id: HashMap<_, _> = users
-            .iter()
-            .filter_map(|user| Some((user.profile.student_id.as_ref()?, &user.profile)))
-            .collect();
-        let (mut listed, mut changed) = (Vec::new(), Vec::new());
-        for person in people {
-            // A name that is made from an email changes with it.
-            let renamed = person
-                .student_id
-                .as_ref()
-                .and_then(|id| by_id.get(id))
-                .filter(|old| !old.contradicts(&person));
-            let Some(&old) = by_name.get(&person.name.to_lowercase()).or(renamed) else {
-                let (token, hash) = new_token()?;
-                changed.push((person.clone(), Some(hash)));
-                listed.push(api::User { profile: person, token: Some(token) });
-                continue;
-            };
-            if old.contradicts(&person) {
-                let who = |it: &Profile| {
-                    text::some_of([&it.full_name, &it.email, &it.student_id].into_iter().flatten())
-                };
-                refuse!(
-                    Conflict: "the user {} is {}, but the list has {}; give the newcomer another name in a \
-                                 `username` column, or correct the user with `judge user set`",
-                    old.name, who(old), who(&person)
-                );
-            }
-            let Profile { full_name, email, student_id, .. } = person;
-            let profile = apply(
-                old.clone(),
-                UserSettings { full_name, email, student_id, ..UserSettings::default() },
-            );
-            changed.extend((profile != *old).then(|| (profile.clone(), None)));
-            listed.push(api::User { profile, token: None });
+        let User { id, profile, .. } = self.find_user(name).await?;
+        let name = &profile.name;
+        if id == self.owner.id {
+            refuse!("the daemon runs as {name}, who therefore cannot be removed");
         }
-        let added = changed.iter().filter(|(_, token)| token.is_some()).count();
-        let tally = format!(
-            "{added} new, {} updated, {} unchanged",
-            changed.len() - added,
-            listed.len() - changed.len()
-        );
-        if !changed.is_empty() {
-            let names = text::some_of(changed.iter().map(|(profile, _)| &profile.name));
-            self.store.save_users(&changed, &by.did("user import", &names, &tally)).await?;
+        if id == by.id {
+            refuse!("you cannot remove yourself; ask another instructor");
         }
-        report.note(tally);
-        Ok(listed)
+        let details = [&profile.full_name, &profile.email, &profile.student_id];
+        let deed = by.did("user remove", name, text::some_of(details.into_iter().flatten()));
+        let work = self.store.remove_user(id, (!dry_run).then_some(&deed)).await?;
+        if !work.is_empty() {
+            refuse!(Conflict: "{name} has {}, which the course's record needs; disable the user instead", work.join(" and "));
+        }
+        Ok(api::User { profile, token: None })
     }
 
     pub async fn log(&self, _: &Staff, query: api::LogQuery) -> Result<Vec<api::LogEntry>> {
@@ -152,7 +141,7 @@ impl Service {
         let hint = names::did_you_mean(
             name,
             all.iter().map(|user| &*user.profile.name),
-            "`judge user list` shows them all",
+            "the list of users shows them all",
         );
         refuse!(NotFound: "there is no user `{}`; {hint}", text::cut(name, 100))
     }

@@ -1,0 +1,203 @@
+//! The kinds of column, the headings that name them, and which column of a list is of which kind.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
+
+use super::cells;
+use super::rows::{Row, values};
+use crate::model::{Profile, Refusal, refuse, text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Username,
+    /// A user name, a full name or a part of one. [`Layout::settle_name`] decides which.
+    AnyName,
+    FullName,
+    FirstName,
+    LastName,
+    Email,
+    StudentId,
+    Role,
+    /// It is not imported, but its heading shows that a row is the header.
+    Ignored,
+}
+
+/// Each kind, the word for it in a list of columns, and its headings in the form of [`cells::key`].
+/// If a list has two headings of one kind, the one that comes first here is read.
+const KINDS: [(Kind, &str, &str); 9] = [
+    (
+        Kind::Username,
+        "username",
+        "username user login loginname loginid sisloginid userid netid account benutzername \
+         identifiant usuario anmeldename kennung nomdutilisateur nombredeusuario gebruikersnaam \
+         用户名 账号 帳號",
+    ),
+    (
+        Kind::FullName,
+        "name",
+        "fullname studentname displayname realname 姓名 nomcomplet vollständigername \
+         nombrecompleto nomecompleto 学生姓名 名字 氏名 이름 성명 фио",
+    ),
+    (Kind::AnyName, "name", "name student names students nome naam namn navn"),
+    (
+        Kind::FirstName,
+        "first",
+        "firstname first givenname forename vorname prénom nombre prenom givennames firstnames \
+         voornaam förnamn imię имя 名",
+    ),
+    (
+        Kind::LastName,
+        "last",
+        "lastname last surname familyname nachname nom apellido apellidos nomdefamille \
+         familienname achternaam efternamn cognome sobrenome nazwisko фамилия 姓",
+    ),
+    (
+        Kind::Email,
+        "email",
+        "email emailaddress mail 邮箱 emails studentemail emailid emailadresse emailadres \
+         courriel adressedecourriel adresseemail correo correoelectrónico direccióndecorreo \
+         电子邮件 电子邮箱 电子邮件地址 メールアドレス 이메일 почта",
+    ),
+    (
+        Kind::StudentId,
+        "id",
+        "studentid studentnumber studentno idnumber sisuserid matriculationnumber matrikelnummer \
+         sid id 学号 orgdefinedid idnummer matrikelnr numérodidentification numéroétudiant \
+         númerodeid matrícula matricola studentnummer rollno rollnumber 學號 学籍番号 학번",
+    ),
+    (Kind::Role, "role", "role roles rolle rôle rol 角色"),
+    (
+        Kind::Ignored,
+        "-",
+        "password passwort motdepasse contraseña 密码 token team teamname affiliation institution \
+         department section group groups class 班级 phone notes endoflineindicator",
+    ),
+];
+
+/// Each heading's kind, and its place among the headings of that kind.
+static HEADINGS: LazyLock<HashMap<&str, (Kind, usize)>> = LazyLock::new(|| {
+    let of_kind = |&(kind, _, headings): &(Kind, &str, &'static str)| {
+        headings.split(' ').enumerate().map(move |(rank, heading)| (heading, (kind, rank)))
+    };
+    KINDS.iter().flat_map(of_kind).collect()
+});
+
+impl Kind {
+    pub fn of_heading(cell: &str) -> Option<Self> {
+        HEADINGS.get(&*cells::key(cell)).map(|&(kind, _)| kind)
+    }
+
+    pub fn word(self) -> &'static str {
+        KINDS.iter().find(|(kind, ..)| *kind == self).map_or("-", |&(_, word, _)| word)
+    }
+}
+
+/// The words that a list of columns is made of.
+pub fn column_words() -> String {
+    let mut words = KINDS.map(|(_, word, _)| word).to_vec();
+    words.dedup();
+    words.retain(|&word| word != Kind::Ignored.word());
+    words.join(", ")
+}
+
+/// The refusal of a list whose columns would have to be guessed.
+pub fn ask_for_columns(why: &str) -> Refusal {
+    Refusal::invalid(format!("{why}; {ASK_FOR_COLUMNS}, such as `username,-,email,name`"))
+}
+
+/// The words by which a caller can tell a refusal that naming the columns would put right.
+pub const ASK_FOR_COLUMNS: &str = "say what the columns are";
+
+/// Which column holds each kind of value.
+#[derive(Debug, Default)]
+pub struct Layout {
+    columns: BTreeMap<Kind, usize>,
+    /// Whether the user names come from a column that might as well hold people's names.
+    pub usernames_are_guessed: bool,
+}
+
+impl Layout {
+    /// Reads a list of columns such as `username,-,email,name`. Any known heading may stand in it.
+    pub fn parse(list: &str) -> Result<Self, Refusal> {
+        let mut layout = Self::default();
+        for (column, word) in list.split(',').map(str::trim).enumerate() {
+            let kind = match Kind::of_heading(word) {
+                Some(Kind::AnyName) => Kind::FullName,
+                Some(kind) => kind,
+                None if word.is_empty() || word == "-" => Kind::Ignored,
+                None => refuse!(
+                    "`{}` is not a kind of column; the kinds are {}, and `-` leaves a column out",
+                    text::cut(word, 40),
+                    column_words()
+                ),
+            };
+            if !layout.insert(kind, column) {
+                refuse!("two columns cannot both be `{}`; put `-` for one of them", kind.word());
+            }
+        }
+        if !layout.names_people() {
+            refuse!("one of the columns must be a username, a name, an email or an id");
+        }
+        Ok(layout)
+    }
+
+    pub fn of_header(header: &Row) -> Self {
+        let known = |(column, cell): (usize, &String)| {
+            HEADINGS.get(&*cells::key(cell)).map(|&(kind, rank)| (rank, column, kind))
+        };
+        let mut known: Vec<_> = header.cells.iter().enumerate().filter_map(known).collect();
+        known.sort_unstable();
+        let mut layout = Self::default();
+        for (_, column, kind) in known {
+            layout.insert(kind, column);
+        }
+        layout
+    }
+
+    /// Returns false, and changes nothing, if another column is already of this kind.
+    pub fn insert(&mut self, kind: Kind, column: usize) -> bool {
+        kind == Kind::Ignored || *self.columns.entry(kind).or_insert(column) == column
+    }
+
+    pub fn column(&self, kind: Kind) -> Option<usize> {
+        self.columns.get(&kind).copied()
+    }
+
+    pub fn has(&self, kind: Kind) -> bool {
+        self.columns.contains_key(&kind)
+    }
+
+    pub fn kind_at(&self, column: usize) -> Kind {
+        self.iter().find(|&(_, at)| at == column).map_or(Kind::Ignored, |(kind, _)| kind)
+    }
+
+    /// The columns that are read.
+    pub fn iter(&self) -> impl Iterator<Item = (Kind, usize)> + Clone {
+        self.columns.iter().map(|(&kind, &column)| (kind, column))
+    }
+
+    pub fn names_people(&self) -> bool {
+        self.iter().any(|(kind, _)| kind != Kind::Role)
+    }
+
+    /// Decides what a column that is just called "name" holds, from its cells and its neighbours.
+    pub fn settle_name(&mut self, rows: &[Row]) {
+        let Some(column) = self.columns.remove(&Kind::AnyName) else { return };
+        let names = || values(rows, column);
+        let is_only_key = !self.has(Kind::Email) && !self.has(Kind::StudentId);
+        let can_be_usernames = !self.has(Kind::Username)
+            && names().all(|name| Profile::is_name(name) && (is_only_key || name.is_ascii()));
+        let are_usernames = can_be_usernames
+            && 2 * names().filter(|name| cells::is_plain_username(name)).count() > names().count();
+        let are_full_names = names().all(|name| name.contains(' '));
+        let kind = match (self.has(Kind::FirstName), self.has(Kind::LastName)) {
+            _ if are_usernames => Kind::Username,
+            (true, false) if !are_full_names => Kind::LastName,
+            (false, true) if !are_full_names => Kind::FirstName,
+            _ if can_be_usernames => Kind::Username,
+            _ => Kind::FullName,
+        };
+        self.usernames_are_guessed = kind == Kind::Username;
+        self.insert(kind, column);
+    }
+}

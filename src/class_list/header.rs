@@ -1,0 +1,146 @@
+//! Finds where the people begin: below a header, below a title, or on the first line.
+
+use super::cells::{self, has_digit, is_email, is_number, is_plain_username};
+use super::columns::{Kind, Layout, ask_for_columns};
+use super::rows::{Row, values};
+use crate::model::{Refusal, refuse, text};
+
+/// How many rows of titles may stand above the header.
+const MAX_TITLE_ROWS: usize = 10;
+/// Words that make the first line of a bare list its title.
+const TITLE_WORDS: [&str; 5] = ["class", "list", "roster", "course", "students"];
+
+/// A list cut into its three parts.
+pub struct Parts<'a> {
+    pub titles: &'a [Row],
+    pub header: Option<&'a Row>,
+    pub body: &'a [Row],
+}
+
+/// `given` is the layout that the user named, if they did.
+pub fn split<'a>(rows: &'a [Row], given: Option<&Layout>) -> Parts<'a> {
+    let title_count = usize::from(starts_with_title(rows));
+    let unknown_header = || {
+        let (first, rest) = rows[title_count..].split_first()?;
+        let is_heading = |(kind, column): (Kind, usize)| {
+            matches!(kind, Kind::Email | Kind::StudentId) && differs_in_type(first, rest, column)
+        };
+        given?.iter().any(is_heading).then_some(title_count)
+    };
+    match known_header(rows).or_else(unknown_header) {
+        Some(at) => Parts { titles: &rows[..at], header: Some(&rows[at]), body: &rows[at + 1..] },
+        None => Parts { titles: &rows[..title_count], header: None, body: &rows[title_count..] },
+    }
+}
+
+/// The layout that a header names.
+pub fn layout(header: &Row, body: &[Row]) -> Result<Layout, Refusal> {
+    let layout = Layout::of_header(header);
+    if !layout.names_people() {
+        let why = format!("no heading on line {} names a user, email or id", header.line);
+        return Err(ask_for_columns(&why));
+    }
+    // Two tables side by side have the same headings, and only one of them would be read.
+    for (_, column) in layout.iter() {
+        let heading = header.cell(column);
+        let is_twin = |other: &usize| {
+            header.cell(*other).eq_ignore_ascii_case(heading)
+                && body.iter().any(|row| !["", row.cell(column)].contains(&row.cell(*other)))
+        };
+        if let Some(other) = (column + 1..header.cells.len()).find(is_twin) {
+            let (first, second, heading) = (column + 1, other + 1, text::cut(heading, 40));
+            let why = format!("columns {first} and {second} are both headed `{heading}`");
+            return Err(ask_for_columns(&why));
+        }
+    }
+    Ok(layout)
+}
+
+/// Refuses a list in which no header was recognised, if it seems to have one all the same.
+pub fn check_absent(body: &[Row]) -> Result<(), Refusal> {
+    let Some((first, rest)) = body.split_first() else { return Ok(()) };
+    let is_heading =
+        |cell: &String| Kind::of_heading(cell).is_some() && cells::role(cell).is_none();
+    let mut near_top = body.iter().take(MAX_TITLE_ROWS + 1);
+    let with_heading = near_top.find(|row| !has_email(row) && row.cells.iter().any(is_heading));
+    let stands_out = (0..first.cells.len()).any(|column| {
+        differs_in_type(first, rest, column) || is_word_above_usernames(first, rest, column)
+    });
+    if let Some(row) = with_heading.or((stands_out && !has_email(first)).then_some(first)) {
+        let (line, start) = (row.line, row.label());
+        let why = format!("cannot tell whether line {line} (`{start}`) is a person or a header");
+        refuse!("{}, and delete the line if it is a header", ask_for_columns(&why));
+    }
+    Ok(())
+}
+
+/// The first of the rows near the top that have the most known headings.
+pub fn known_header(rows: &[Row]) -> Option<usize> {
+    let score = |at: usize| {
+        let known = rows[at].cells.iter().filter_map(|cell| Kind::of_heading(cell)).count();
+        let is_header =
+            !has_email(&rows[at]) && (known > 1 || known == 1 && is_lone_heading(rows, at));
+        is_header.then(|| (Layout::of_header(&rows[at]).iter().count(), known))
+    };
+    let candidates = (0..rows.len().min(MAX_TITLE_ROWS + 1)).rev();
+    candidates
+        .filter_map(|at| Some((at, score(at)?)))
+        .max_by_key(|&(_, score)| score)
+        .map(|(at, _)| at)
+}
+
+fn has_email(row: &Row) -> bool {
+    row.cells.iter().any(|cell| is_email(cell))
+}
+
+/// One known word does not make a header: a person may be called Sid, or have the role "student".
+fn is_lone_heading(rows: &[Row], at: usize) -> bool {
+    let row = &rows[at];
+    let follows_a_person = rows[..at].iter().any(|above| {
+        let first = above.cell(0);
+        above.cells.len() == row.cells.len()
+            && (is_plain_username(first) && first.starts_with(char::is_lowercase)
+                || is_email(first))
+    });
+    let has_an_id = row.cells.iter().any(|cell| is_number(cell) && cell.len() > 4);
+    let fits_its_cells = |(kind, column): (Kind, usize)| {
+        let mut below = values(&rows[at + 1..], column).peekable();
+        match kind {
+            Kind::AnyName if column > 0 => !below.all(|cell| cells::role(cell).is_some()),
+            Kind::StudentId => below.peek().is_none() || below.any(has_digit),
+            _ => true,
+        }
+    };
+    let layout = Layout::of_header(row);
+    let is_username = |cell: &String| is_plain_username(cell) && Kind::of_heading(cell).is_none();
+    let has_a_username = !layout.names_people() && row.cells.iter().any(is_username);
+    !follows_a_person && !has_an_id && !has_a_username && layout.iter().all(fits_its_cells)
+}
+
+/// Whether a column holds emails or numbers in every row but the first, which has a word.
+fn differs_in_type(first: &Row, rest: &[Row], column: usize) -> bool {
+    let top = first.cell(column);
+    let below = || values(rest, column);
+    !cells::is_placeholder(top)
+        && !top.contains('@')
+        && below().next().is_some()
+        && (below().all(is_email) || !has_digit(top) && below().all(is_number))
+}
+
+fn is_word_above_usernames(first: &Row, rest: &[Row], column: usize) -> bool {
+    cells::is_personal_name(first.cell(column))
+        && values(rest, column).count() > 1
+        && values(rest, column).all(is_plain_username)
+}
+
+/// Whether the first line is a title such as `CS101 class list`.
+fn starts_with_title(rows: &[Row]) -> bool {
+    let [first, second, ..] = rows else { return false };
+    let title = first.cells.join(" ").to_lowercase();
+    let stands_apart =
+        second.line > first.line + 1 && first.cells.len() == 1 && title.contains(char::is_numeric);
+    let names_a_list = title.split(' ').any(|word| TITLE_WORDS.contains(&word))
+        && !title.contains('@')
+        && first.cell(0).split(' ').count() > 2;
+    title.trim().contains(' ') && (stands_apart || names_a_list)
+}

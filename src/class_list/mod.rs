@@ -1,0 +1,151 @@
+//! Reads a class list, and works out how it would change the users. Nothing here does I/O.
+//!
+//! A file becomes rows (`delimited`, `workbook`). Its columns are named by the user, by a `header`
+//! or by their cells (`guess`). The rows then become `people`, and `matching` finds each of them
+//! among the users. No list of headings is ever complete, so every step says what it left out, and
+//! refuses where it would have to guess.
+
+mod cells;
+mod columns;
+mod delimited;
+mod guess;
+mod header;
+mod matching;
+mod not_people;
+mod people;
+mod rows;
+#[cfg(test)]
+mod tests;
+mod workbook;
+
+pub use columns::{ASK_FOR_COLUMNS, column_words};
+use columns::{Kind, Layout};
+use encoding_rs::Encoding;
+pub use matching::match_users;
+pub use people::{ASK_FOR_ENCODING, Person};
+use rows::Row;
+
+use crate::model::{Refusal, encoding, refuse, text};
+
+pub const MAX_BYTES: u64 = 8 << 20;
+/// Skipped rows beyond this many are only counted.
+const SKIPS_LISTED: usize = 20;
+
+/// What the user says about a list, where the judge would otherwise work it out.
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// Such as `username,-,email,name`.
+    pub columns: Option<&'a str>,
+    /// Such as `gbk`.
+    pub encoding: Option<&'a str>,
+}
+
+/// The people in a list. `notes` gains an account of how it was read, even if it is refused.
+pub fn read(
+    bytes: &[u8],
+    options: Options,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Person>, Refusal> {
+    let given = options.columns.map(Layout::parse).transpose()?;
+    let rows = rows_of(bytes, options, notes)?;
+    let header::Parts { titles, header, body } = header::split(&rows, given.as_ref());
+    let header_width = header.filter(|_| given.is_none()).map(|header| header.cells.len());
+    let mut skipped: Vec<_> = titles.iter().map(|row| (row, "it is taken for a title")).collect();
+    let width = rows::width(&rows[titles.len()..]);
+    let mut layout = match (given, header) {
+        (Some(given), _) => given,
+        (None, Some(header)) => header::layout(header, body)?,
+        (None, None) => header::check_absent(body).and_then(|()| guess::layout(body))?,
+    };
+
+    let filter = not_people::Filter::new(header, body, &layout);
+    let mut kept = Vec::new();
+    for row in body {
+        match filter.reason(row) {
+            Some(reason) => skipped.push((row, reason)),
+            None => kept.push(row.clone()),
+        }
+    }
+    layout.settle_name(&kept);
+    notes.extend(describe_columns(&layout, header, &kept, width));
+    notes.extend(describe_skipped(&skipped));
+    if kept.is_empty() {
+        refuse!(
+            "the list has nobody in it; give a name on each line, or a header and a row for each person"
+        );
+    }
+    if layout.iter().any(|(_, column)| column >= width) {
+        refuse!(
+            "more columns were named than there are: the list has only {}",
+            text::count(width, "column")
+        );
+    }
+    people::read(&kept, &layout, header_width)
+}
+
+fn rows_of(bytes: &[u8], options: Options, notes: &mut Vec<String>) -> Result<Vec<Row>, Refusal> {
+    let named = options.encoding.map(encoding_named).transpose()?;
+    if bytes.starts_with(b"PK\x03\x04") {
+        return workbook::rows(bytes, notes);
+    }
+    if bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        refuse!(
+            "this workbook is in the old .xls format, or has a password; save it as CSV or plain .xlsx, and import that"
+        );
+    }
+    let decoded =
+        named.map_or_else(|| encoding::decode(bytes), |it| encoding::decode_as(bytes, it));
+    notes.extend(decoded.note("the list"));
+    if decoded.text.contains(char::REPLACEMENT_CHARACTER) && named.is_some() {
+        refuse!(
+            "the list is not in {}; {ASK_FOR_ENCODING}, or let it be detected",
+            decoded.encoding.name()
+        );
+    }
+    delimited::rows(&decoded.text, options.columns.is_some_and(|list| list.contains(',')))
+}
+
+fn encoding_named(label: &str) -> Result<&'static Encoding, Refusal> {
+    match Encoding::for_label_no_replacement(label.as_bytes()) {
+        Some(encoding) => Ok(encoding),
+        None => refuse!(
+            "there is no encoding `{}`; some are utf-8, utf-16, gbk, big5, shift_jis, euc-kr and windows-1252",
+            text::cut(label, 40)
+        ),
+    }
+}
+
+/// Says how each column was read, and which were ignored.
+fn describe_columns(
+    layout: &Layout,
+    header: Option<&Row>,
+    body: &[Row],
+    width: usize,
+) -> Vec<String> {
+    let mut read = Vec::new();
+    let mut ignored = Vec::new();
+    for column in 0..width {
+        let heading = header.map_or("", |header| header.cell(column));
+        let label = match heading {
+            "" => format!("column {}", column + 1),
+            _ => format!("`{}`", text::one_line(&text::cut(heading, 40))),
+        };
+        match layout.kind_at(column) {
+            Kind::Ignored if heading.is_empty() && rows::values(body, column).next().is_none() => {}
+            Kind::Ignored => ignored.push(label),
+            kind => read.push(format!("{label} as {}", kind.word())),
+        }
+    }
+    let read = (!read.is_empty()).then(|| format!("read {}", read.join(", ")));
+    let ignored = (!ignored.is_empty()).then(|| format!("ignored {}", text::some_of(ignored)));
+    read.into_iter().chain(ignored).collect()
+}
+
+fn describe_skipped(skipped: &[(&Row, &str)]) -> Vec<String> {
+    let describe = |(row, reason): &(&Row, &str)| {
+        format!("skipped line {} (`{}`): {reason}", row.line, row.label())
+    };
+    let more = skipped.len().checked_sub(SKIPS_LISTED).filter(|&more| more > 0);
+    let more = more.map(|more| format!("skipped {}", text::count(more, "more line")));
+    skipped.iter().take(SKIPS_LISTED).map(describe).chain(more).collect()
+}

@@ -1,0 +1,185 @@
+//! Turns rows into people, each with a user name.
+
+use std::collections::HashMap;
+
+use super::cells;
+use super::columns::{Kind, Layout, ask_for_columns};
+use super::rows::{Row, values};
+use crate::model::{Profile, Refusal, Role, refuse, text};
+
+/// The words by which a caller can tell a refusal that naming the encoding would put right.
+pub const ASK_FOR_ENCODING: &str = "say what the encoding is";
+
+#[derive(Clone, Debug)]
+pub struct Person {
+    pub line: u64,
+    pub profile: Profile,
+    /// False if the judge made the user name up, so that someone else could get the same one.
+    pub has_own_username: bool,
+}
+
+/// `header_width` is the number of headings, if they gave the layout.
+pub fn read(
+    rows: &[Row],
+    layout: &Layout,
+    header_width: Option<usize>,
+) -> Result<Vec<Person>, Refusal> {
+    let reader = RowReader::new(rows, layout);
+    let mut people: Vec<Person> = Vec::new();
+    let mut by_name = HashMap::new();
+    for row in rows {
+        let on_line = |why| Refusal::invalid(format!("line {}: {why}", row.line));
+        if header_width.is_some_and(|width| row.cells.len() > width) {
+            check_not_shifted(row, layout).map_err(on_line)?;
+        }
+        let person = reader.person(row).map_err(on_line)?;
+        let mut name = person.profile.name.to_lowercase();
+        if !person.has_own_username {
+            name = name.trim_start_matches('0').into();
+        }
+        match people.get(*by_name.entry(name).or_insert(people.len())) {
+            None => people.push(person),
+            Some(earlier) => check_is_repeat(earlier, &person)?,
+        }
+    }
+    Ok(people)
+}
+
+/// A row may be repeated, as for a student in two sections. A name alone does not show that it is.
+fn check_is_repeat(earlier: &Person, person: &Person) -> Result<(), Refusal> {
+    let Profile { name, email, student_id, .. } = &person.profile;
+    let is_identified = person.has_own_username || email.is_some() || student_id.is_some();
+    if earlier.profile != person.profile || !is_identified {
+        refuse!(
+            "lines {} and {} would both be the user {name}; if they are two people, tell them \
+             apart in a `username` column, and otherwise delete one line",
+            earlier.line,
+            person.line
+        );
+    }
+    Ok(())
+}
+
+/// A row that is longer than the header may have an unquoted comma, which moves the cells after it.
+/// That is ruled out if the last cell that is read is still plainly an email or an id.
+fn check_not_shifted(row: &Row, layout: &Layout) -> Result<(), Refusal> {
+    match layout.iter().max_by_key(|&(_, column)| column) {
+        Some((Kind::Email, column))
+            if cells::is_email(row.cell(column))
+                && !row.cells[column + 1..].iter().any(|cell| cells::is_email(cell)) =>
+        {
+            Ok(())
+        }
+        Some((Kind::StudentId, column)) if cells::has_digit(row.cell(column)) => Ok(()),
+        _ => Err(ask_for_columns(
+            "it has more cells than the header; if a cell contains a comma, put it in quotes",
+        )),
+    }
+}
+
+struct RowReader<'a> {
+    layout: &'a Layout,
+    /// The kinds whose cells begin with `#`, as Brightspace writes user names and ids.
+    marked: Vec<Kind>,
+}
+
+impl<'a> RowReader<'a> {
+    fn new(rows: &[Row], layout: &'a Layout) -> Self {
+        let is_marked = |&(kind, column): &(Kind, usize)| {
+            let marks = values(rows, column).filter(|cell| cell.starts_with('#')).count();
+            matches!(kind, Kind::Username | Kind::StudentId)
+                && 2 * marks > values(rows, column).count()
+        };
+        Self { layout, marked: layout.iter().filter(is_marked).map(|(kind, _)| kind).collect() }
+    }
+
+    /// With no user name given, it is the start of the email, else the id, else the full name.
+    fn person(&self, row: &Row) -> Result<Person, Refusal> {
+        let cell = |kind| self.cell(row, kind);
+        let username = cell(Kind::Username)?;
+        let student_id = cell(Kind::StudentId)?;
+        let (name_in_email, email) =
+            cell(Kind::Email)?.as_deref().map(mailbox).transpose()?.unzip();
+        let parts = [cell(Kind::FirstName)?, cell(Kind::LastName)?].into_iter().flatten();
+        let full_name =
+            [cell(Kind::FullName)?, Some(parts.collect::<Vec<_>>().join(" ")), name_in_email]
+                .into_iter()
+                .flatten()
+                .find(|name| !name.is_empty());
+        let role = cell(Kind::Role)?.as_deref().map(role).transpose()?.unwrap_or_default();
+
+        let has_own_username = username.as_deref().is_some_and(|name| {
+            !self.layout.usernames_are_guessed || cells::is_plain_username(name)
+        });
+        let name = username
+            .or_else(|| Some(make_username(email.as_ref()?.split('@').next()?)))
+            .or_else(|| student_id.as_deref().map(make_username))
+            .or_else(|| full_name.as_deref().map(make_username));
+        let Some(name) = name else {
+            return Err(ask_for_columns("it has no name, email or student id"));
+        };
+        let profile = Profile { full_name, email, student_id, ..Profile::new(&name, role) };
+        profile.check()?;
+        Ok(Person { line: row.line, profile, has_own_username })
+    }
+
+    fn cell(&self, row: &Row, kind: Kind) -> Result<Option<String>, Refusal> {
+        let mut cell = self.layout.column(kind).map_or("", |column| row.cell(column));
+        if self.marked.contains(&kind) {
+            cell = cell.trim_start_matches('#');
+        }
+        if cell.contains(char::REPLACEMENT_CHARACTER) {
+            refuse!(
+                "it has bytes that are not text in this encoding; {ASK_FOR_ENCODING}, or save the list as UTF-8"
+            );
+        }
+        if cell.split_once('\n').is_some_and(|(_, rest)| rest.contains([',', ';', '@'])) {
+            refuse!("a quote (\") takes in the lines after it; add or remove one");
+        }
+        if matches!(kind, Kind::Username | Kind::StudentId) && cells::is_rounded_number(cell) {
+            refuse!(
+                "a spreadsheet has rounded the {} to `{}`, and its digits are lost; export the \
+                 list again, and import it without saving it from a spreadsheet",
+                kind.word(),
+                text::cut(cell, 40)
+            );
+        }
+        if kind == Kind::StudentId {
+            cell = cell.strip_suffix(".0").filter(|id| cells::is_number(id)).unwrap_or(cell);
+        }
+        // `Na` and `Nan` are names, so only the other kinds have placeholders.
+        let can_be_placeholder = matches!(kind, Kind::Email | Kind::StudentId | Kind::Role);
+        let is_missing =
+            cell.is_empty() || cell == "-" || can_be_placeholder && cells::is_placeholder(cell);
+        Ok((!is_missing).then(|| cell.replace('\n', " ")))
+    }
+}
+
+fn mailbox(cell: &str) -> Result<(String, String), Refusal> {
+    match cells::mailbox(cell) {
+        Some((name, address)) => Ok((name.into(), address.into())),
+        None => refuse!(
+            "`{}` is not one email address; correct it, or check that no cell is missing from the line",
+            text::cut(cell, 60)
+        ),
+    }
+}
+
+fn role(cell: &str) -> Result<Role, Refusal> {
+    match cells::role(cell) {
+        Some(role) => Ok(role),
+        None => refuse!(
+            "`{}` is not a role that the judge knows; use student, assistant or instructor, or \
+             leave that column out",
+            text::cut(cell, 40)
+        ),
+    }
+}
+
+/// `Seán O'Neil` becomes `seán.oneil`.
+pub fn make_username(from: &str) -> String {
+    let words = from
+        .split(|c: char| !c.is_alphanumeric() && !"-_+'’".contains(c))
+        .filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(".").replace(['\'', '’'], "").to_lowercase()
+}

@@ -1,0 +1,112 @@
+//! Users, class lists and signing in.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Time;
+use crate::model::{Profile, Role};
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct User {
+    #[serde(flatten)]
+    pub profile: Profile,
+    /// Present only in the answer that made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub token: Option<String>,
+}
+
+/// What can be set on a user. Whatever is absent stays as it is, and empty text clears it.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct UserSettings {
+    pub role: Option<Role>,
+    pub enabled: Option<bool>,
+    pub full_name: Option<String>,
+    pub email: Option<String>,
+    pub student_id: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AddUser {
+    pub name: String,
+    #[serde(default)]
+    pub settings: UserSettings,
+}
+
+/// How to import a class list.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ImportUsers {
+    /// Answer as if the list were imported, but with no tokens, and change nothing.
+    pub dry_run: bool,
+    /// What each column holds, such as `username,-,email,name`. It overrules a header.
+    pub columns: Option<String>,
+    /// The label of the list's encoding, such as `gbk`. It is detected if this is absent.
+    pub encoding: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum UserChange {
+    New,
+    Updated,
+    Unchanged,
+}
+
+/// Someone in a class list, as the import leaves them.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ListedUser {
+    #[serde(flatten)]
+    pub user: User,
+    pub change: UserChange,
+    /// Their details before the import, if it updates them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous: Option<Profile>,
+}
+
+impl ListedUser {
+    pub fn new(old: Option<&Profile>, profile: Profile) -> Self {
+        let (change, previous) = match old {
+            None => (UserChange::New, None),
+            Some(old) if *old == profile => (UserChange::Unchanged, None),
+            Some(old) => (UserChange::Updated, Some(old.clone())),
+        };
+        Self { user: User { profile, token: None }, change, previous }
+    }
+
+    /// Such as "new", or "name from John Smith to Jane Smith".
+    pub fn change_in_words(&self) -> String {
+        let new = &self.user.profile;
+        let Some(old) = &self.previous else {
+            return if self.change == UserChange::New { "new" } else { "unchanged" }.into();
+        };
+        let details = [
+            ("name", &old.full_name, &new.full_name),
+            ("email", &old.email, &new.email),
+            ("student id", &old.student_id, &new.student_id),
+        ];
+        let changes = details.into_iter().filter_map(|(what, old, new)| match (old, new) {
+            (Some(old), Some(new)) if old != new => Some(format!("{what} from {old} to {new}")),
+            (None, Some(new)) => Some(format!("{what} set to {new}")),
+            _ => None,
+        });
+        changes.collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn tally(all: &[Self]) -> String {
+        let [new, updated, unchanged] =
+            [UserChange::New, UserChange::Updated, UserChange::Unchanged]
+                .map(|change| all.iter().filter(|listed| listed.change == change).count());
+        format!("{new} new, {updated} updated, {unchanged} unchanged")
+    }
+}
+
+/// A link that signs a browser in, once.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SignInLink {
+    pub url: String,
+    #[schemars(with = "Time")]
+    pub expires_at: Timestamp,
+}
