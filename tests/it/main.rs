@@ -36,4 +36,5 @@ mod solvers;
 mod stress;
 mod survival;
 mod toolchains;
+mod upgrade;
 mod verdicts;
