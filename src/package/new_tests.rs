@@ -33,7 +33,7 @@ pub fn read(
                 drafts.extend(found.into_iter().map(labelled));
             }
             None if is_paired.contains(&path) => {}
-            None if loose::test_answered_by(path).is_some() => {
+            None if is_lone_answer(path, spec) => {
                 lone_answers.extend(source.uploads());
             }
             None => {
@@ -71,6 +71,17 @@ pub fn read(
         tidy::drafts(&mut drafts, cache, notes)?;
     }
     Ok(drafts)
+}
+
+/// Whether a file that came without a partner is an answer. A name such as `no-answer.txt` only
+/// describes an input, unless there is a test called `no`.
+fn is_lone_answer(path: &str, spec: &Spec) -> bool {
+    let Some(test) = loose::test_answered_by(path) else { return false };
+    let (stem, extension) = names::split_extension(names::file_name(path));
+    let is_description = ["", "txt"].contains(&extension)
+        && stem.contains(['-', '_', ' '])
+        && !stem.contains(|c: char| c.is_ascii_digit());
+    !is_description || spec.find_test(&test).is_ok()
 }
 
 /// The files that were given one by one, and not in a folder.
