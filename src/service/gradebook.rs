@@ -166,7 +166,7 @@ impl Service {
         policy: Policy,
     ) -> Result<Vec<Grade>> {
         let (attempts, stale) =
-            (self.store.attempts(problem.id, None).await?, self.stale_ids(&problem).await?);
+            (self.store.attempts(problem.id, None).await?, self.stale_ids(problem).await?);
         let (extensions, mut overrides) =
             (self.store.extensions(problem.id).await?, self.store.overrides(problem.id).await?);
         let lower_is_better =

@@ -166,7 +166,9 @@ impl Service {
             tokio_stream::StreamExt::chunks_timeout(results, BATCH, COMMIT_WITHIN).boxed();
         while let Some(results) = results.next().await {
             let results: Vec<_> = results.into_iter().collect::<Result<_>>()?;
-            self.store.record_rejudged(rejudge, &results).await?;
+            if !self.store.record_rejudged(rejudge, &results).await? {
+                return Ok(());
+            }
         }
         self.store.end_rejudge(rejudge.id, None).await
     }

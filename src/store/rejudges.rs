@@ -99,14 +99,14 @@ impl Store {
         Ok(sqlx::query_scalar(query).bind(id).fetch_all(&self.readers).await?)
     }
 
-    /// Stores results and their runs together, unless the rejudge was cancelled. Those of a dry run
-    /// change no verdict.
-    pub async fn record_rejudged(&self, rejudge: &RejudgeRow, results: &[Rejudged]) -> Result<()> {
+    /// Stores results and their runs together, and says whether it did: a rejudge that was cancelled
+    /// stores nothing. The results of a dry run change no verdict.
+    pub async fn record_rejudged(&self, rejudge: &RejudgeRow, results: &[Rejudged]) -> Result<bool> {
         let mut transaction = self.begin().await?;
         let state = sqlx::query_scalar("SELECT state = 'running' FROM rejudges WHERE id = ?")
             .bind(rejudge.id);
         if !state.fetch_one(&mut *transaction).await? {
-            return Ok(());
+            return Ok(false);
         }
         let mut records = Vec::new();
         let items = results.iter().map(|Rejudged { submission, outcome }| match outcome {
@@ -146,7 +146,8 @@ impl Store {
         if !rejudge.dry_run {
             judgements::add_judgements(&mut transaction, &records).await?;
         }
-        Ok(transaction.commit().await?)
+        transaction.commit().await?;
+        Ok(true)
     }
 
     /// Ends a rejudge, if it is still running.
