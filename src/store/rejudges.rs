@@ -101,7 +101,11 @@ impl Store {
 
     /// Stores results and their runs together, and says whether it did: a rejudge that was cancelled
     /// stores nothing. The results of a dry run change no verdict.
-    pub async fn record_rejudged(&self, rejudge: &RejudgeRow, results: &[Rejudged]) -> Result<bool> {
+    pub async fn record_rejudged(
+        &self,
+        rejudge: &RejudgeRow,
+        results: &[Rejudged],
+    ) -> Result<bool> {
         let mut transaction = self.begin().await?;
         let state = sqlx::query_scalar("SELECT state = 'running' FROM rejudges WHERE id = ?")
             .bind(rejudge.id);

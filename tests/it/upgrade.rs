@@ -48,7 +48,8 @@ fn every_command_prints_what_the_release_printed() {
     for (line, old) in &printed {
         assert_kept(old, &judge.run(&format!("{line} --json")).json(), line);
     }
-    let signed_in = judge.tcp("GET /api/v1/status", &[&format!("Authorization: Bearer {TOKEN}")], "");
+    let signed_in =
+        judge.tcp("GET /api/v1/status", &[&format!("Authorization: Bearer {TOKEN}")], "");
     assert_eq!(signed_in.json()["user"], "ada");
     judge.stop();
     assert_sound(&judge.database());

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::model::{Hash, Job, Judgement, Run, Tested};
 
 /// Raised whenever a job, or any message here, comes to mean something else.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
 
 /// Any version can read `protocol`, `instance` and `host` from any other's.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
