@@ -51,6 +51,7 @@ pub async fn run(
     let service = Service::start(config.clone(), folder).await?;
     service.set_url(config.public_url.clone().unwrap_or(url.clone()));
     let serve = async {
+        service.correct_titles().await?;
         service.load_bundled(bundled::slugs()).await?;
         let (data, socket) = (config.data_dir.display(), config.socket.display());
         let flag = match global.data_dir.is_some() || global.config.is_some() || socket_is_flagged {

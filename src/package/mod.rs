@@ -16,7 +16,7 @@ mod loose;
 pub mod new_tests;
 mod pairing;
 mod several;
-mod statements;
+pub mod statements;
 mod tidy;
 
 use anyhow::Result;
@@ -24,7 +24,6 @@ pub use archive::unpack;
 pub use export::export;
 pub use icpc::validator_tests::{InvalidInput, KnownOutput, ValidatorTests};
 pub use languages::adapt_languages;
-pub use statements::FOLDERS as STATEMENT_FOLDERS;
 
 use self::files::Files;
 use crate::grading::Cache;
@@ -64,9 +63,7 @@ pub fn read(tree: &Tree, cache: &Cache, notes: &mut Vec<String>) -> Result<Packa
     let files = Files::new(tree.clone(), cache, notes);
     let mut package =
         if icpc::is_package(tree) { icpc::read(files)? } else { loose::read_problem(files)? };
-    if package.spec.name.is_empty() {
-        package.spec.name = statements::title(&package.spec.statements, cache)?;
-    }
+    statements::check(&mut package.spec, cache, notes)?;
     encodings::note_problem(&mut package.spec, &package.drafts, cache, notes)?;
     bundled::attach_builds(&mut package.spec, cache)?;
     Ok(package)

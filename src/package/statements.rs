@@ -1,12 +1,18 @@
-//! Finds a problem's statements.
+//! Finds a problem's statements, and reads them with the files that they include.
+
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 
 use super::files::Files;
 use crate::grading::Cache;
-use crate::model::{Statement, Tree, encoding, names, text};
+use crate::model::limits::MIB;
+use crate::model::{Blob, Spec, Statement, Tree, encoding, names, refuse, text};
+use crate::statement::{self, Notes};
 
 pub const FOLDERS: [&str; 2] = ["statement", "problem_statement"];
+/// The largest statement that is text.
+const MAX_BYTES: u64 = MIB;
 
 /// Takes each `problem[.LANGUAGE].FORMAT` or `statement[.LANGUAGE].FORMAT`, from either folder or
 /// from the top.
@@ -30,10 +36,11 @@ pub(super) fn read(files: &mut Files) -> Vec<Statement> {
     statements
 }
 
-/// The images and attachments of a plain folder, at the paths that a package would have them.
+/// The images, LaTeX files and attachments of a plain folder, at the paths that a package would have them.
 pub(super) fn take_extras(files: &mut Files) -> Tree {
-    let is_extra =
-        |path: &String, _: &mut _| names::is_image(path) || path.starts_with("attachments/");
+    let is_extra = |path: &String, _: &mut _| {
+        names::is_image(path) || path.ends_with(".tex") || path.starts_with("attachments/")
+    };
     let extras = files.rest.extract_if(.., is_extra).map(|(path, file)| {
         let (top, _) = path.split_once('/').unwrap_or_default();
         let is_placed = top == "attachments" || FOLDERS.contains(&top);
@@ -42,14 +49,110 @@ pub(super) fn take_extras(files: &mut Files) -> Tree {
     extras.collect()
 }
 
-/// A legacy package is named by its LaTeX statement. Empty if there is no plain name there.
-pub(super) fn title(statements: &[Statement], cache: &Cache) -> Result<String> {
-    let latex = statements.iter().filter(|statement| statement.format == "tex");
-    let Some(statement) = latex.min_by_key(|statement| statement.language != "en") else {
-        return Ok(String::new());
+/// Renders each statement once, to note what a page cannot show and refuse what is too costly. A problem
+/// that has no name yet gets that of its LaTeX statement.
+pub(super) fn check(spec: &mut Spec, cache: &Cache, notes: &mut Vec<String>) -> Result<()> {
+    let mut files: Vec<_> = figures(spec).into_keys().collect();
+    files.extend(spec.other_files.keys().filter(|path| path.starts_with("attachments/")).cloned());
+    for statement in spec.statements.iter().filter(|statement| statement.format != "pdf") {
+        let name = file_name(statement);
+        if statement.blob.size > MAX_BYTES {
+            refuse!(TooLarge: "{name} is over the limit of 1 MiB for a statement; keep its images in files of their own");
+        }
+        let mut found = Notes::default();
+        let text = read_public(spec, statement, cache, &mut found, notes)?;
+        if found.refusal().is_none() {
+            statement::to_html(&statement.format, &text, "", &files, &mut found)?;
+        }
+        if let Some(reason) = found.refusal() {
+            refuse!(TooLarge: "{name} cannot be shown: {reason}");
+        }
+        notes.extend(found.sentences().map(|sentence| format!("in {name}, {sentence}")));
+    }
+    if spec.name.is_empty() {
+        spec.name = title(spec, cache)?;
+    }
+    Ok(())
+}
+
+/// The name that the LaTeX statement gives. Empty if there is no plain name there.
+fn title(spec: &Spec, cache: &Cache) -> Result<String> {
+    let Some(statement) = naming_statement(spec) else { return Ok(String::new()) };
+    let title = public_text(spec, statement, cache)?.as_deref().and_then(statement::title);
+    Ok(text::cut(&title.unwrap_or_default(), 200))
+}
+
+fn naming_statement(spec: &Spec) -> Option<&Statement> {
+    let latex = spec.statements.iter().filter(|statement| statement.format == "tex");
+    latex.min_by_key(|statement| statement.language != "en")
+}
+
+/// If the problem's name comes from a comment in its statement, gives the problem with the right name.
+pub fn retitled(spec: &Spec, cache: &Cache) -> Result<Option<Spec>> {
+    let Some(statement) = naming_statement(spec) else { return Ok(None) };
+    let read = |blob| cache.head(blob, MAX_BYTES).map(|bytes| encoding::decode(&bytes).text);
+    let source = read(statement.blob)?;
+    let first = source.split_once("\\problemname{").and_then(|(_, rest)| rest.split_once('}'));
+    if first.is_none_or(|(name, _)| name.trim() != spec.name) {
+        return Ok(None);
+    }
+    let manifest = spec.other_files.get("problem.yaml").map(|file| read(file.blob)).transpose()?;
+    let texts = [manifest, public_text(spec, statement, cache)?];
+    if texts.iter().flatten().any(|text| text.contains(&spec.name)) {
+        return Ok(None);
+    }
+    Ok(Some(Spec { name: title(spec, cache)?, ..spec.clone() }))
+}
+
+/// A statement as anyone may read it, without its comments. Gives nothing for a PDF.
+pub fn public_text(spec: &Spec, statement: &Statement, cache: &Cache) -> Result<Option<String>> {
+    let read = || read_public(spec, statement, cache, &mut Notes::default(), &mut Vec::new());
+    (statement.format != "pdf").then(read).transpose()
+}
+
+/// The images beside the statements, by the paths that a statement would name them by.
+pub fn figures(spec: &Spec) -> BTreeMap<String, Blob> {
+    let figures = spec.other_files.iter().filter_map(|(path, file)| {
+        let (top, path) = path.split_once('/')?;
+        let is_figure = names::is_image(path) || path.ends_with(".pdf");
+        (FOLDERS.contains(&top) && is_figure).then(|| (path.to_owned(), file.blob))
+    });
+    figures.collect()
+}
+
+/// `encodings` gets a note for each included file that is not in UTF-8.
+fn read_public(
+    spec: &Spec,
+    statement: &Statement,
+    cache: &Cache,
+    notes: &mut Notes,
+    encodings: &mut Vec<String>,
+) -> Result<String> {
+    let mut read = |name: &str, blob| -> Result<String> {
+        let decoded = encoding::decode(&cache.head(blob, MAX_BYTES)?);
+        encodings.extend(decoded.note(name).filter(|note| !encodings.contains(note)));
+        Ok(decoded.text)
     };
-    let start = encoding::decode(&cache.head(statement.blob, 4096)?).text;
-    let name = start.split_once("\\problemname{").and_then(|(_, rest)| rest.split_once('}'));
-    let plain = name.map(|(name, _)| name.trim()).filter(|name| !name.contains(['\\', '$', '{']));
-    Ok(text::cut(plain.unwrap_or_default(), 200))
+    let source = encoding::decode(&cache.head(statement.blob, MAX_BYTES)?).text;
+    let mut fault = None;
+    let mut read_included =
+        |name: &str| read(name, included(spec, name)?).map_err(|error| fault = Some(error)).ok();
+    let text = statement::public_text(&statement.format, &source, &mut read_included, notes);
+    fault.map_or(Ok(text), Err)
+}
+
+/// The file that a statement includes as `name`. Tests and solutions are out of its reach.
+fn included(spec: &Spec, name: &str) -> Option<Blob> {
+    let name = name.trim_start_matches("./");
+    let mut paths = FOLDERS.map(|folder| format!("{folder}/{name}")).to_vec();
+    if name.ends_with(".tex") && !name.contains('/') {
+        paths.push(name.into());
+    }
+    let file = paths.iter().find_map(|path| spec.other_files.get(path));
+    let translation = || spec.statements.iter().find(|other| file_name(other) == name);
+    file.map(|file| file.blob).or_else(|| Some(translation()?.blob))
+}
+
+fn file_name(statement: &Statement) -> String {
+    format!("problem.{}.{}", statement.language, statement.format)
 }

@@ -8,9 +8,9 @@ use anyhow::Result;
 use super::remote::check_gradable;
 use super::{Caller, Service};
 use crate::grading::Cache;
-use crate::model::limits::MIB;
-use crate::model::{Blob, Spec, encoding, names, refuse, text};
-use crate::package::STATEMENT_FOLDERS;
+use crate::model::{Blob, Spec, refuse, text};
+use crate::package::statements;
+use crate::statement::files_named;
 
 /// A language that a problem can be answered in here.
 pub struct Offer {
@@ -62,52 +62,24 @@ impl Service {
 /// The solution and its figures often lie beside a statement, so an image is public only if a
 /// statement names it.
 fn public_files(spec: &Spec, cache: &Cache) -> Result<BTreeMap<String, Blob>> {
-    let (mut files, mut prose) = (BTreeMap::new(), String::new());
+    let (mut files, figures) = (BTreeMap::new(), statements::figures(spec));
+    let paths: Vec<_> = figures.keys().cloned().collect();
     for statement in &spec.statements {
-        if statement.format == "pdf" {
-            files.insert(format!("problem.{}.pdf", statement.language), statement.blob);
-        } else {
-            let source =
-                encoding::decode(&cache.head(statement.blob, MIB)?).text.replace("%20", " ");
-            let is_comment =
-                |line: &&str| statement.format == "tex" && line.trim_start().starts_with('%');
-            prose.extend(
-                source.lines().filter(|line| !is_comment(line)).flat_map(|line| [line, "\n"]),
-            );
+        match statements::public_text(spec, statement, cache)? {
+            Some(text) => {
+                let named = files_named(&statement.format, &text, &paths);
+                files.extend(named.into_iter().map(|path| (path.clone(), figures[path])));
+            }
+            None => _ = files.insert(format!("problem.{}.pdf", statement.language), statement.blob),
         }
     }
     for (path, file) in &spec.other_files {
-        match path.split_once('/') {
-            Some(("attachments", _)) => drop(files.insert(path.clone(), file.blob)),
-            Some(("data", path)) if path.starts_with("sample/") && path.ends_with(".download") => {
-                files.insert(
-                    format!("attachments/{}", path.trim_end_matches(".download")),
-                    file.blob,
-                );
-            }
-            Some((top, path)) if STATEMENT_FOLDERS.contains(&top) && is_figure(path, &prose) => {
-                files.insert(path.into(), file.blob);
-            }
-            _ => {}
+        let sample = path.strip_prefix("data/sample/").and_then(|it| it.strip_suffix(".download"));
+        if let Some(name) = sample {
+            files.insert(format!("attachments/sample/{name}"), file.blob);
+        } else if path.starts_with("attachments/") {
+            files.insert(path.clone(), file.blob);
         }
     }
     Ok(files)
-}
-
-/// LaTeX may name a figure without its extension.
-fn is_figure(path: &str, prose: &str) -> bool {
-    let (stem, extension) = names::split_extension(path);
-    let is_linked = prose.match_indices(path).any(|(at, _)| {
-        prose[..at].trim_end_matches("./").ends_with(['{', '(', '"', '\'', '<', '=', ' '])
-            && prose[at + path.len()..].starts_with(['}', ')', '"', '\'', '>', ' ', '\n'])
-    });
-    let is_included = || {
-        prose.lines().filter(|line| line.contains(stem)).any(|line| {
-            let argument =
-                |command| line.split_once(command).map(|(_, rest)| rest.replace("{./", "{"));
-            let rest = argument("\\includegraphics").or_else(|| argument("\\illustration"));
-            rest.is_some_and(|rest| rest.contains(&format!("{{{stem}}}")))
-        })
-    };
-    (names::is_image(path) || extension == "pdf") && (is_linked || is_included())
 }

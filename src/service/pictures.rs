@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::samples::{Purpose, refuse_interactive};
 use super::{Caller, Reporter, Service};
 use crate::grading::{Picture, Priority, Scene};
 use crate::model::api::Stressed;
@@ -10,9 +11,14 @@ use crate::model::{Refusal, Spec, Test, refuse};
 impl Service {
     /// Of a test whose content `caller` may read.
     pub async fn test_picture(&self, caller: &Caller, slug: &str, name: &str) -> Result<Picture> {
-        let spec = self.readable(caller, slug).await?;
-        match scene(&spec, &spec.tests[spec.find_test(name)?]) {
-            Some(scene) => caller.conceal(self.paint(scene, Priority::Authoring).await),
+        let (name, visible) = self.visible_test(caller, slug, name, Purpose::Display).await?;
+        let (Some(input), Some(answer)) = (visible.input, visible.answer) else {
+            return refuse_interactive(&name);
+        };
+        match self.open_problem(caller, slug).await?.1.visualizer.clone() {
+            Some(visualizer) => caller.conceal(
+                self.paint(Scene { visualizer, input, answer }, Priority::Authoring).await,
+            ),
             None => refuse!(NotFound: "{slug} has no input visualizer"),
         }
     }

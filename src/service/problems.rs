@@ -4,16 +4,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Caller, Instructor, Reporter, Service, edits};
+use super::{Caller, Instructor, Reporter, Service, edits, samples};
 use crate::grading::{Cache, flaw_in_scoring};
 use crate::model::api::{self, Settings};
-use crate::model::limits::{MAX_TESTS, MIB};
-use crate::model::{AnswerSource, Spec, Test, differences, encoding, names, refuse, text};
-use crate::package;
+use crate::model::limits::MAX_TESTS;
+use crate::model::{AnswerSource, Spec, differences, names, refuse, text};
+use crate::package::statements;
 use crate::store::ProblemRow;
-
-/// How much of each sample is shown with a statement, in characters.
-const SAMPLE_SHOWN: usize = 4000;
 
 impl Service {
     pub async fn problems(&self, caller: &Caller) -> Result<Vec<api::Problem>> {
@@ -202,47 +199,15 @@ pub(super) fn view(problem: ProblemRow, spec: &Spec) -> api::Problem {
 
 fn content(spec: &Spec, cache: &Cache) -> Result<api::ProblemContent> {
     let statements = spec.statements.iter().map(|statement| {
-        let bytes = (statement.format != "pdf").then(|| cache.head(statement.blob, MIB));
         Ok(api::Statement {
             language: statement.language.clone(),
             format: statement.format.clone(),
-            text: bytes.transpose()?.map(|bytes| encoding::decode(&bytes).text),
+            text: statements::public_text(spec, statement, cache)?,
         })
     });
-    let samples = spec.tests.iter().filter(|test| test.is_sample()).map(|test| {
-        // A package may give other text to show than the text that is graded on.
-        let shown = |part, graded| {
-            spec.other_files
-                .get(&format!("data/{}.{part}.statement", test.name))
-                .map_or(graded, |file| file.blob)
-        };
-        preview(
-            &Test {
-                input: shown("in", test.input),
-                answer: shown("ans", test.answer),
-                ..test.clone()
-            },
-            spec,
-            cache,
-        )
-    });
-    let interactions = spec
-        .other_files
-        .iter()
-        .filter(|(path, _)| path.starts_with("data/sample/") && path.ends_with(".interaction"));
     Ok(api::ProblemContent {
         statements: statements.collect::<Result<_>>()?,
-        samples: samples.collect::<Result<_>>()?,
-        interactions: interactions
-            .map(|(_, file)| cache.preview(file.blob, SAMPLE_SHOWN))
-            .collect::<Result<_>>()?,
-    })
-}
-
-pub(super) fn preview(test: &Test, spec: &Spec, cache: &Cache) -> Result<api::Sample> {
-    Ok(api::Sample {
-        name: test.name.clone(),
-        input: package::encodings::preview(test.input, SAMPLE_SHOWN, spec, cache)?,
-        answer: package::encodings::preview(test.answer, SAMPLE_SHOWN, spec, cache)?,
+        samples: samples::samples(spec, cache)?,
+        interactions: samples::interactions(spec, cache)?,
     })
 }

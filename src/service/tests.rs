@@ -1,7 +1,6 @@
 //! Listing, adding, generating and removing a problem's tests.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -9,10 +8,10 @@ use anyhow::Result;
 use super::access::Sight;
 use super::answers::Scrutiny;
 use super::placing::Placing;
-use super::problems::{check_scoring, check_test_count, preview};
+use super::problems::{check_scoring, check_test_count};
 use super::revisions::Proposal;
 use super::{Caller, Consent, Effect, Instructor, Reporter, Service};
-use crate::model::api::{self, TestPart};
+use crate::model::api;
 use crate::model::{AnswerSource, Draft, Edits, Generator, Spec, Test, refuse, text};
 use crate::package::{encodings, new_tests};
 use crate::store::ProblemRow;
@@ -26,34 +25,6 @@ impl Service {
         Ok(self.readable(caller, slug).await?.tests.iter().map(Into::into).collect())
     }
 
-    pub async fn test_file(
-        &self,
-        caller: &Caller,
-        slug: &str,
-        name: &str,
-        part: TestPart,
-    ) -> Result<File> {
-        let spec = self.readable(caller, slug).await?;
-        let test = &spec.tests[spec.find_test(name)?];
-        self.download(match part {
-            TestPart::Input => test.input,
-            TestPart::Answer => test.answer,
-        })
-        .await
-    }
-
-    /// The start of a test's input and of its answer.
-    pub async fn test_preview(
-        &self,
-        caller: &Caller,
-        slug: &str,
-        name: &str,
-    ) -> Result<api::Sample> {
-        let spec = self.readable(caller, slug).await?;
-        let test = spec.tests[spec.find_test(name)?].clone();
-        self.with_cache(move |cache| preview(&test, &spec, cache)).await
-    }
-
     /// A problem's latest revision, with only the tests whose content `caller` may read.
     pub(super) async fn readable(&self, caller: &Caller, slug: &str) -> Result<Arc<Spec>> {
         let (problem, spec) = self.open_problem(caller, slug).await?;
@@ -61,7 +32,7 @@ impl Service {
             return Ok(spec);
         }
         let tests = spec.tests.iter().filter(|test| test.is_sample()).cloned().collect();
-        Ok(Arc::new(Spec { tests, visualizer: spec.visualizer.clone(), ..Spec::default() }))
+        Ok(Arc::new(Spec { tests, ..Spec::default() }))
     }
 
     /// Adds all of the tests or none, and returns those that are new.

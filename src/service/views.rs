@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use super::access::Sight;
 use super::queue::Progress;
+use super::samples::{Purpose, Visible};
 use super::{Caller, Service};
 use crate::model::api::{self, State};
 use crate::model::{Spec, Tested, Verdict, coarse};
@@ -110,9 +111,13 @@ impl Service {
                 continue;
             }
             let is_public = spec.shows_test(test, run.verdict) || sight == Sight::Revealed;
+            let visible = Visible::new(spec, test, Purpose::Display, sight == Sight::Staff);
             let mut input = None;
-            if run.verdict != Verdict::Ac && is_public && !input_is_shown {
-                let blob = test.input;
+            if run.verdict != Verdict::Ac
+                && is_public
+                && !input_is_shown
+                && let Some(blob) = visible.input
+            {
                 input = Some(self.with_cache(move |cache| cache.preview(blob, INPUT_SHOWN)).await?);
                 input_is_shown = true;
             }
@@ -130,7 +135,10 @@ impl Service {
                 rounded_up,
                 message: spec.with_hint(message, test, run.verdict),
                 input,
-                evidence: run.evidence.filter(|_| is_public || is_staff),
+                evidence: run
+                    .evidence
+                    .filter(|_| is_public || is_staff)
+                    .map(|it| visible.limit(it, test)),
             });
         }
         Ok(views)

@@ -1,222 +1,112 @@
-//! Turns a statement, which is not to be trusted, into HTML that is safe to put in a page.
+//! Reads statements, which are not to be trusted, in two steps.
 //!
-//! Formulas are set aside first and sanitised by themselves. The prose can then be denied MathML,
-//! whose parsing rules have let script past sanitisers before.
+//! [`public_text`] removes what the author meant for nobody else, and only its result ever leaves the
+//! judge. [`to_html`] turns that into HTML that is safe to put in a page. Neither loses text silently:
+//! what is not understood is shown as source, and goes in the [`Notes`] that an import reports.
 
+mod formulas;
+mod html;
 mod latex;
+mod markdown;
+mod notes;
+mod survey;
+#[cfg(test)]
+mod tests;
 
-use std::borrow::Cow;
 use std::thread;
 
-use ammonia::{Builder, UrlRelative, clean_text};
 use anyhow::{Result, anyhow};
-use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
-use pulldown_cmark::{Event, Options, Parser};
-use tokio::sync::{Semaphore, oneshot};
+pub use latex::title;
+pub use notes::Notes;
+use percent_encoding::percent_decode_str;
 
-/// The time that parsing takes grows with the square of the nesting. Past this, text is shown raw.
+use self::formulas::Formulas;
+use self::notes::Note;
+use self::survey::Survey;
+
+/// A statement with more tags than this is shown as source.
 const MAX_TAGS: usize = 20_000;
-/// A longer formula is shown as its source. [`STACK`] has room for this much nesting.
-const MAX_FORMULA_BYTES: usize = 2000;
-const STACK: usize = 128 << 20;
-const MATH_TAGS: &str = "math mi mn mo ms mtext mspace mrow mfrac msqrt mroot mstyle mpadded \
-    mphantom msub msup msubsup munder mover munderover mmultiscripts mprescripts mtable mtr mtd";
-const MATH_ATTRIBUTES: &str = "display displaystyle scriptlevel mathvariant form stretchy symmetric \
-    largeop movablelimits lspace rspace minsize maxsize accent accentunder linethickness width";
-/// How a formula's place begins. Once sanitised, no text or attribute can spell this.
-const PLACE: &str = "<span data-formula=\"";
 
-/// `files` are the paths that the statement may use, and `base` is where they are served.
-pub async fn to_html(
-    format: String,
-    source: String,
-    base: String,
-    files: Vec<String>,
-) -> Result<String> {
-    static TURNS: Semaphore = Semaphore::const_new(2);
-    let (turn, (reply, html)) = (TURNS.acquire().await?, oneshot::channel());
-    thread::Builder::new().stack_size(STACK).spawn(move || {
-        let _turn = turn;
-        reply.send(convert(&format, &source, base, &files))
-    })?;
-    html.await.map_err(|_| anyhow!("a statement could not be converted"))
+/// A statement in its own format, without its comments. LaTeX also has its macros expanded and its
+/// files included, which `read_file` gives by their paths from the statement's folder.
+pub fn public_text(
+    format: &str,
+    source: &str,
+    read_file: &mut dyn FnMut(&str) -> Option<String>,
+    notes: &mut Notes,
+) -> String {
+    match format {
+        "tex" => latex::expand(source, read_file, notes),
+        "md" => markdown::without_comments(source, notes),
+        "html" => html::without_comments(source, notes),
+        _ => source.into(),
+    }
 }
 
-fn convert(format: &str, source: &str, base: String, files: &[String]) -> String {
+/// Renders a [`public_text`]. `files` are the paths that it may use, and `base` is where they are served.
+pub fn to_html(
+    format: &str,
+    text: &str,
+    base: &str,
+    files: &[String],
+    notes: &mut Notes,
+) -> Result<String> {
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(formulas::STACK_BYTES);
+        let rendering = thread.spawn_scoped(scope, || render(format, text, base, files, notes))?;
+        rendering.join().map_err(|_| anyhow!("a statement could not be converted"))
+    })
+}
+
+/// Those of `files` that a [`public_text`] shows or links to.
+pub fn files_named<'a>(format: &str, text: &str, files: &'a [String]) -> Vec<&'a String> {
+    let text = match format {
+        "tex" => &latex::to_html(text, files, &mut Formulas::default(), &mut Notes::default()),
+        _ => text,
+    };
+    let text = percent_decode_str(text).decode_utf8_lossy().replace("&amp;", "&");
+    let is_named = |path: &&String| {
+        text.match_indices(path.as_str()).any(|(at, _)| {
+            let after = &text[at + path.len()..];
+            text[..at].trim_end_matches("./").ends_with(['(', '"', '\'', '<', '=', ' '])
+                && (after.is_empty() || after.starts_with([')', '"', '\'', '>', ' ', '\n']))
+        })
+    };
+    files.iter().filter(is_named).collect()
+}
+
+fn render(format: &str, text: &str, base: &str, files: &[String], notes: &mut Notes) -> String {
+    let as_source = || format!("<pre class=\"plain\">{}</pre>", html::escape(text));
     let mut formulas = Formulas::default();
     let html = match format {
-        "md" => Some(markdown(source, &mut formulas)),
-        "tex" => Some(latex::to_html(source, files, &mut formulas)),
-        "html" => Some(source.into()),
-        _ => None,
+        "md" => markdown::to_html(text, &mut formulas, notes),
+        "tex" => latex::to_html(text, files, &mut formulas, notes),
+        "html" => text.into(),
+        _ => return as_source(),
     };
-    let Some(html) = html.filter(|html| html.matches('<').count() <= MAX_TAGS) else {
-        return format!("<pre class=\"plain\">{}</pre>", clean_text(source));
-    };
-    let mut sanitiser = Builder::default();
-    sanitiser.add_tag_attributes("span", ["data-formula"]).add_clean_content_tags(["title"]);
-    sanitiser.url_relative(UrlRelative::Custom(Box::new(Beneath(base))));
-    formulas.fill_in(&sanitiser.clean(&html).to_string())
-}
-
-/// Points a statement's own links at its files.
-struct Beneath(String);
-
-impl<'a> ammonia::UrlRelativeEvaluate<'a> for Beneath {
-    fn evaluate<'url>(&self, url: &'url str) -> Option<Cow<'url, str>> {
-        let path = url.trim_start_matches("./").trim_start_matches("../");
-        let is_within = !path.starts_with(['/', '#'])
-            && !path.contains("..")
-            && !path.to_ascii_lowercase().contains("%2e");
-        is_within.then(|| format!("{}{path}", self.0).into())
+    if html.matches('<').count() > MAX_TAGS {
+        notes.add(Note::TooManyTags, &format!("{MAX_TAGS} tags"));
+        return as_source();
     }
-}
-
-fn markdown(source: &str, formulas: &mut Formulas) -> String {
-    // The package format has these say where samples go. Here they all follow the statement.
-    let source = source.replace("{{nextsample}}", "").replace("{{remainingsamples}}", "");
-    let options = Options::ENABLE_MATH
-        | Options::ENABLE_TABLES
-        | Options::ENABLE_STRIKETHROUGH
-        | Options::ENABLE_FOOTNOTES;
-    let events = Parser::new_ext(&source, options).map(|event| match event {
-        Event::InlineMath(latex) => {
-            Event::InlineHtml(formulas.set_aside(&latex, MathDisplay::Inline).into())
-        }
-        Event::DisplayMath(latex) => {
-            Event::InlineHtml(formulas.set_aside(&latex, MathDisplay::Block).into())
-        }
-        other => other,
-    });
-    let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events);
-    html
-}
-
-fn converter() -> LatexToMathML {
-    let common = [
-        ("dotsc", "\\ldots"),
-        ("dotsb", "\\cdots"),
-        ("num", "#1"),
-        ("numprint", "#1"),
-        ("ensuremath", "#1"),
-    ];
-    let macros = common.map(|(name, body)| (name.into(), body.into())).into();
-    LatexToMathML::new(MathCoreConfig { macros, ..MathCoreConfig::default() }).unwrap_or_default()
-}
-
-#[derive(Default)]
-struct Formulas(Vec<(String, MathDisplay)>);
-
-impl Formulas {
-    /// Gives the HTML that holds its place.
-    fn set_aside(&mut self, latex: &str, display: MathDisplay) -> String {
-        self.0.push((latex.replace("\\mbox{", "\\text{"), display));
-        format!("{PLACE}{}\"></span>", self.0.len() - 1)
-    }
-
-    fn fill_in(self, sanitised: &str) -> String {
-        let (converter, mut sanitiser) = (converter(), Builder::empty());
-        sanitiser
-            .tags(MATH_TAGS.split(' ').collect())
-            .generic_attributes(MATH_ATTRIBUTES.split(' ').collect());
-        let mut unused: Vec<_> = self.0.into_iter().map(Some).collect();
-        let mut pieces = sanitised.split(PLACE);
-        let mut html = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            let place = piece.split_once("\"></span>").and_then(|(number, rest)| {
-                Some((unused.get_mut(number.parse::<usize>().ok()?)?.take()?, rest))
-            });
-            let Some(((latex, display), rest)) = place else {
-                html.extend([PLACE, piece]);
-                continue;
-            };
-            let short = Some(&latex).filter(|latex| latex.len() <= MAX_FORMULA_BYTES);
-            html += &match short
-                .and_then(|latex| converter.convert_with_local_state(latex, display).ok())
-            {
-                Some(converted) => sanitiser.clean(&converted.mathml).to_string(),
-                None => format!("<code>{}</code>", clean_text(&latex)),
-            };
-            html += rest;
-        }
-        html
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::model::seeded;
-
-    fn html(format: &str, source: &str) -> String {
-        convert(format, source, "/f/".into(), &["map.png".into()])
-    }
-
-    #[test]
-    fn markdown_keeps_its_formulas_and_images() {
-        let html =
-            html("md", "Let $n^2 < 5$, or $\\nonsense$. ![a map](./map.png) [out](../../users)");
-        assert!(html.contains("<math><msup><mi>n</mi><mn>2</mn></msup><mo>&lt;</mo>"), "{html}");
-        assert!(
-            html.contains("<code>\\nonsense</code>") && html.contains("src=\"/f/map.png\""),
-            "{html}"
-        );
-        assert!(html.contains("href=\"/f/users\""), "{html}");
-    }
-
-    #[test]
-    fn latex_reads_as_prose() {
-        let source = r#"\problemname{Title} % a remark
-            \illustration{0.3}{map}{A \emph{map}.} Some 5\% of {\bf it}---$x_1$, ``na\"ive''.
-
-            \section*{Input}\begin{itemize}\item One \verb|a_b| \item Two\end{itemize}
-            \begin{tabular}{|l|l|}\hline a & b \\ c & d\end{tabular}"#;
-        let html = html("tex", source);
-        for part in [
-            "<img src=\"/f/map.png\"",
-            "<em>map</em>",
-            "5% of",
-            "<strong>it</strong>—<math>",
-            "“nai\u{308}ve”",
-            "<h2>Input</h2>",
-            "<code>a_b</code>",
-            "<li>Two</li>",
-            "<td> d</td>",
-        ] {
-            assert!(html.contains(part), "{part} is not in {html}");
-        }
-        assert!(!html.contains("remark") && !html.contains("Title"), "{html}");
-    }
-
-    #[test]
-    fn latex_keeps_its_meaning() {
-        let source = r"\newcommand{\maxn}{500} At most \maxn, or $\num{\maxn}, \mbox{a}, \dotsc$ for $\$5$: % why
-
-            \texttt{--it's}";
-        let html = html("tex", source);
-        for part in ["most 500,", "<mn>500</mn>", "<mn>5</mn></math>:", "<p><code>--it's</code>"] {
-            assert!(html.contains(part), "{part} is not in {html}");
+    match Survey::of(&html) {
+        Ok(survey) => note_losses(survey, files, notes),
+        Err(reason) => {
+            notes.refuse(reason);
+            return as_source();
         }
     }
+    formulas.fill_in(&html::sanitise(&html, base), notes)
+}
 
-    proptest! {
-        #![proptest_config(seeded(300))]
-
-        #[test]
-        fn nothing_that_can_run_survives(
-            format in "md|tex|html|txt",
-            source in r#"(<script>|<img src=x onerror=a>|<svg>|<math>|<mtext>|<table>|<style>|<a href=javascript:a>|<span data-formula="0">|</span>|\\(text|href|url|begin|end|verb|item|includegraphics)|tabular|[${}\[\]"<>é%& \n]){0,20}"#,
-        ) {
-            let html = html(&format, &source);
-            for tag in html.split('<').skip(1).map(|rest| rest.split('>').next().unwrap()) {
-                let name = tag.split(' ').next().unwrap();
-                prop_assert!(!["script", "svg", "style"].contains(&name), "{html}");
-                let outside_values: String = tag.split('"').step_by(2).collect();
-                prop_assert!(!outside_values.contains("onerror") && !tag.contains("=\"javascript"), "{html}");
-            }
+fn note_losses(survey: Survey, files: &[String], notes: &mut Notes) {
+    for element in survey.removed.into_inner() {
+        notes.add(Note::RemovedElement, &element);
+    }
+    for image in survey.images.into_inner() {
+        let path = percent_decode_str(&image).decode_utf8_lossy();
+        let path = path.trim_start_matches("./").trim_start_matches("../");
+        if !files.iter().any(|file| file == path) {
+            notes.add(Note::MissingFile, &image);
         }
     }
 }

@@ -17,9 +17,9 @@ use super::icpc::yaml::Fields;
 use super::icpc::{self, submissions_yaml, validator_tests};
 use super::{read_text, statements};
 use crate::grading::Cache;
-use crate::model::limits::{MAX_FILE_BYTES, MIB};
+use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::scoring::Groups;
-use crate::model::{Dialect, Options, Scoring, Spec, Test, Tree, Verdict, encoding, refuse};
+use crate::model::{Dialect, Options, Scoring, Spec, Test, Tree, Verdict, refuse};
 
 /// Puts the package's files in the cache. With no `dialect`, it is in one that can say everything.
 pub fn export(
@@ -138,7 +138,7 @@ impl Writer<'_> {
         let is_needed = self.is_legacy() && statements.iter().all(|it| it.format != "tex");
         let texts = statements.iter().filter(|it| is_needed && it.format != "pdf");
         let Some(statement) = texts.min_by_key(|it| it.language != "en") else { return Ok(()) };
-        let body = encoding::decode(&self.cache.head(statement.blob, MIB)?).text;
+        let body = statements::public_text(self.spec, statement, self.cache)?.unwrap_or_default();
         let body = body.trim_end().replace(r"\end{verbatim}", r"\end {verbatim}");
         let name = self.spec.name.replace(|c| r"\{}$&#^_~%".contains(c), " ");
         let latex =

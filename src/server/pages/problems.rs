@@ -5,6 +5,7 @@ use std::future::ready;
 use askama::Template;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
+use tokio::sync::Semaphore;
 
 use super::assets;
 use super::form::Form;
@@ -14,6 +15,7 @@ use crate::model::{refuse, text};
 use crate::server::error::Result;
 use crate::server::extract::{Path, Query};
 use crate::service::{Caller, Offer};
+use crate::statement::{self, Notes};
 
 const SAMPLES_SHOWN: usize = 20;
 const RECENT_SHOWN: usize = 5;
@@ -54,6 +56,8 @@ struct Statement<'a> {
     attachments: Vec<String>,
     samples: Vec<Sample>,
     interactions: Vec<String>,
+    /// Whether there are samples to try, which an interactive problem does not show.
+    has_samples: bool,
     offers: Vec<Offer>,
     recent: Vec<Submission>,
 }
@@ -67,6 +71,7 @@ pub async fn show(
     let mut problem = service.problem(&by, &slug).await?;
     let ProblemContent { mut statements, mut samples, mut interactions } =
         problem.content.take().unwrap_or_default();
+    let has_samples = service.tests(&by, &slug).await?.iter().any(|test| test.sample);
     samples.truncate(SAMPLES_SHOWN);
     interactions.truncate(SAMPLES_SHOWN);
     let mut tongues: Vec<_> =
@@ -85,15 +90,7 @@ pub async fn show(
     let written =
         statements.into_iter().filter_map(|statement| Some((statement.format, statement.text?)));
     let prose = match written.min_by_key(|(format, _)| format != "md") {
-        Some((format, source)) => Some(
-            crate::statement::to_html(
-                format,
-                source,
-                format!("/problems/{slug}/files/"),
-                files.clone(),
-            )
-            .await?,
-        ),
+        Some((format, text)) => Some(render(format, text, &slug, files.clone()).await?),
         None => None,
     };
     files.retain(|path| path.starts_with("attachments/"));
@@ -114,9 +111,27 @@ pub async fn show(
         attachments: files,
         samples,
         interactions,
+        has_samples,
         offers,
         recent,
     })
+}
+
+/// Rendering takes a thread with a large stack, so only two statements are rendered at once.
+async fn render(
+    format: String,
+    text: String,
+    slug: &str,
+    files: Vec<String>,
+) -> anyhow::Result<String> {
+    static TURNS: Semaphore = Semaphore::const_new(2);
+    let turn = TURNS.acquire().await?;
+    let base = format!("/problems/{slug}/files/");
+    let rendering = tokio::task::spawn_blocking(move || {
+        let _turn = turn;
+        statement::to_html(&format, &text, &base, &files, &mut Notes::default())
+    });
+    rendering.await?
 }
 
 pub async fn submit(

@@ -10,6 +10,7 @@ mod export;
 mod feedback;
 mod reading;
 mod scoring;
+mod statements;
 mod time_limit;
 mod validator_tests;
 mod working_folders;

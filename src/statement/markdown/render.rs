@@ -1,0 +1,91 @@
+//! Sets Markdown as HTML, and keeps the text that Markdown's own rules would drop.
+
+use std::collections::HashSet;
+
+use pulldown_cmark::{Event, Parser, TagEnd};
+
+use super::math::{self, Formula};
+use super::regions::OPTIONS;
+use crate::statement::formulas::Formulas;
+use crate::statement::html::escape;
+use crate::statement::notes::{Note, Notes};
+
+/// Stands on both sides of a formula's number while the Markdown is parsed. Unicode keeps this code
+/// point for such internal use.
+const MARK: char = '\u{fdd0}';
+/// HTML that the sanitiser removes, and that is still not meant as text.
+const OTHER_TAGS: [&str; 9] =
+    ["script", "style", "font", "section", "tfoot", "big", "svg", "iframe", "video"];
+
+pub fn to_html(source: &str, formulas: &mut Formulas, notes: &mut Notes) -> String {
+    // The package format has these say where samples go. Here they all follow the statement.
+    let source = source.replace("{{nextsample}}", "").replace("{{remainingsamples}}", "");
+    let source = source.replace(MARK, "");
+    let found = math::find(&source);
+    let (mut marked, mut done) = (String::new(), 0);
+    for (number, formula) in found.iter().enumerate() {
+        marked += &format!("{}{MARK}{number}{MARK}", &source[done..formula.range.start]);
+        done = formula.range.end;
+    }
+    marked += &source[done..];
+
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events(&marked, notes).into_iter());
+    place_formulas(&html, &source, &found, formulas)
+}
+
+fn events<'a>(source: &'a str, notes: &mut Notes) -> Vec<Event<'a>> {
+    let mut tags = ammonia::Builder::default().clone_tags();
+    tags.extend(OTHER_TAGS);
+    let (mut events, mut cell_end) = (Vec::new(), 0);
+    for (event, range) in Parser::new_ext(source, OPTIONS).into_offset_iter() {
+        match &event {
+            Event::InlineHtml(tag) | Event::Html(tag) if is_text(tag, &tags) => {
+                events.push(Event::Text(tag.clone()));
+                continue;
+            }
+            Event::End(TagEnd::TableCell) => cell_end = range.end,
+            Event::End(TagEnd::TableRow) => {
+                let extra = source.get(cell_end..range.end).unwrap_or_default();
+                let extra = extra.trim_end_matches(|c: char| c == '|' || c.is_whitespace());
+                if !extra.is_empty() {
+                    notes.add(Note::ExtraCells, &extra.replace(MARK, "$"));
+                    events.insert(events.len() - 1, Event::Text(extra.into()));
+                }
+            }
+            _ => {}
+        }
+        events.push(event);
+    }
+    events
+}
+
+/// Whether what Markdown takes for a tag is ordinary text, as in `vector<int>` or `a<b and c>d`.
+fn is_text(html: &str, tags: &HashSet<&str>) -> bool {
+    let Some((tag, _)) = html.strip_prefix('<').and_then(|rest| rest.split_once('>')) else {
+        return false;
+    };
+    let mut words = tag.trim_matches('/').split_whitespace();
+    let name = words.next().unwrap_or_default().to_ascii_lowercase();
+    !tags.contains(&*name) || name.len() == 1 && words.next().is_some() && !tag.contains('=')
+}
+
+/// Replaces each marked number by its formula's place, or inside a tag by its source.
+fn place_formulas(html: &str, source: &str, found: &[Formula], formulas: &mut Formulas) -> String {
+    let (mut placed, mut is_in_tag) = (String::new(), false);
+    let mut unused: Vec<_> = found.iter().map(Some).collect();
+    for (index, piece) in html.split(MARK).enumerate() {
+        let number = piece.parse::<usize>().ok().filter(|_| index % 2 == 1);
+        match number.and_then(|number| unused.get_mut(number)?.take()) {
+            Some(formula) if is_in_tag => placed += &escape(&source[formula.range.clone()]),
+            Some(formula) => placed += &formulas.set_aside(&formula.latex, formula.display),
+            None => {
+                if let Some(at) = piece.rfind(['<', '>']) {
+                    is_in_tag = piece[at..].starts_with('<');
+                }
+                placed += piece;
+            }
+        }
+    }
+    placed
+}
