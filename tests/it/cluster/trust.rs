@@ -12,6 +12,8 @@ use super::{daemon, wait_for_status, worker_command, worker_with};
 use crate::harness::programs::{sum, sum_source};
 use crate::harness::{Broker, Judge, Outcome, Response, assert_fields, has_program, needs};
 
+const PROTOCOL: u32 = 2;
+
 /// A worker that the test plays by hand.
 struct Puppet<'a> {
     judge: &'a Judge,
@@ -70,7 +72,10 @@ fn a_token_opens_only_the_job_that_it_holds_and_a_result_counts_once() {
     let (holder, other, mut tickets) =
         (Puppet::new(&judge, "w1"), Puppet::new(&judge, "w2"), tickets(&broker));
     let id = judge.enqueue("sum", sum());
-    assert_eq!((holder.check_in(1, 1).status, other.check_in(1, 1).status), (200, 200));
+    assert_eq!(
+        (holder.check_in(PROTOCOL, 1).status, other.check_in(PROTOCOL, 1).status),
+        (200, 200)
+    );
     let ticket = tickets.next().unwrap();
     let (claim, result) = (format!("attempts/{ticket}/claim"), format!("attempts/{ticket}/result"));
     let graded = |verdict| json!({"graded": {"verdict": verdict, "score": 0, "message": "", "student_message": "", "runs": [], "groups": []}});
@@ -102,10 +107,10 @@ fn a_token_opens_only_the_job_that_it_holds_and_a_result_counts_once() {
     // A trial needs no hidden test, and a ticket that nobody claims is replaced.
     judge.copy("right", sum());
     judge.run("submit sum right --samples --no-wait").ok();
-    holder.check_in(1, 1);
+    holder.check_in(PROTOCOL, 1);
     let ignored = tickets.next().unwrap();
     std::thread::sleep(Duration::from_secs(4));
-    holder.check_in(1, 1);
+    holder.check_in(PROTOCOL, 1);
     let claims = [tickets.next().unwrap(), ignored].map(|ticket| {
         holder.post(&format!("attempts/{ticket}/claim"), &json!({"instance": "i"})).status
     });
@@ -116,7 +121,7 @@ fn a_token_opens_only_the_job_that_it_holds_and_a_result_counts_once() {
 fn a_slow_worker_and_one_of_another_version_are_reported() {
     let Some(broker) = Broker::start() else { return };
     let judge = daemon(&broker, 0);
-    assert_eq!(Puppet::new(&judge, "slow").check_in(1, 60_000_000).status, 200);
+    assert_eq!(Puppet::new(&judge, "slow").check_in(PROTOCOL, 60_000_000).status, 200);
     assert_eq!(Puppet::new(&judge, "new").check_in(99, 1).status, 409);
     judge.run("status").prints(&[
         "slow@h: it is about",
