@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 use super::output::{self, Progress};
 use crate::config::Config;
-use crate::model::api::{EVENT_STREAM, Event, Failure, Preview};
+use crate::model::api::{EVENT_STREAM, Event, Failure, Preview, Status};
 use crate::model::{Refusal, RefusalKind, refuse};
 use crate::server::ShortPath;
 
@@ -159,8 +159,34 @@ impl Client {
         body: &impl Serialize,
         dry_run: bool,
     ) -> Result<T> {
-        let request = self.request(Method::POST, route).query(&Preview { dry_run });
+        let request = self.change_request(Method::POST, route, dry_run).await?;
         self.watch_request(request.json(body)).await
+    }
+
+    /// A request for a change, which with `dry_run` only asks what the change would do.
+    pub async fn change_request(
+        &self,
+        method: Method,
+        route: &[&str],
+        dry_run: bool,
+    ) -> Result<RequestBuilder> {
+        if dry_run {
+            self.refuse_first_release().await?;
+        }
+        Ok(self.request(method, route).query(&Preview { dry_run }))
+    }
+
+    /// A daemon of the first release ignores `dry_run` on most routes, and would make the change.
+    pub async fn refuse_first_release(&self) -> Result<()> {
+        let Status { version, .. } = self.get(&["status"]).await?;
+        if version == "0.1.0" {
+            refuse!(
+                "the judge at {} is version {version}, which is too old for this; upgrade and \
+                 restart it",
+                self.place
+            );
+        }
+        Ok(())
     }
 
     pub async fn watch_request<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use reqwest::Method;
 
 use super::{Exit, Global, output};
-use crate::model::api::{Extend, Extension, Override, Preview, SetOverride};
+use crate::model::api::{Extend, Extension, Override, SetOverride};
 use crate::model::moment::{self, Clearable};
 use crate::model::{Score, text};
 
@@ -52,9 +52,10 @@ pub async fn extend(args: ExtendArgs, global: &Global) -> Result<Exit> {
     let ExtendArgs { slug, user, due, dry_run } = args;
     let client = global.client()?;
     let wanted = Extend { due_at: due.0 };
-    let request = client.request(Method::PUT, &["problems", &slug, "extensions", &user]);
-    let extension: Extension =
-        client.call(request.query(&Preview { dry_run }).json(&wanted)).await?;
+    let request = client
+        .change_request(Method::PUT, &["problems", &slug, "extensions", &user], dry_run)
+        .await?;
+    let extension: Extension = client.call(request.json(&wanted)).await?;
     for warning in
         extension.why_it_extends_nothing(wanted).into_iter().chain(extension.replacement())
     {
@@ -66,8 +67,10 @@ pub async fn extend(args: ExtendArgs, global: &Global) -> Result<Exit> {
 pub async fn override_score(args: OverrideArgs, global: &Global) -> Result<Exit> {
     let OverrideArgs { slug, user, score, reason, clear: _, dry_run } = args;
     let client = global.client()?;
-    let request = client.request(Method::PUT, &["problems", &slug, "overrides", &user]);
-    let request = request.query(&Preview { dry_run }).json(&SetOverride { score, reason });
+    let request = client
+        .change_request(Method::PUT, &["problems", &slug, "overrides", &user], dry_run)
+        .await?;
+    let request = request.json(&SetOverride { score, reason });
     let set: Override = client.call(request).await?;
     if let Some(replacement) = set.replacement() {
         output::note(&replacement);

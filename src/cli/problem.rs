@@ -169,8 +169,9 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
         }
         Command::Audit(args) => audit::run(args, &client, global).await,
         Command::Remove { slug, dry_run } => {
-            let request = client.request(Method::DELETE, &["problems", &slug]);
-            let problem: Problem = client.call(request.query(&Preview { dry_run })).await?;
+            let request =
+                client.change_request(Method::DELETE, &["problems", &slug], dry_run).await?;
+            let problem: Problem = client.call(request).await?;
             global.print(&problem, |problem| match dry_run {
                 true => format!("Would remove {}\nNothing has changed.", summary(problem)),
                 false => format!(

@@ -10,9 +10,7 @@ use super::output::{self, NOTABLE};
 use super::table::{Cell, table};
 use super::{Client, Exit, Global, upload};
 use crate::class_list;
-use crate::model::api::{
-    AddUser, ImportUsers, ListedUser, Preview, Status, User, UserChange, UserSettings,
-};
+use crate::model::api::{AddUser, ImportUsers, ListedUser, Status, User, UserChange, UserSettings};
 use crate::model::{Refusal, Role, refuse, spreadsheet, text};
 
 #[derive(clap::Subcommand)]
@@ -120,8 +118,8 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
         }
         Command::Import(args) => import(args, &client, global).await,
         Command::Remove { name, dry_run } => {
-            let request = client.request(Method::DELETE, &["users", &name]);
-            let user: User = client.call(request.query(&Preview { dry_run })).await?;
+            let request = client.change_request(Method::DELETE, &["users", &name], dry_run).await?;
+            let user: User = client.call(request).await?;
             let verb = if dry_run { "Would remove" } else { "Removed" };
             global.print(&user, |user| text::printable(&format!("{verb} {}.", user.profile.name)))
         }
@@ -144,6 +142,7 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
 async fn import(args: Import, client: &Client, global: &Global) -> Result<Exit> {
     let Import { file, dry_run, columns, encoding } = args;
     let list = upload::body_of(&file, class_list::MAX_BYTES, "import it in parts")?;
+    client.refuse_first_release().await?;
     let request = client.request(Method::POST, &["class-lists"]);
     let request = request.query(&ImportUsers { dry_run, columns, encoding }).body(list);
     let imported = client.watch_request(request).await.map_err(with_flag);
@@ -181,7 +180,7 @@ fn with_flag(mut error: anyhow::Error) -> anyhow::Error {
 }
 
 async fn replace_unused_tokens(dry_run: bool, client: &Client, global: &Global) -> Result<Exit> {
-    let request = client.request(Method::POST, &["unused-tokens"]).query(&Preview { dry_run });
+    let request = client.change_request(Method::POST, &["unused-tokens"], dry_run).await?;
     let users: Vec<User> = client.call(request).await?;
     let verb = if dry_run { "would replace" } else { "replaced" };
     output::note(&format!("{verb} {}", text::count(users.len(), "unused token")));

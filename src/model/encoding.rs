@@ -18,7 +18,16 @@ impl Decoded {
 
 /// Reads a text file that an editor on any system saved.
 pub fn decode(bytes: &[u8]) -> Decoded {
-    decode_as(bytes, unicode_form(bytes).map_or_else(|| detect(bytes, None), |(form, _)| form))
+    decode_as(bytes, encoding_of(bytes, true))
+}
+
+/// The encoding of a file, from its start. That may end in the middle of a character.
+pub fn of_start(start: &[u8]) -> &'static Encoding {
+    encoding_of(start, false)
+}
+
+fn encoding_of(bytes: &[u8], is_whole: bool) -> &'static Encoding {
+    unicode_form(bytes).map_or_else(|| detect(bytes, is_whole, None), |(form, _)| form)
 }
 
 /// Reads a text file in a known encoding. A byte-order mark overrules it.
@@ -31,7 +40,7 @@ pub fn decode_as(bytes: &[u8], encoding: &'static Encoding) -> Decoded {
 /// Reads a file's name. A name is too short to tell encodings apart, so the detector is told to
 /// expect what Chinese Windows writes.
 pub fn file_name(bytes: &[u8]) -> String {
-    detect(bytes, Some(b"cn")).decode_without_bom_handling(bytes).0.into_owned()
+    detect(bytes, true, Some(b"cn")).decode_without_bom_handling(bytes).0.into_owned()
 }
 
 /// The form of Unicode that the start of a file declares, and the length of its byte-order mark.
@@ -48,10 +57,9 @@ pub fn unicode_form(head: &[u8]) -> Option<(&'static Encoding, usize)> {
         .or_else(|| starts_with_ascii(u16::from_be_bytes).then_some((UTF_16BE, 0)))
 }
 
-fn detect(bytes: &[u8], country: Option<&[u8]>) -> &'static Encoding {
+fn detect(bytes: &[u8], is_whole: bool, country: Option<&[u8]>) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    // Callers often pass only the start of a file, which may end in the middle of a character.
-    detector.feed(bytes, false);
+    detector.feed(bytes, is_whole);
     detector.guess(country, Utf8Detection::Allow)
 }
 
@@ -74,6 +82,7 @@ mod tests {
             (WINDOWS_1250, "Imię,Nazwisko\nŁukasz,Wiśniewski\n"),
             (WINDOWS_1252, "name\nJosé Muñoz\nZoë Müller\nSøren Åberg\n"),
             (WINDOWS_1252, "// café\n"),
+            (WINDOWS_1252, "name\nJosé"),
         ] {
             let decoded = decode(&encoding.encode(text).0);
             assert_eq!((&*decoded.text, decoded.encoding), (text, encoding));
@@ -98,7 +107,7 @@ mod tests {
 
     #[test]
     fn the_start_of_a_utf8_file_is_utf8_wherever_it_is_cut() {
-        assert_eq!(decode(&"蛇蛇".as_bytes()[..4]).encoding, UTF_8);
+        assert_eq!(of_start(&"蛇蛇".as_bytes()[..4]), UTF_8);
     }
 
     #[test]

@@ -52,7 +52,7 @@ pub fn note_tests(
             }
         }
     }
-    let name = encoding::decode(&legacy_text).encoding.name();
+    let name = encoding::of_start(&legacy_text).name();
     if !inputs.is_empty() {
         notes.push(format!(
             "{}: not UTF-8, and probably {name}; programs get these bytes unchanged, so save as \
@@ -74,7 +74,7 @@ pub fn note_tests(
 /// encoding. If there is none to go by, its bytes are spelled out, which is better than a misreading.
 pub fn preview(file: Blob, characters: usize, spec: &Spec, cache: &Cache) -> Result<String> {
     if let Some(start) = start_if_legacy(file, cache)? {
-        let statements = encoding::decode(&legacy_statements(spec, cache)?).encoding;
+        let statements = encoding::of_start(&legacy_statements(spec, cache)?);
         if statements != UTF_8 {
             return Ok(text::cut(&encoding::decode_as(&start, statements).text, characters));
         }
@@ -94,7 +94,6 @@ fn legacy_statements(spec: &Spec, cache: &Cache) -> Result<Vec<u8>> {
 /// The start of a file, if it is text in an encoding older than Unicode.
 fn start_if_legacy(blob: Blob, cache: &Cache) -> Result<Option<Vec<u8>>> {
     let start = cache.head(blob, SAMPLED_BYTES)?;
-    let is_legacy =
-        !start.is_ascii() && !start.contains(&0) && encoding::decode(&start).encoding != UTF_8;
+    let is_legacy = !start.is_ascii() && !start.contains(&0) && encoding::of_start(&start) != UTF_8;
     Ok(is_legacy.then_some(start))
 }

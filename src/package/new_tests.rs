@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result};
 
-use super::{loose, tidy, unpack};
+use super::{loose, pairing, tidy, unpack};
 use crate::grading::Cache;
 use crate::model::api::{AddTests, REPLACE_OPTION, Source, Upload};
 use crate::model::{Draft, Spec, Tree, names, refuse};
@@ -73,13 +73,13 @@ pub fn read(
     Ok(drafts)
 }
 
-/// Whether a file that came without a partner is an answer. A name such as `no-answer.txt` only
-/// describes an input, unless there is a test called `no`.
+/// Whether a file that came without a partner is an answer. A name such as `no-answer.txt` or
+/// `out/big.txt` may only describe an input, so it counts only if there is a test `no` or `big`.
 fn is_lone_answer(path: &str, spec: &Spec) -> bool {
     let Some(test) = loose::test_answered_by(path) else { return false };
     let (stem, extension) = names::split_extension(names::file_name(path));
     let is_description = ["", "txt"].contains(&extension)
-        && stem.contains(['-', '_', ' '])
+        && !pairing::is_role_folder(stem)
         && !stem.contains(|c: char| c.is_ascii_digit());
     !is_description || spec.find_test(&test).is_ok()
 }

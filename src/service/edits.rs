@@ -10,7 +10,7 @@ use super::{Reporter, Service};
 use crate::model::api::{Settings, Upload};
 use crate::model::{Draft, Program, Scoring, Spec, limits, moment, names, refuse, text};
 use crate::package::Package;
-use crate::store::Availability;
+use crate::store::{Availability, ProblemRow};
 
 impl Service {
     /// Applies those of `settings` that belong to a revision.
@@ -49,10 +49,11 @@ impl Service {
 
 /// Applies those of `settings` that say when a problem is open.
 pub fn reschedule(
-    old: Availability,
+    problem: &ProblemRow,
     settings: &Settings,
     report: &Reporter,
 ) -> Result<Availability> {
+    let old = problem.availability;
     let new = Availability {
         visible: settings.visible.unwrap_or(old.visible),
         opens_at: settings.opens_at.unwrap_or(old.opens_at),
@@ -63,6 +64,8 @@ pub fn reschedule(
     if let Some((opens, due)) = new.opens_at.zip(new.due_at).filter(|(opens, due)| due <= opens) {
         refuse!("it would be due ({due}) before it opens ({opens}); move one of them");
     }
+    // A removed problem shows students nothing until it comes back.
+    let old = Availability { visible: old.visible && !problem.retired, ..old };
     report.notes(Vec::from_iter(past_deadline_warning(old, new)));
     Ok(new)
 }

@@ -63,7 +63,7 @@ impl Service {
         }
         let new_problem = || ProblemRow { slug: slug.into(), ..ProblemRow::default() };
         let problem = self.store.problem(slug).await?.unwrap_or_else(new_problem);
-        let availability = edits::reschedule(problem.availability, &settings, report)?;
+        let availability = edits::reschedule(&problem, &settings, report)?;
         self.apply(settings, &mut package.spec).await?;
         let old = self.spec_if_any(problem.id, problem.revision).await?.unwrap_or_default();
         let kept = edits::keep(&old, &mut package, report);

@@ -56,7 +56,7 @@ impl Service {
     ) -> Result<api::Problem> {
         let _editing = self.edit(slug).await;
         let (problem, old) = self.current(slug).await?;
-        let availability = edits::reschedule(problem.availability, &settings, report)?;
+        let availability = edits::reschedule(&problem, &settings, report)?;
         let mut spec = Spec::clone(&old);
         self.apply(settings, &mut spec).await?;
         check_scoring(&old, &spec)?;

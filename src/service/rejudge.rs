@@ -239,7 +239,9 @@ impl Service {
         if new.verdict == Verdict::Ce && !self.has_new_includes(row, current).await? {
             bail!("it compiled before, so the toolchain has changed or is broken: {}", new.message);
         }
-        match new.runs.iter().find_map(|tested| tested.run.host_limit.as_ref()) {
+        let is_worse = current.verdict == Verdict::Ac || new.score < current.score;
+        match new.runs.iter().find_map(|tested| tested.run.host_limit.as_ref()).filter(|_| is_worse)
+        {
             Some(limit) => bail!("it now gets {}, but {limit}", new.verdict),
             None => Ok(()),
         }

@@ -1,27 +1,37 @@
 //! Corrects titles that the first release took from a commented-out `\problemname`.
 
 use anyhow::Result;
+use tracing::warn;
 
 use super::Service;
 use crate::package::statements;
+use crate::store::ProblemRow;
 
 impl Service {
+    /// A problem whose statement cannot be read keeps its title, and the daemon starts all the same.
     pub async fn correct_titles(&self) -> Result<()> {
         for problem in self.store.problems().await?.into_iter().filter(|problem| !problem.retired) {
-            let slug = &problem.slug;
-            let _editing = self.edit(slug).await;
-            let spec = self.store.spec(problem.id, problem.revision).await?;
-            let corrected = self.with_cache(move |cache| statements::retitled(&spec, cache));
-            let Some(mut spec) = corrected.await? else { continue };
-            if spec.name.is_empty() {
-                spec.name.clone_from(slug);
+            if let Err(fault) = self.correct_title(&problem).await {
+                warn!(slug = problem.slug, "could not check the title: {fault:#}");
             }
-            let detail = "the title, which had been taken from a comment";
-            let deed = self.as_owner().did("problem set", slug, detail);
-            self.store
-                .save_problem(&self.cache, slug, Some(&spec), problem.availability, &deed)
-                .await?;
         }
+        Ok(())
+    }
+
+    async fn correct_title(&self, problem: &ProblemRow) -> Result<()> {
+        let slug = &problem.slug;
+        let _editing = self.edit(slug).await;
+        let spec = self.store.spec(problem.id, problem.revision).await?;
+        let corrected = self.with_cache(move |cache| statements::retitled(&spec, cache));
+        let Some(mut spec) = corrected.await? else { return Ok(()) };
+        if spec.name.is_empty() {
+            spec.name.clone_from(slug);
+        }
+        let detail = "the title, which had been taken from a comment";
+        let deed = self.as_owner().did("problem set", slug, detail);
+        self.store
+            .save_problem(&self.cache, slug, Some(&spec), problem.availability, &deed)
+            .await?;
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 //! hidden tests is withheld here.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
@@ -11,6 +12,7 @@ use super::samples::{Purpose, Visible};
 use super::{Caller, Service};
 use crate::model::api::{self, State};
 use crate::model::{Spec, Tested, Verdict, coarse};
+use crate::package::encodings;
 use crate::store::{JudgementRow, SubmissionRow};
 
 /// How much of a failed sample's input is shown, in characters.
@@ -99,7 +101,7 @@ impl Service {
 
     async fn run_views(
         &self,
-        spec: &Spec,
+        spec: &Arc<Spec>,
         runs: Vec<Tested>,
         sight: Sight,
     ) -> Result<Vec<api::Run>> {
@@ -118,7 +120,9 @@ impl Service {
                 && !input_is_shown
                 && let Some(blob) = visible.input
             {
-                input = Some(self.with_cache(move |cache| cache.preview(blob, INPUT_SHOWN)).await?);
+                let spec = spec.clone();
+                let preview = move |cache: &_| encodings::preview(blob, INPUT_SHOWN, &spec, cache);
+                input = Some(self.with_cache(preview).await?);
                 input_is_shown = true;
             }
             let is_staff = sight == Sight::Staff;

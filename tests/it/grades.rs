@@ -113,6 +113,8 @@ fn a_deadline_in_the_past_is_warned_of() {
     judge.run("problem set sum --reveal true").ok().notes(&["in the past", "hidden tests"]);
     assert_eq!(judge.run("problem set sum --due 2999-01-01").ok().stderr, "");
     judge.run("problem add sum --due 2002-01-01").ok().notes(&["in the past", "hidden tests"]);
+    judge.run("problem remove sum").ok();
+    judge.run("problem add sum").ok().notes(&["in the past", "hidden tests"]);
 }
 
 #[test]

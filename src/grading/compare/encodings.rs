@@ -37,7 +37,7 @@ pub struct Encodings {
 
 impl Encodings {
     pub fn new(start_of_answer: &[u8], source: Option<&'static Encoding>) -> Self {
-        let detected = encoding::decode(start_of_answer).encoding;
+        let detected = encoding::of_start(start_of_answer);
         let mut possible = LEGACY.to_vec();
         if detected != UTF_8 {
             // Any bytes spell something in a one-byte encoding, but `ÄãºÃ` is not `你好`.

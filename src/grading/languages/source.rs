@@ -68,14 +68,21 @@ fn escape_false_backslashes(source: Vec<u8>, encoding: &'static Encoding) -> Vec
         return source;
     }
     let mut escaped = Vec::with_capacity(source.len());
-    let mut pieces = source.split_inclusive(|&byte| byte == b'\\').peekable();
-    while let Some(piece) = pieces.next() {
+    let mut rest = &source[..];
+    for piece in source.split_inclusive(|&byte| byte == b'\\') {
         escaped.extend(piece);
+        rest = &rest[piece.len()..];
         let is_false = piece.ends_with(b"\\")
             && !encoding.decode_without_bom_handling(piece).0.ends_with('\\');
-        // `"Olá\n"` in Windows-1252 has such a pair too, should it be taken for one of these.
-        let starts_newline = pieces.peek().is_some_and(|next| next.starts_with(b"n"));
-        if is_false && !starts_newline {
+        let is_meant = match rest {
+            // `"Olá\n"` in Windows-1252 has such a pair too, should it be taken for one of these.
+            [b'n', ..] => true,
+            [b'\\', b'n' | b't', ..] => false,
+            // Authors who know of the trouble add a second backslash themselves.
+            [b'\\', ..] => true,
+            _ => false,
+        };
+        if is_false && !is_meant {
             escaped.extend(b"134");
         }
     }
@@ -109,5 +116,7 @@ mod tests {
         let saved = |text| SHIFT_JIS.encode(text).0.into_owned();
         let source = Source::new(&saved("// たしざんの機能\nputs(\"表\\n\");"), true);
         assert_eq!(source.bytes, saved("// たしざんの機能134\nputs(\"表134\\n\");"));
+        let worked_around = saved("// たしざんです\nputs(\"表\\\");");
+        assert_eq!(Source::new(&worked_around, true).bytes, worked_around);
     }
 }
