@@ -56,8 +56,7 @@ pub async fn extend(args: ExtendArgs, global: &Global) -> Result<Exit> {
         .change_request(Method::PUT, &["problems", &slug, "extensions", &user], dry_run)
         .await?;
     let extension: Extension = client.call(request.json(&wanted)).await?;
-    for warning in
-        extension.why_it_extends_nothing(wanted).into_iter().chain(extension.replacement())
+    for warning in extension.why_it_extends_nothing(wanted).into_iter().chain(extension.warnings())
     {
         output::warning(&warning);
     }

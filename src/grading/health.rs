@@ -42,7 +42,11 @@ impl Health {
         let disk = self.cache.shortage().map(|fault| fault.message).or_else(|| {
             self.cache.is_disk_full().then(|| "the disk is nearly full; make room on it".into())
         });
-        let limits = self.host.low_limits().iter().map(|low| format!("{low}; {}", low.fix()));
+        let limits = self
+            .host
+            .low_limits()
+            .iter()
+            .map(|low| format!("{low}; {}, and then rejudge in full", low.fix()));
         toolchains.chain(disk).chain(limits).collect()
     }
 

@@ -3,6 +3,10 @@
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+/// With no more bytes than this outside ASCII, the Latin encodings cannot be told apart (`Irène` is
+/// also `Irčne`), so the detector is told to expect a Western country's.
+const FEW_CLUES: usize = 5;
+
 /// A file's text, with LF line ends and no byte-order mark.
 pub struct Decoded {
     pub text: String,
@@ -27,7 +31,9 @@ pub fn of_start(start: &[u8]) -> &'static Encoding {
 }
 
 fn encoding_of(bytes: &[u8], is_whole: bool) -> &'static Encoding {
-    unicode_form(bytes).map_or_else(|| detect(bytes, is_whole, None), |(form, _)| form)
+    let has_few_clues = bytes.iter().filter(|byte| !byte.is_ascii()).nth(FEW_CLUES).is_none();
+    let country = has_few_clues.then_some(&b"fr"[..]);
+    unicode_form(bytes).map_or_else(|| detect(bytes, is_whole, country), |(form, _)| form)
 }
 
 /// Reads a text file in a known encoding. A byte-order mark overrules it.
@@ -79,7 +85,9 @@ mod tests {
             (SHIFT_JIS, "学籍番号,氏名\n20270111,山田たろう\n"),
             (EUC_KR, "학번,이름\n20270111,김민수\n"),
             (WINDOWS_1251, "Фамилия,Имя\nИванов,Пётр\n"),
-            (WINDOWS_1250, "Imię,Nazwisko\nŁukasz,Wiśniewski\n"),
+            (WINDOWS_1250, "Imię,Nazwisko\nŁukasz,Wiśniewski\nPaweł,Dąbrowski\nMichał,Zieliński\n"),
+            (WINDOWS_1252, "Irène Roy\nAnaïs Roy\n"),
+            (WINDOWS_1252, "A 3×4 grid, at 20°, costs £5.\n"),
             (WINDOWS_1252, "name\nJosé Muñoz\nZoë Müller\nSøren Åberg\n"),
             (WINDOWS_1252, "// café\n"),
             (WINDOWS_1252, "name\nJosé"),

@@ -46,9 +46,11 @@ pub fn opens(typed: &str) -> Result<Clearable, String> {
 /// A deadline. Whoever types 23:59 means the end of the day, so that minute is included whole.
 pub fn due(typed: &str) -> Result<Clearable, String> {
     let Clearable(due) = clearable(typed, Day::End)?;
-    let is_last_minute = typed
-        .split_once("23:59")
-        .is_some_and(|(date, rest)| date.ends_with([' ', 'T', 't']) && !rest.starts_with(':'));
+    let typed = typed.to_ascii_uppercase();
+    let is_last_minute = ["23:59", "11:59 PM"].iter().any(|minute| {
+        let split = typed.split_once(minute);
+        split.is_some_and(|(date, rest)| date.ends_with([' ', 'T']) && !rest.starts_with(':'))
+    });
     let rest_of_minute = Span::new().seconds(if is_last_minute { 59 } else { 0 });
     Ok(Clearable(due.map(|due| due.checked_add(rest_of_minute).unwrap_or(due))))
 }
@@ -99,7 +101,9 @@ fn civil(typed: &str, day: Day) -> Option<DateTime> {
     if !typed.contains([' ', 'T', 't']) {
         return Some(day.of(typed.parse().ok()?));
     }
-    typed.parse().or_else(|_| DateTime::strptime("%Y-%m-%d %H:%M", typed)).ok()
+    let formats = ["%Y-%m-%d %H:%M", "%Y-%m-%d %I:%M %p"];
+    let loosely = || formats.iter().find_map(|format| DateTime::strptime(format, typed).ok());
+    typed.parse().ok().or_else(loosely)
 }
 
 /// A zone by its name, or by its offset: `+08`, `-0330`, `UTC+8` or `GMT+5:30`.
@@ -123,22 +127,28 @@ fn read_with_abbreviation(
     let Some((rest, abbreviation)) = typed.rsplit_once(' ') else { return Ok(None) };
     let is_word = abbreviation.bytes().all(|byte| byte.is_ascii_alphabetic());
     let Some(civil) = civil(rest, day).filter(|_| is_word) else { return Ok(None) };
-    let time_in = |zone: &TimeZone| {
+    let time_in = |zone: &TimeZone, civil| {
         // When the clocks go back, an hour comes twice, and the abbreviation says which is meant.
         let ambiguous = zone.to_ambiguous_timestamp(civil);
         [ambiguous.earlier(), ambiguous.later()].into_iter().flatten().find(|&time| {
             zone.to_offset_info(time).abbreviation().eq_ignore_ascii_case(abbreviation)
         })
     };
-    if let Some(time) = time_in(local) {
+    if let Some(time) = time_in(local, civil) {
         return Ok(Some(time));
     }
-    let zones = tz::db().available().filter_map(|name| TimeZone::get(name.as_str()).ok());
-    let mut times: BTreeSet<_> = zones.filter_map(|zone| time_in(&zone)).collect();
-    let why = match times.len() {
-        1 => return Ok(times.pop_first()),
-        0 => "no time zone has that name on that date",
-        _ => "several time zones have that name",
+    // In July only the Philippines are on PST, but whoever types it then may well mean California.
+    let other_season = civil.checked_add(Span::new().months(6)).unwrap_or(civil);
+    let (mut offsets, mut time) = (BTreeSet::new(), None);
+    for zone in tz::db().available().filter_map(|name| TimeZone::get(name.as_str()).ok()) {
+        let times = [civil, other_season].map(|civil| time_in(&zone, civil));
+        offsets.extend(times.iter().flatten().map(|&time| zone.to_offset(time)));
+        time = time.or(times[0]);
+    }
+    let why = match time {
+        _ if offsets.len() > 1 => "several time zones have that name",
+        Some(time) => return Ok(Some(time)),
+        None => "no time zone has that name on that date",
     };
     Err(format!(
         "`{}` is unclear, since {why}; name the zone, as in America/Chicago or Asia/Shanghai",
@@ -183,6 +193,7 @@ mod tests {
             ("2027-07-01 23:59:00 UTC", "2027-07-01T23:59:00Z"),
             ("2027-07-01 10:23:59 UTC", "2027-07-01T10:23:59Z"),
             ("2027-07-01 17:59 UTC", "2027-07-01T17:59:00Z"),
+            ("2027-07-01 11:59 pm UTC", "2027-07-01T23:59:59Z"),
             ("2027-07-01 UTC", "2027-07-01T23:59:59Z"),
         ] {
             assert_eq!(deadline(typed), meant, "{typed}");

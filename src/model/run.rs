@@ -96,6 +96,19 @@ impl Run {
         }
     }
 
+    /// Whether the program's runtime could not load a module, a class or a shared library.
+    pub fn lacked_a_library(&self) -> bool {
+        const SIGNS: [&str; 5] = [
+            "ModuleNotFoundError",
+            "ImportError",
+            "NoClassDefFoundError",
+            "Cannot find module",
+            "error while loading shared libraries",
+        ];
+        let stderr = self.evidence.as_ref().map_or("", |evidence| &evidence.stderr);
+        self.verdict == Verdict::Rte && SIGNS.iter().any(|sign| stderr.contains(sign))
+    }
+
     pub fn cpu(&self) -> Duration {
         Duration::from_micros(self.cpu_us)
     }

@@ -280,8 +280,7 @@ impl Service {
         }
         if rules.reveal
             && caller.can_see(problem)
-            && rules.due_at.is_some_and(|due| due < now)
-            && self.store.extensions(problem.id).await?.values().all(|&due| due < now)
+            && rules.reveals_tests(self.store.extensions(problem.id).await?.into_values(), now)
         {
             return Ok(Sight::Revealed);
         }

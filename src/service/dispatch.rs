@@ -17,7 +17,7 @@ use crate::model::{Job, Judgement, Ledger, Tested, Venue, Verdict, text};
 use crate::store::{Record, SubmissionRow};
 
 /// How often to look whether the database or the host is ready again.
-const RETRY: Duration = Duration::from_secs(1);
+pub(super) const RETRY: Duration = Duration::from_secs(1);
 
 enum Seat {
     Local(OwnedSemaphorePermit),
@@ -94,8 +94,11 @@ impl Service {
         let (judgement, venue) = match graded {
             Ok(graded) => graded,
             Err(_) if self.stopping.is_cancelled() => return,
-            Err(fault) if self.wait_for_repair(&pending, &fault) => return,
             Err(fault) => {
+                let has_worked = persist(|| self.store.has_graded(&row.language)).await;
+                if self.wait_for_repair(&pending, &fault, has_worked) {
+                    return;
+                }
                 error!("giving up: {fault:#}");
                 let message = format!("{}: {fault:#}", Judgement::FAULT);
                 (Judgement::without_runs(Verdict::Je, message), self.venue())
@@ -110,10 +113,11 @@ impl Service {
 
     /// Puts a submission back in the queue if `fault` is one to wait out, and says whether it is.
     /// A toolchain that has never worked may never work, so only another machine is waited for.
-    fn wait_for_repair(&self, pending: &Pending, fault: &anyhow::Error) -> bool {
+    fn wait_for_repair(&self, pending: &Pending, fault: &anyhow::Error, has_worked: bool) -> bool {
         let is_remote = self.desk.is_some();
-        let Some(HostFault { obstacle, .. }) =
-            fault.downcast_ref().filter(|fault: &&HostFault| fault.has_worked || is_remote)
+        let Some(HostFault { obstacle, .. }) = fault
+            .downcast_ref()
+            .filter(|fault: &&HostFault| fault.has_worked || has_worked || is_remote)
         else {
             return false;
         };

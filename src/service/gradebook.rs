@@ -33,13 +33,20 @@ impl Service {
         let detail = request
             .due_at
             .map_or(format!("{name}: taken back"), |due| format!("{name}: due {due}"));
-        let old = self.store.extensions(problem.id).await?.remove(&user.id);
+        let mut others = self.store.extensions(problem.id).await?;
+        let old = others.remove(&user.id);
+        let reveals_with = |own: Option<Timestamp>| {
+            problem
+                .availability
+                .reveals_tests(others.values().copied().chain(own), Timestamp::now())
+        };
         if !dry_run {
             let deed = by.did("extend", slug, detail);
             self.store.set_extension(problem.id, user.id, request.due_at, &deed).await?;
         }
         Ok(api::Extension {
             replaced: old.filter(|_| old != request.due_at),
+            reveals_tests: reveals_with(request.due_at) && !reveals_with(old),
             due_at: problem.availability.due_with(request.due_at),
             problem: problem.slug,
             user: name,
@@ -92,6 +99,7 @@ impl Service {
                     user,
                     due_at: row.availability.due_with(Some(due)),
                     replaced: None,
+                    reveals_tests: false,
                 });
             }
             if let Some((score, reason)) = self.store.overrides(row.id).await?.remove(&id) {

@@ -15,11 +15,11 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, error, info, info_span};
 
-use super::dispatch::persist;
+use super::dispatch::{RETRY, persist};
 use super::staleness::BATCH;
 use super::{Instructor, Service, Staff};
 use crate::model::api::{self, StartRejudge};
-use crate::model::{Judgement, Ledger, Verdict, refuse};
+use crate::model::{Judgement, Ledger, Run, Verdict, refuse};
 use crate::store::{JudgementRow, Record, RejudgeOutcome, RejudgeRow, Rejudged, SubmissionRow};
 
 /// How long a result waits for others to share its commit, which costs more than a quick run does.
@@ -175,8 +175,12 @@ impl Service {
 
     async fn candidates(&self, ids: Vec<i64>) -> Result<Vec<Candidate>> {
         // One that is being graded now may have begun on an older revision.
-        for pending in ids.iter().filter_map(|&id| self.queue.find(id)) {
-            pending.done.cancelled().await;
+        for &id in &ids {
+            // One that waits for a repair will get the latest revision, and holds up no other.
+            while let Some(pending) = self.queue.find(id).filter(|it| it.demand.obstacle.is_none())
+            {
+                let _ = tokio::time::timeout(RETRY, pending.done.cancelled()).await;
+            }
         }
         let (mut judgements, mut ledgers) =
             (self.store.judgements(&ids).await?, self.store.ledgers(&ids).await?);
@@ -201,7 +205,7 @@ impl Service {
         job.rebuild = full;
         let graded = async {
             let (judgement, venue) = self.regrade(job).await?;
-            self.ensure_trustworthy(&row, &current, &judgement).await?;
+            self.ensure_trustworthy(&row, &current, &ledger, &judgement).await?;
             anyhow::Ok((judgement, venue))
         };
         match graded.await {
@@ -225,6 +229,7 @@ impl Service {
         &self,
         row: &SubmissionRow,
         current: &JudgementRow,
+        ledger: &Ledger,
         new: &Judgement,
     ) -> Result<()> {
         if current.verdict == Verdict::Je {
@@ -238,6 +243,13 @@ impl Service {
         }
         if new.verdict == Verdict::Ce && !self.has_new_includes(row, current).await? {
             bail!("it compiled before, so the toolchain has changed or is broken: {}", new.message);
+        }
+        let passed_before = |run: &Run| {
+            ledger.runs.iter().any(|old| old.case == run.case && old.verdict == Verdict::Ac)
+        };
+        if new.runs.iter().any(|tested| tested.run.lacked_a_library() && passed_before(&tested.run))
+        {
+            bail!("it now lacks a library that it had before: {}", new.message);
         }
         let is_worse = current.verdict == Verdict::Ac || new.score < current.score;
         match new.runs.iter().find_map(|tested| tested.run.host_limit.as_ref()).filter(|_| is_worse)

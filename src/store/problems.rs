@@ -44,6 +44,16 @@ pub struct Availability {
 }
 
 impl Availability {
+    /// Tests are revealed only once the deadline and all the `extensions` are over.
+    pub fn reveals_tests(
+        self,
+        extensions: impl Iterator<Item = Timestamp>,
+        now: Timestamp,
+    ) -> bool {
+        let last_deadline = self.due_with(extensions.max());
+        self.reveal && self.visible && last_deadline.is_some_and(|due| due < now)
+    }
+
     /// The deadline of a student who may have an extension.
     pub fn due_with(self, extension: Option<Timestamp>) -> Option<Timestamp> {
         self.due_at.and(self.due_at.max(extension))

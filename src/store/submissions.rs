@@ -126,6 +126,14 @@ impl Store {
         Ok(query.bind(problem).fetch_all(&self.readers).await?)
     }
 
+    /// Whether a program in this language has ever been built and run to its end.
+    pub async fn has_graded(&self, language: &str) -> Result<bool> {
+        let query = sqlx::query_scalar(
+            "SELECT EXISTS (SELECT 1 FROM submissions WHERE verdict IN ('AC', 'WA') AND language = ?)",
+        );
+        Ok(query.bind(language).fetch_one(&self.readers).await?)
+    }
+
     /// The submissions with no verdict yet.
     pub async fn unjudged(&self) -> Result<Vec<i64>> {
         let query = sqlx::query_scalar("SELECT id FROM submissions WHERE verdict IS NULL");

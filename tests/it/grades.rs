@@ -103,6 +103,7 @@ fn a_deadline_is_read_as_it_is_printed_and_23_59_lasts_its_minute() {
     let set = |due: &str| judge.run_args(["problem", "set", "sum", "--json", "--due", due]);
     assert_eq!(set("2026-07-01 23:59 EDT").ok().json()["due_at"], "2026-07-02T03:59:59Z");
     assert_eq!(judge.json("submit sum right --as ada --at 2026-07-02T03:59:30Z")["late"], false);
+    set("2026-07-05 12:00 PST").refused(&["several time zones"]);
     set("2026-01-05 12:00 CST").refused(&["several time zones", "America/Chicago"]);
 }
 
@@ -124,6 +125,10 @@ fn an_extension_or_override_says_what_it_replaces() {
     judge.run("extend sum ada --due none --dry-run").ok().notes(&["replaces", "2026-03-20"]);
     let slip = judge.run("extend sum ada --due 2025-03-21").ok();
     slip.notes(&["warning", "before the deadline", "replaces", "2026-03-20"]);
+
+    judge.run("extend sum ada --due 2999-01-01").ok();
+    judge.run("problem set sum --reveal true").ok();
+    judge.run("extend sum ada --due none --dry-run").ok().notes(&["hidden tests at once"]);
 
     judge.run("override sum ada --score 80 --reason talked").ok();
     judge.run("override sum ada --score 8 --reason slip --dry-run").ok().notes(&["score of 80"]);

@@ -169,3 +169,25 @@ fn a_new_time_factor_makes_stale_what_it_could_change() {
         assert_fields(&judge.json("show 1"), json!({"verdict": verdict, "stale": false}));
     }
 }
+
+#[test]
+fn waiting_work_outlasts_a_restart_and_holds_up_no_rejudge() {
+    let mut judge = after_accepting("a.shell", SHELL_SUM);
+    judge.submit("sum", sum());
+    sabotage(&judge, "exit 1");
+    let id = judge.enqueue("sum", "a.shell");
+    judge.restart();
+    eventually("the status warns", || warnings(&judge).contains("does not work"));
+    let rejudge = judge.run("rejudge sum --full --json").exits(3).json();
+    assert_fields(&rejudge, json!({"submission_count": 1, "failed_count": 1}));
+    sabotage(&judge, "");
+    assert_fields(&judge.wait(id), json!({"verdict": "AC", "earlier": []}));
+}
+
+#[test]
+fn a_rejudge_keeps_the_verdict_of_a_program_whose_library_has_gone() {
+    let judge = after_accepting("a.shell", SHELL_SUM);
+    sabotage(&judge, "grep -q hello \"$1\" || { echo ModuleNotFoundError >&2; exit 1; }");
+    let rejudge = judge.run("rejudge sum --full --json").exits(3).json();
+    assert_fields(&rejudge, json!({"failed_count": 1, "changes": []}));
+}

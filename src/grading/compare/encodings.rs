@@ -66,7 +66,11 @@ impl Encodings {
         let as_utf8 = str::from_utf8(expected).ok().filter(|_| self.answer_is_utf8);
         let agrees = |legacy: &&'static Encoding| {
             let text = as_utf8.map(Into::into).or_else(|| read(expected, legacy));
-            text.is_some_and(|text| spells(got, &text, legacy, case_sensitive))
+            // `小时` in GBK is also valid UTF-8, of two bytes a character.
+            let may_be_misread = !legacy.is_single_byte()
+                && as_utf8.is_some_and(|text| text.chars().all(|it| it.len_utf8() <= 2));
+            let reread = may_be_misread.then(|| read(expected, legacy)).flatten();
+            text.into_iter().chain(reread).any(|text| spells(got, &text, legacy, case_sensitive))
         };
         let fitting: Vec<_> = self.possible.iter().copied().filter(agrees).collect();
         if fitting.is_empty() {
@@ -139,6 +143,12 @@ mod tests {
                 assert_eq!(passed, word == right, "{word}");
             }
         }
+    }
+
+    #[test]
+    fn an_answer_that_only_looks_like_utf8_is_matched() {
+        assert!(passes(&GBK.encode("3小时").0, "3小时".as_bytes(), None));
+        assert!(!passes(&GBK.encode("3小时").0, "3分钟".as_bytes(), None));
     }
 
     #[test]

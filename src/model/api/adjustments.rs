@@ -26,6 +26,9 @@ pub struct Extension {
     /// The other extension that the user had, if this took its place.
     #[schemars(with = "Option<Time>")]
     pub replaced: Option<Timestamp>,
+    /// Whether this ends the last extension that kept the hidden tests from being revealed.
+    #[serde(default)]
+    pub reveals_tests: bool,
 }
 
 impl Extension {
@@ -39,9 +42,13 @@ impl Extension {
         ))
     }
 
-    pub fn replacement(&self) -> Option<String> {
-        let old = moment::long(self.replaced?);
-        Some(format!("this replaces the extension of {} to {old}", self.problem))
+    /// What it does besides setting a deadline.
+    pub fn warnings(&self) -> Vec<String> {
+        let replacement = self.replaced.map(|old| {
+            format!("this replaces the extension of {} to {}", self.problem, moment::long(old))
+        });
+        let leak = "no extension is left to run, so students can read the hidden tests at once";
+        replacement.into_iter().chain(self.reveals_tests.then(|| leak.into())).collect()
     }
 
     pub fn in_words(&self) -> String {

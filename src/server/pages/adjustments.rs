@@ -25,7 +25,7 @@ pub async fn extend(
         if let Some(why) = preview.why_it_extends_nothing(request) {
             refuse!("{why}; choose a later time, or leave it empty to take an extension back");
         }
-        anyhow::Ok((request, replacing("extension", &name, preview.replacement())))
+        anyhow::Ok((request, replacing("extension", &name, preview.warnings())))
     };
     let extended = match previewed.await {
         Ok((_, question)) if question.is_open(&form) => {
@@ -49,7 +49,7 @@ pub async fn override_score(
         let score = form.value("score")?.map(Score);
         let request = SetOverride { score, reason: form.text("reason").into() };
         let preview = service.override_score(by, slug, &name, request.clone(), true).await?;
-        anyhow::Ok((request, replacing("score", &name, preview.replacement())))
+        anyhow::Ok((request, replacing("score", &name, Vec::from_iter(preview.replacement()))))
     };
     let set = match previewed.await {
         Ok((_, question)) if question.is_open(&form) => {
@@ -62,10 +62,10 @@ pub async fn override_score(
     users::render(&visit.service, &visit.by, visit.page, &name).await
 }
 
-fn replacing(what: &str, name: &str, replacement: Option<String>) -> Question {
+fn replacing(what: &str, name: &str, consequences: Vec<String>) -> Question {
     Question {
         title: format!("Replace the {what} of {name}?"),
-        consequences: Vec::from_iter(replacement),
+        consequences,
         button: "Replace",
         back: format!("/users/{name}"),
     }
