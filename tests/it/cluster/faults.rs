@@ -1,6 +1,6 @@
 //! Whatever breaks, each submission ends with exactly one right verdict.
 
-use rustix::process::{Signal, kill_process};
+use rustix::process::{Signal, WaitId, WaitIdOptions, kill_process, waitid};
 use serde_json::json;
 
 use super::{daemon, graded_by, wait_for_status, worker, worker_command};
@@ -44,6 +44,8 @@ fn a_frozen_worker_is_replaced_and_its_late_result_is_not_wanted() {
     let Some(broker) = Broker::start() else { return };
     let (judge, frozen) = in_mid_job(&broker);
     kill_process(frozen.pid(), Signal::STOP).unwrap();
+    // On a busy machine, some threads go on for a while after the signal is sent.
+    waitid(WaitId::Pid(frozen.pid()), WaitIdOptions::STOPPED).unwrap();
     frozen.process("lingering").signal(Signal::USR1);
     let mut other = worker(&judge, &broker, "w2");
     let again = other.process("lingering");
