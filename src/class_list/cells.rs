@@ -110,3 +110,9 @@ pub fn is_plain_username(cell: &str) -> bool {
 pub fn is_like_password(cell: &str) -> bool {
     has_digit(cell) && cell.contains(char::is_uppercase) && cell.contains(char::is_lowercase)
 }
+
+/// Whether letters and digits take turns, as they do in a generated password such as `k3x9p2qa`.
+pub fn is_scrambled(cell: &str) -> bool {
+    let runs = cell.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.count() > 3
+}

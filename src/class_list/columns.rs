@@ -15,6 +15,7 @@ pub enum Kind {
     FullName,
     FirstName,
     LastName,
+    SecondLastName,
     Email,
     StudentId,
     Role,
@@ -24,7 +25,7 @@ pub enum Kind {
 
 /// Each kind, the word for it in a list of columns, and its headings in the form of [`cells::key`].
 /// If a list has two headings of one kind, the one that comes first here is read.
-const KINDS: [(Kind, &str, &str); 9] = [
+const KINDS: [(Kind, &str, &str); 10] = [
     (
         Kind::Username,
         "username",
@@ -49,8 +50,10 @@ const KINDS: [(Kind, &str, &str); 9] = [
         Kind::LastName,
         "last",
         "lastname last surname familyname nachname nom apellido apellidos nomdefamille \
-         familienname achternaam efternamn cognome sobrenome nazwisko фамилия 姓",
+         familienname achternaam efternamn cognome sobrenome nazwisko фамилия 姓 姓氏 \
+         apellido1 primerapellido apellidopaterno",
     ),
+    (Kind::SecondLastName, "last2", "last2 apellido2 segundoapellido apellidomaterno"),
     (
         Kind::Email,
         "email",
@@ -85,6 +88,16 @@ static HEADINGS: LazyLock<HashMap<&str, (Kind, usize)>> = LazyLock::new(|| {
 impl Kind {
     pub fn of_heading(cell: &str) -> Option<Self> {
         HEADINGS.get(&*cells::key(cell)).map(|&(kind, _)| kind)
+    }
+
+    /// Whether a value of this kind belongs to one person only.
+    pub fn identifies(self) -> bool {
+        matches!(self, Self::Username | Self::Email | Self::StudentId)
+    }
+
+    /// Whether this is a person's name or a part of one.
+    pub fn is_name(self) -> bool {
+        !self.identifies() && !matches!(self, Self::Role | Self::Ignored)
     }
 
     pub fn word(self) -> &'static str {
@@ -157,6 +170,10 @@ impl Layout {
     /// Returns false, and changes nothing, if another column is already of this kind.
     pub fn insert(&mut self, kind: Kind, column: usize) -> bool {
         kind == Kind::Ignored || *self.columns.entry(kind).or_insert(column) == column
+    }
+
+    pub fn remove(&mut self, kind: Kind) {
+        self.columns.remove(&kind);
     }
 
     pub fn column(&self, kind: Kind) -> Option<usize> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::cells::{self, is_email, is_number, is_personal_name, is_plain_username};
 use super::columns::{Kind, Layout, ask_for_columns};
-use super::rows::{Row, values, width};
+use super::rows::{Row, counts_rows, values, width};
 use crate::model::{Profile, Refusal};
 
 pub fn layout(rows: &[Row]) -> Result<Layout, Refusal> {
@@ -13,6 +13,13 @@ pub fn layout(rows: &[Row]) -> Result<Layout, Refusal> {
     let doubt = |what: String| {
         ask_for_columns(&format!("the list has no header that the judge knows, and {what}"))
     };
+    if let [column] = used[..]
+        && has_several_people_on_a_line(rows, column)
+    {
+        return Err(doubt(
+            "a line seems to hold several people, who each need a line of their own".into(),
+        ));
+    }
     let mut layout = Layout::default();
     for &column in &used {
         let Some(kind) = kind_of(rows, column, used.len() == 1) else {
@@ -58,8 +65,7 @@ fn kind_of(rows: &[Row], column: usize, is_only_column: bool) -> Option<Kind> {
         let are_usernames = 2 * cells().filter(|cell| is_plain_username(cell)).count() > count;
         let can_be_names = is_only_column || cells().all(is_personal_name);
         match are_usernames && !is_only_column {
-            true if column > 0 && cells().any(cells::is_like_password) => None,
-            true => Some(Kind::Username),
+            true => (!could_be_passwords(rows, column)).then_some(Kind::Username),
             false => can_be_names.then_some(Kind::AnyName),
         }
     } else {
@@ -68,8 +74,57 @@ fn kind_of(rows: &[Row], column: usize, is_only_column: bool) -> Option<Kind> {
                 || Profile::is_name(cell)
                     && (is_only_column || cell.chars().all(char::is_alphabetic))
         };
-        cells().all(is_name).then_some(Kind::FullName)
+        let are_names = cells().all(is_name) && !could_be_passphrases(rows, column);
+        are_names.then_some(Kind::FullName)
     }
+}
+
+/// Whether the lines are like `alice bob carol`: three or more words, with no capital among them.
+fn has_several_people_on_a_line(rows: &[Row], column: usize) -> bool {
+    values(rows, column).all(|cell| {
+        cell.split_whitespace().count() > 2
+            && !cell.contains(char::is_uppercase)
+            && (cell.is_ascii() || rows.len() == 1)
+    })
+}
+
+/// Whether a column of valid user names might as well hold passwords. A user name comes first in
+/// its row, or is a serial number, or starts with one of its owner's initials.
+fn could_be_passwords(rows: &[Row], column: usize) -> bool {
+    let is_mixed = values(rows, column).any(cells::is_like_password);
+    let is_scrambled = holds_for_most(rows, column, |cell, _| cells::is_scrambled(cell));
+    if column == 0 {
+        return is_mixed && is_scrambled;
+    }
+    let fits_its_owner = |cell: &str, others: &str| {
+        let digits = cell.bytes().filter(u8::is_ascii_digit).count();
+        let initial = cell.to_lowercase().chars().next().unwrap_or_default();
+        // Initials cannot be compared with a name in another script, or with no name at all.
+        let is_comparable = others.is_ascii() && others.contains(char::is_alphabetic);
+        2 * digits >= cell.len()
+            || !is_comparable
+            || others.split(' ').any(|word| word.starts_with(initial))
+    };
+    is_mixed || is_scrambled || !holds_for_most(rows, column, fits_its_owner)
+}
+
+/// Whether a later column holds words in lower case that have nothing to do with their rows.
+fn could_be_passphrases(rows: &[Row], column: usize) -> bool {
+    let is_unrelated = |cell: &str, others: &str| {
+        cell.chars().all(|c| c.is_ascii_lowercase() || c == ' ')
+            && !cell.split_whitespace().any(|word| others.contains(word))
+    };
+    column > 0 && holds_for_most(rows, column, is_unrelated)
+}
+
+/// `test` gets each cell of the column, and the rest of its row in lower case.
+fn holds_for_most(rows: &[Row], column: usize, test: impl Fn(&str, &str) -> bool) -> bool {
+    let passes = |row: &&Row| {
+        let others = [&row.cells[..column], &row.cells[column + 1..]].concat();
+        test(row.cell(column), &others.join(" ").to_lowercase())
+    };
+    let filled = rows.iter().filter(|row| !row.cell(column).is_empty());
+    2 * filled.clone().filter(passes).count() > filled.count()
 }
 
 /// Whether `short` is a user name made from `full`, as `Ada` and `AKING` are from `Ada King`.
@@ -81,11 +136,8 @@ fn is_short_for(short: &str, full: &str) -> bool {
 
 /// Numbers are not ids if they only count the rows, or if different people share one, like a year.
 fn are_ids(rows: &[Row], column: usize) -> bool {
-    let counts_rows = column == 0
-        && rows.len() > 1
-        && rows.iter().zip(1..).all(|(row, number)| row.cell(0).parse() == Ok(number));
     let filled = rows.iter().filter(|row| !row.cell(column).is_empty());
     let people: HashSet<_> = filled.map(|row| &row.cells).collect();
     let numbers: HashSet<_> = values(rows, column).collect();
-    !counts_rows && numbers.len() == people.len()
+    !counts_rows(rows, column) && numbers.len() == people.len()
 }

@@ -3,7 +3,7 @@
 use super::cells::{self, has_digit, is_email, is_number, is_plain_username};
 use super::columns::{Kind, Layout, ask_for_columns};
 use super::rows::{Row, values};
-use crate::model::{Refusal, refuse, text};
+use crate::model::{Refusal, refuse};
 
 /// How many rows of titles may stand above the header.
 const MAX_TITLE_ROWS: usize = 10;
@@ -33,29 +33,6 @@ pub fn split<'a>(rows: &'a [Row], given: Option<&Layout>) -> Parts<'a> {
     }
 }
 
-/// The layout that a header names.
-pub fn layout(header: &Row, body: &[Row]) -> Result<Layout, Refusal> {
-    let layout = Layout::of_header(header);
-    if !layout.names_people() {
-        let why = format!("no heading on line {} names a user, email or id", header.line);
-        return Err(ask_for_columns(&why));
-    }
-    // Two tables side by side have the same headings, and only one of them would be read.
-    for (_, column) in layout.iter() {
-        let heading = header.cell(column);
-        let is_twin = |other: &usize| {
-            header.cell(*other).eq_ignore_ascii_case(heading)
-                && body.iter().any(|row| !["", row.cell(column)].contains(&row.cell(*other)))
-        };
-        if let Some(other) = (column + 1..header.cells.len()).find(is_twin) {
-            let (first, second, heading) = (column + 1, other + 1, text::cut(heading, 40));
-            let why = format!("columns {first} and {second} are both headed `{heading}`");
-            return Err(ask_for_columns(&why));
-        }
-    }
-    Ok(layout)
-}
-
 /// Refuses a list in which no header was recognised, if it seems to have one all the same.
 pub fn check_absent(body: &[Row]) -> Result<(), Refusal> {
     let Some((first, rest)) = body.split_first() else { return Ok(()) };
@@ -64,7 +41,10 @@ pub fn check_absent(body: &[Row]) -> Result<(), Refusal> {
     let mut near_top = body.iter().take(MAX_TITLE_ROWS + 1);
     let with_heading = near_top.find(|row| !has_email(row) && row.cells.iter().any(is_heading));
     let stands_out = (0..first.cells.len()).any(|column| {
-        differs_in_type(first, rest, column) || is_word_above_usernames(first, rest, column)
+        differs_in_type(first, rest, column)
+            || is_word_above_usernames(first, rest, column)
+            || is_word_above_full_names(first, rest, column)
+            || speaks_of_names(first.cell(column)) && !values(rest, column).any(speaks_of_names)
     });
     if let Some(row) = with_heading.or((stands_out && !has_email(first)).then_some(first)) {
         let (line, start) = (row.line, row.label());
@@ -131,6 +111,29 @@ fn is_word_above_usernames(first: &Row, rest: &[Row], column: usize) -> bool {
     cells::is_personal_name(first.cell(column))
         && values(rest, column).count() > 1
         && values(rest, column).all(is_plain_username)
+}
+
+/// Whether one word, such as `cn` or `Participants`, stands above names that all have several.
+fn is_word_above_full_names(first: &Row, rest: &[Row], column: usize) -> bool {
+    let top = first.cell(column);
+    let count = values(rest, column).count();
+    // Some people have one name, and a Chinese or Korean name is one word of up to three letters.
+    let is_unlike_a_name = match first.cells.len() {
+        1 => count > 1 && top.chars().count() > 3,
+        _ => count > 0 && is_plain_username(top),
+    };
+    is_unlike_a_name
+        && !top.contains(' ')
+        && !first.cells.iter().any(|cell| has_digit(cell))
+        && values(rest, column).all(|cell| cell.contains(' '))
+}
+
+/// Whether this is a phrase made with the headings of names, such as `Name of Student`.
+fn speaks_of_names(cell: &str) -> bool {
+    let words = cell.split([' ', '/']).filter(|word| cells::role(word).is_none());
+    let kinds: Vec<_> = words.filter_map(Kind::of_heading).filter(|kind| kind.is_name()).collect();
+    // A person may be called Last, so it takes two words for parts of a name.
+    kinds.len() > 1 || kinds.iter().any(|kind| matches!(kind, Kind::AnyName | Kind::FullName))
 }
 
 /// Whether the first line is a title such as `CS101 class list`.

@@ -1,21 +1,23 @@
 //! Reads a class list, and works out how it would change the users. Nothing here does I/O.
 //!
-//! A file becomes rows (`delimited`, `workbook`). Its columns are named by the user, by a `header`
-//! or by their cells (`guess`). The rows then become `people`, and `matching` finds each of them
-//! among the users. No list of headings is ever complete, so every step says what it left out, and
-//! refuses where it would have to guess.
+//! A file becomes rows (`delimited`, `workbook`). Its columns are named by the user, by the
+//! `headings` of its `header`, or by their cells (`guess`). The rows then become `people`, and
+//! `matching` finds each of them among the users. No list of headings is ever complete, so every
+//! step says what it left out, and refuses where it would have to guess.
 
 mod cells;
 mod columns;
 mod delimited;
 mod guess;
 mod header;
+mod headings;
 mod matching;
 mod not_people;
 mod people;
 mod rows;
 #[cfg(test)]
 mod tests;
+mod unidentified;
 mod workbook;
 
 pub use columns::{ASK_FOR_COLUMNS, column_words};
@@ -30,6 +32,19 @@ use crate::model::{Refusal, encoding, refuse, text};
 pub const MAX_BYTES: u64 = 8 << 20;
 /// Skipped rows beyond this many are only counted.
 const SKIPS_LISTED: usize = 20;
+/// Names that Windows and Python have for encodings, and the web's names for the same ones.
+const ENCODING_ALIASES: [(&str, &str); 10] = [
+    ("cp874", "windows-874"),
+    ("cp932", "shift_jis"),
+    ("cp936", "gbk"),
+    ("cp949", "euc-kr"),
+    ("cp950", "big5"),
+    ("cp65001", "utf-8"),
+    ("macroman", "macintosh"),
+    ("utf8sig", "utf-8"),
+    ("utf16be", "utf-16be"),
+    ("utf16le", "utf-16le"),
+];
 
 /// What the user says about a list, where the judge would otherwise work it out.
 #[derive(Clone, Copy, Default)]
@@ -49,12 +64,12 @@ pub fn read(
     let given = options.columns.map(Layout::parse).transpose()?;
     let rows = rows_of(bytes, options, notes)?;
     let header::Parts { titles, header, body } = header::split(&rows, given.as_ref());
-    let header_width = header.filter(|_| given.is_none()).map(|header| header.cells.len());
+    let header_in_use = header.filter(|_| given.is_none());
     let mut skipped: Vec<_> = titles.iter().map(|row| (row, "it is taken for a title")).collect();
     let width = rows::width(&rows[titles.len()..]);
     let mut layout = match (given, header) {
         (Some(given), _) => given,
-        (None, Some(header)) => header::layout(header, body)?,
+        (None, Some(header)) => headings::layout(header, body)?,
         (None, None) => header::check_absent(body).and_then(|()| guess::layout(body))?,
     };
 
@@ -66,7 +81,13 @@ pub fn read(
             None => kept.push(row.clone()),
         }
     }
+    let unidentified = kept.iter().filter(|row| filter.is_unidentified(row));
+    let unidentified: Vec<_> = unidentified.map(|row| row.line).collect();
     layout.settle_name(&kept);
+    if let Some(header) = header_in_use {
+        headings::drop_row_numbers(&mut layout, header, &kept)?;
+        headings::check_names_are_whole(&layout, header, &kept)?;
+    }
     notes.extend(describe_columns(&layout, header, &kept, width));
     notes.extend(describe_skipped(&skipped));
     if kept.is_empty() {
@@ -80,7 +101,26 @@ pub fn read(
             text::count(width, "column")
         );
     }
-    people::read(&kept, &layout, header_width)
+    let people = people::read(&kept, &layout, header_in_use.map(|header| header.cells.len()))?;
+    notes.extend(describe_doubts(&people, header.is_some(), &unidentified));
+    Ok(people)
+}
+
+/// Points out the lines that were taken for people, but might be something else.
+fn describe_doubts(people: &[Person], has_header: bool, unidentified: &[u64]) -> Vec<String> {
+    let describe = |person: &Person| format!("line {} ({})", person.line, person.profile.name);
+    let mut notes = Vec::new();
+    if let Some(first) = people.first().filter(|_| !has_header) {
+        notes.push(format!("found no header, so {} is taken as a person", describe(first)));
+    }
+    let doubtful = people.iter().filter(|person| unidentified.binary_search(&person.line).is_ok());
+    let doubtful = text::some_of(doubtful.map(describe));
+    if !doubtful.is_empty() {
+        notes.push(format!(
+            "taken as people, though they have no user name, email or id: {doubtful}"
+        ));
+    }
+    notes
 }
 
 fn rows_of(bytes: &[u8], options: Options, notes: &mut Vec<String>) -> Result<Vec<Row>, Refusal> {
@@ -106,7 +146,11 @@ fn rows_of(bytes: &[u8], options: Options, notes: &mut Vec<String>) -> Result<Ve
 }
 
 fn encoding_named(label: &str) -> Result<&'static Encoding, Refusal> {
-    match Encoding::for_label_no_replacement(label.as_bytes()) {
+    let plain = cells::key(label);
+    let alias = ENCODING_ALIASES.iter().find(|(alias, _)| *alias == plain);
+    let spellings =
+        [label, &label.replace('_', "-"), alias.map_or(plain.as_str(), |&(_, name)| name)];
+    match spellings.iter().find_map(|it| Encoding::for_label_no_replacement(it.as_bytes())) {
         Some(encoding) => Ok(encoding),
         None => refuse!(
             "there is no encoding `{}`; some are utf-8, utf-16, gbk, big5, shift_jis, euc-kr and windows-1252",

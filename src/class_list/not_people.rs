@@ -3,6 +3,7 @@
 use super::cells::{self, key};
 use super::columns::{Kind, Layout};
 use super::rows::Row;
+use super::unidentified::Norm;
 
 /// How a row begins that sums up a class.
 const SUMMARIES: [&str; 4] = ["total", "count", "average", "合计"];
@@ -12,15 +13,19 @@ const POINTS_POSSIBLE: &str = "Points Possible";
 pub struct Filter<'a> {
     header: Option<&'a Row>,
     layout: &'a Layout,
+    norm: Option<Norm>,
     is_from_canvas: bool,
     last_line: u64,
 }
 
 impl<'a> Filter<'a> {
     pub fn new(header: Option<&'a Row>, body: &[Row], layout: &'a Layout) -> Self {
-        let mut headings = header.iter().flat_map(|header| &header.cells);
-        let is_from_canvas = headings.any(|heading| key(heading) == "sisloginid");
-        Self { header, layout, is_from_canvas, last_line: body.last().map_or(0, |row| row.line) }
+        let is_from_canvas = header.is_some_and(|header| {
+            header.cells.iter().any(|heading| key(heading) == "sisloginid")
+                || header.cell(0) == "Student" && header.cell(1) == "ID"
+        });
+        let last_line = body.last().map_or(0, |row| row.line);
+        Self { header, layout, norm: Norm::of(body, layout), is_from_canvas, last_line }
     }
 
     /// What the row is, if it is not a person.
@@ -36,9 +41,16 @@ impl<'a> Filter<'a> {
             Some("it sums up the class")
         } else if self.is_test_student(row) {
             Some("it is the course's test student")
+        } else if self.norm.as_ref().is_some_and(|norm| norm.is_label(row)) {
+            Some("it has no user name, email or id, unlike the others; if it is a person, add one")
         } else {
             None
         }
+    }
+
+    /// Whether the row has none of the user name, email and id that other rows have.
+    pub fn is_unidentified(&self, row: &Row) -> bool {
+        self.norm.as_ref().is_some_and(|norm| norm.lacks_keys(row))
     }
 
     fn cell<'r>(&self, row: &'r Row, kind: Kind) -> &'r str {

@@ -100,7 +100,8 @@ impl<'a> RowReader<'a> {
         let student_id = cell(Kind::StudentId)?;
         let (name_in_email, email) =
             cell(Kind::Email)?.as_deref().map(mailbox).transpose()?.unzip();
-        let parts = [cell(Kind::FirstName)?, cell(Kind::LastName)?].into_iter().flatten();
+        let parts = [cell(Kind::FirstName)?, cell(Kind::LastName)?, cell(Kind::SecondLastName)?];
+        let parts = parts.into_iter().flatten();
         let full_name =
             [cell(Kind::FullName)?, Some(parts.collect::<Vec<_>>().join(" ")), name_in_email]
                 .into_iter()
@@ -136,6 +137,9 @@ impl<'a> RowReader<'a> {
         if cell.split_once('\n').is_some_and(|(_, rest)| rest.contains([',', ';', '@'])) {
             refuse!("a quote (\") takes in the lines after it; add or remove one");
         }
+        if kind.is_name() && cell.contains('、') {
+            refuse!("it lists several people; give each person a line of their own");
+        }
         if matches!(kind, Kind::Username | Kind::StudentId) && cells::is_rounded_number(cell) {
             refuse!(
                 "a spreadsheet has rounded the {} to `{}`, and its digits are lost; export the \
@@ -165,8 +169,12 @@ fn mailbox(cell: &str) -> Result<(String, String), Refusal> {
     }
 }
 
+/// A role may be qualified, as in `Student (audit)`. Only an exact word makes someone staff.
 fn role(cell: &str) -> Result<Role, Refusal> {
-    match cells::role(cell) {
+    let named: Vec<_> =
+        cell.split(|c: char| !c.is_alphanumeric()).filter_map(cells::role).collect();
+    let is_student = !named.is_empty() && named.iter().all(|&role| role == Role::Student);
+    match cells::role(cell).or(is_student.then_some(Role::Student)) {
         Some(role) => Ok(role),
         None => refuse!(
             "`{}` is not a role that the judge knows; use student, assistant or instructor, or \

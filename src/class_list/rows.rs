@@ -80,3 +80,11 @@ pub fn width(rows: &[Row]) -> usize {
 pub fn values(rows: &[Row], column: usize) -> impl Iterator<Item = &str> + Clone {
     rows.iter().map(move |row| row.cell(column)).filter(|cell| !cell.is_empty())
 }
+
+/// Whether a column only numbers the rows, from 0 or from 1.
+pub fn counts_rows(rows: &[Row], column: usize) -> bool {
+    let counts_from = |start: usize| {
+        values(rows, column).zip(start..).all(|(cell, number)| cell == number.to_string())
+    };
+    values(rows, column).count() > 1 && (counts_from(0) || counts_from(1))
+}

@@ -54,6 +54,15 @@ fn everyone_gets_a_name_to_sign_in_by() {
         ("Name,Vorname,E-Mail\nMaier,Lea,lm@a.de", &["lm|Lea Maier|lm@a.de"]),
         ("name,full_name,token\nada,Ada King,x", &["ada|Ada King"]),
         ("Nom complet,Courriel\nAda Roy,ar@a.fr", &["ar|Ada Roy|ar@a.fr"]),
+        ("user,role\nada,Student (audit)\nbo,Auditing student", &["ada", "bo"]),
+        ("名字,姓氏,学号\n三,张,11", &["11|三 张||11"]),
+        ("Nombre;Apellido 1;Apellido 2\nAna;Ruiz;Paz", &["ana.ruiz.paz|Ana Ruiz Paz"]),
+        ("Name,Kontakt\nAda King,ak@a.edu", &["ak|Ada King|ak@a.edu"]),
+        ("user,Adviser\nada,x@a.edu\nbo,x@a.edu", &["ada", "bo"]),
+        ("ID,Email\n1,ak@a.edu\n2,bw@a.edu", &["ak||ak@a.edu", "bw||bw@a.edu"]),
+        ("Ada King,aking\nBo Wu,s2701", &["aking|Ada King", "s2701|Bo Wu"]),
+        ("aking,ada king", &["aking|ada king"]),
+        ("James Last\nBo Wu", &["james.last|James Last", "bo.wu|Bo Wu"]),
         ("user,role\nta1,TA\nbo,Learner", &["ta1||||assistant", "bo"]),
         ("ada,Ada King,student\nbo,Bo Wu,TA", &["ada|Ada King", "bo|Bo Wu|||assistant"]),
     ]);
@@ -77,6 +86,42 @@ fn titles_totals_and_the_comma_in_a_name_are_known_for_what_they_are() {
         ("user,name\nada,\"Ada\nKing\"", &["ada|Ada King"]),
         ("| user | name |\n|---|---|\n| ada | Ada King |", &["ada|Ada King"]),
     ]);
+}
+
+#[test]
+fn a_row_that_nothing_identifies_is_a_person_only_if_it_is_named_like_the_others() {
+    assert_read(&[
+        (
+            "Last Name,First Name,Email Address,HW1\nDate,,,1-Jan\nPoints,,,100\n\
+             Class average,,,80\nKing,Ada,ak@a.edu,90\nWu,Bo,,70",
+            &["ak|Ada King|ak@a.edu", "bo.wu|Bo Wu"],
+        ),
+        (
+            "Student,ID,Section,Lab\n    Mögliche Punkte,,,10\n    Puntos posibles,,,10\n\
+             \"Ames, Ida\",5101,A,9\n\"Student, Test\",5199,A,",
+            &["5101|Ames, Ida||5101"],
+        ),
+        (
+            "Name,Email\nSection A,\nAda King,ak@a.edu\nTutors,\nGenerated on 2027-01-05",
+            &["ak|Ada King|ak@a.edu"],
+        ),
+        ("学号,姓名\n20270111,张三\n共1人,\n任课教师签字：,", &["20270111|张三||20270111"]),
+        ("name,email\nada,ak@a.edu\ns2,", &["ada||ak@a.edu", "s2"]),
+    ]);
+}
+
+#[test]
+fn every_line_that_may_be_misjudged_is_pointed_out() {
+    for (list, options, words) in [
+        ("andrewid\nakin", Options::default(), "no header, so line 1 (andrewid)"),
+        ("Ad,Soyad\nAda,King", columns("first,last"), "no header, so line 1 (ad.soyad)"),
+        ("Name,Email\nAl Roy,a@a.edu\nBo Wu,", Options::default(), "or id: line 3 (bo.wu)"),
+        ("Name,Email\nAl Roy,a@a.edu\nCher,", Options::default(), "skipped line 3 (`Cher`)"),
+    ] {
+        let mut notes = Vec::new();
+        read(list.as_bytes(), options, &mut notes).unwrap();
+        assert!(notes.iter().any(|note| note.contains(words)), "{list:?} gave {notes:?}");
+    }
 }
 
 #[test]
@@ -119,6 +164,20 @@ fn a_list_that_would_have_to_be_guessed_at_is_refused() {
         ("team,team name,affiliation,password\nt1,Owls,MIT,x", ASK_FOR_COLUMNS),
         ("Osoba,Kontakt\nAda King,ak@a.edu", "line 1 (`Osoba`) is a person or a header"),
         ("Tunnus\nada\nbo", "a person or a header"),
+        ("uid,cn\nakin,Ada King", "a person or a header"),
+        ("Participants\nAda King\nBo Wu", "a person or a header"),
+        ("学生名单\nAda King\nBo Wu", "a person or a header"),
+        ("Name of Student\nAda King", "a person or a header"),
+        ("Nom et prénom\nAda King", "a person or a header"),
+        ("ID,Name\n1,Ada King\n2,Bo Wu", "seems to number the rows"),
+        ("Ada King,k3x9p2qa,ak@a.edu", ASK_FOR_COLUMNS),
+        ("Ada King,sunshine", ASK_FOR_COLUMNS),
+        ("Xk3pQ9,Ada King", ASK_FOR_COLUMNS),
+        ("alice,correct horse battery\nbob,blue cat runs", ASK_FOR_COLUMNS),
+        ("alice bob carol dave", "a line of their own"),
+        ("张三、李四、王五", "a line of their own"),
+        ("Vorname,Zuname,Email\nLea,Maier,lm@a.de", "column 2 may hold the rest"),
+        ("user,role\nada,Student assistant", "is not a role"),
         ("Sid\nAda", "a person or a header"),
         ("ada\nuser\nbo", "line 2"),
         ("q2701,Pw-one1,q2701@a.edu,赵一", ASK_FOR_COLUMNS),
@@ -162,6 +221,7 @@ fn named_columns_overrule_a_header_and_never_make_it_a_person() {
         ("Jones, Carl", "last,first", "carl.jones|Carl Jones"),
         ("team,team name,affiliation,password\nt1,Owls,MIT,x", "username,name", "t1|Owls"),
         ("Osoba,Kontakt\nAda King,ak@a.edu", "name,email", "ak|Ada King|ak@a.edu"),
+        ("ID,Name\n1,Ada King", "-,name", "ada.king|Ada King"),
         ("ada,password", "username,-", "ada"),
         ("id,name\nada,Ada King", "username,-", "ada"),
     ] {
@@ -190,6 +250,16 @@ fn the_encoding_the_columns_and_the_skipped_lines_are_reported() {
     let encoding = |label| Options { columns: None, encoding: Some(label) };
     assert_eq!(read_as(b"Zo\xeb Li", encoding("latin1")), Ok(vec!["zoë.li|Zoë Li".into()]));
     assert_refused(b"Zo\xeb Li", encoding("utf-8"), ASK_FOR_ENCODING);
+    for (label, name) in [
+        ("latin-1", "windows-1252"),
+        ("CP936", "GBK"),
+        ("cp932", "Shift_JIS"),
+        ("cp949", "EUC-KR"),
+        ("euc_kr", "EUC-KR"),
+        ("utf-8-sig", "UTF-8"),
+    ] {
+        assert_eq!(encoding_named(label).unwrap().name(), name);
+    }
     assert_refused("ada", encoding("klingon"), "no encoding `klingon`");
 }
 
