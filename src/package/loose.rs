@@ -32,6 +32,7 @@ pub(super) fn read_problem(mut files: Files) -> Result<Package> {
     if !has_own_statement && !files.all.contains_key(extras::FILE) {
         several::check_names(&drafts)?;
     }
+    files.notes.extend(several::note_on_merging(&drafts));
     Ok(Package {
         names_reference: spec.reference.is_some(),
         spec,

@@ -18,6 +18,8 @@ const ANSWER_EXTENSIONS: [&str; 9] =
     ["a", "sol", "ok", "res", "result", "exp", "cor", "corr", "ref"];
 /// A file with one of these extensions is an input if it has an answer.
 const DATA_EXTENSIONS: [&str; 4] = ["txt", "dat", "data", "tst"];
+/// These are also the extensions of files that are no tests, so they count only in [`respell`].
+const RARE_EXTENSIONS: [&str; 5] = ["csv", "tsv", "json", "xml", "dat"];
 const SEPARATORS: [char; 4] = ['-', '_', '.', ' '];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,11 +39,64 @@ pub(super) struct TestFiles<'a> {
 
 /// The files of each test, by the path that they share. Other files are left out.
 pub(super) fn pair(tree: &Tree) -> BTreeMap<String, TestFiles<'_>> {
+    let has_pair = |tests: &BTreeMap<String, TestFiles>| {
+        tests.values().any(|test| !test.inputs.is_empty() && !test.answers.is_empty())
+    };
+    let usual = pair_as(tree, str::to_owned);
+    if has_pair(&usual) {
+        return usual;
+    }
+    Some(pair_as(tree, respell)).filter(has_pair).unwrap_or(usual)
+}
+
+/// Writes a rarer scheme as a usual one: `testInput1`, `test_in/1`, `input1.csv` or `1.i`. Other files
+/// have such names too, so this is tried only where nothing pairs without it.
+fn respell(path: &str) -> String {
+    let mut spaced = String::new();
+    for c in without_extension(path, &RARE_EXTENSIONS).chars() {
+        if c.is_ascii_uppercase() && spaced.ends_with(|last: char| last.is_ascii_lowercase()) {
+            spaced.push('_');
+        }
+        spaced.push(c);
+    }
+    let spaced = shorten_expected(&spaced);
+    let folders =
+        names::folder(&spaced).split('/').map(|name| match name.rsplit_once(SEPARATORS) {
+            Some((rest, word)) if is_role_folder(word) => format!("{rest}/{word}"),
+            _ => name.into(),
+        });
+    let file = names::file_name(&spaced);
+    let (stem, extension) = names::split_extension(file);
+    let file = match position(&["i", "o"], extension) {
+        Some(role) if stem.contains(|c: char| c.is_ascii_digit()) => {
+            format!("{stem}.{}", ["in", "out"][role])
+        }
+        _ => file.into(),
+    };
+    join(&folders.collect::<Vec<_>>().join("/"), &file)
+}
+
+/// Writes `expected_output` and the like as the one word `expected`.
+fn shorten_expected(path: &str) -> String {
+    let mut short = path.to_owned();
+    for (at, word) in path.to_ascii_lowercase().rmatch_indices("expected") {
+        let end = at + word.len();
+        let next = short[end..].trim_start_matches(['-', '_', ' ']);
+        let rest = next.trim_start_matches(is_letter);
+        if position(&ANSWER_WORDS, &next[..next.len() - rest.len()]).is_some() {
+            short = format!("{}{rest}", &short[..end]);
+        }
+    }
+    short
+}
+
+/// Pairs the files by their paths as `spell` writes them.
+fn pair_as(tree: &Tree, spell: fn(&str) -> String) -> BTreeMap<String, TestFiles<'_>> {
     let mut tests = BTreeMap::<String, TestFiles>::new();
     let mut answers = Vec::new();
     let mut unmarked = Vec::new();
     for path in tree.keys().filter(|path| !names::file_name(path).starts_with('.')) {
-        match classify(path) {
+        match classify(&spell(path)) {
             Some((Role::Input, key)) => tests.entry(key).or_default().inputs.push(path),
             Some((role, key)) => answers.push((role, key, path.as_str())),
             None => unmarked.push(path.as_str()),
@@ -88,6 +143,7 @@ pub(super) fn is_role_folder(name: &str) -> bool {
 
 /// What a file is, and the path that it shares with its partner.
 fn classify(path: &str) -> Option<(Role, String)> {
+    let path = &shorten_expected(path);
     let mut folders: Vec<_> = names::folder(path).split('/').collect();
     let by_folder = folders.iter().rev().find_map(|folder| role_of(folder));
     folders.retain(|folder| !is_role_folder(folder));
@@ -200,6 +256,15 @@ mod tests {
             ("#.in", "#.sol"),
             ("#.in", "#.in.out"),
             ("I.#", "O.#"),
+            ("#/input.txt", "#/expected_output.txt"),
+            ("input#.txt", "expected_output#.txt"),
+            ("test#_input.txt", "test#_expected_output.txt"),
+            ("input/#.txt", "expected_output/#.txt"),
+            ("testInput#.txt", "testOutput#.txt"),
+            ("checkIn#.txt", "checkIn#.out"),
+            ("test_in/#.txt", "test_out/#.txt"),
+            ("input#.csv", "output#.csv"),
+            ("#.i", "#.o"),
         ] {
             let expected = ["1", "2"].map(|n| [input.replace('#', n), answer.replace('#', n)]);
             let files = tree(expected.as_flattened());
@@ -210,7 +275,16 @@ mod tests {
 
     #[test]
     fn programs_and_their_leftovers_are_not_inputs() {
-        let files = tree(&["1.in", "solve", "solve.out", "read_input_1.py", "lib/m.c", "lib/m.a"]);
+        let files = tree(&[
+            "1.in",
+            "solve",
+            "solve.out",
+            "read_input_1.py",
+            "lib/m.c",
+            "lib/m.a",
+            "m.i",
+            "m.o",
+        ]);
         let inputs = pair(&files).into_values().flat_map(|test| test.inputs);
         assert_eq!(inputs.collect::<Vec<_>>(), ["1.in"]);
     }

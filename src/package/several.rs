@@ -1,7 +1,7 @@
 //! Recognises a plain folder that holds the tests of several problems, one in each subfolder.
 //!
 //! Subfolders are also how people group the tests of one problem, so this goes by two signs: an
-//! input that has different answers in two of them, and names that do not read as groups.
+//! input that has different answers, and names that do not read as groups.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -13,10 +13,12 @@ use crate::model::{Blob, Draft, names, refuse, text};
 
 /// Words in the names of folders that group the tests of one problem.
 const GROUP_WORDS: &str = "sample example secret hidden public private visible open test pretest \
-    testcase testset case data subtask sub group batch set part level small medium large big huge \
-    tiny min max easy normal hard basic simple advanced edge corner special boundary random \
-    manual handmade hand generated gen stress extra hack system main official bonus old new";
-/// With a number after it, each of these names a problem. Any other word then names a group.
+    testcase testset case data subtask group batch small medium large big huge tiny easy normal \
+    hard basic simple advanced edge corner special boundary random manual handmade generated gen \
+    stress extra hack system main official bonus old new";
+/// Words that name problems as often as groups.
+const DOUBTFUL_WORDS: &str = "sub min max set part level hand";
+/// With a number after it, each of these names a problem. Any other word may then name a group.
 const PROBLEM_WORDS: [&str; 10] =
     ["p", "prob", "problem", "task", "q", "question", "lab", "hw", "ex", "exercise"];
 /// How many folders are searched for one whose tests the others repeat.
@@ -24,19 +26,16 @@ const MAX_SUBTASKS: usize = 20;
 /// How much of two answers is compared.
 const COMPARED_BYTES: u64 = 4096;
 
-/// Refuses tests that no program could pass, since two folders answer one input differently.
+/// Refuses tests that no program could pass, since they answer one input differently.
 pub(super) fn check_answers(drafts: &[Draft], cache: &Cache) -> Result<()> {
     let mut first_seen = HashMap::new();
-    for (draft, folder) in drafts.iter().zip(subfolders(drafts)) {
+    for draft in drafts {
         let (Some(answer), false) = (draft.answer, draft.name.starts_with("sample/")) else {
             continue;
         };
-        let (other, other_answer, other_folder) =
-            *first_seen.entry(draft.input).or_insert((&draft.label, answer, folder));
-        if other_folder != folder
-            && other_answer != answer
-            && tokens(other_answer, cache)? != tokens(answer, cache)?
-        {
+        let (other, other_answer) =
+            *first_seen.entry(draft.input).or_insert((&draft.label, answer));
+        if other_answer != answer && tokens(other_answer, cache)? != tokens(answer, cache)? {
             refuse!(
                 "it seems to hold several problems, since {other} and {} are the same input with \
                  different answers; add the problems one at a time, or correct an answer",
@@ -51,13 +50,10 @@ pub(super) fn check_answers(drafts: &[Draft], cache: &Cache) -> Result<()> {
 pub(super) fn check_names(drafts: &[Draft]) -> Result<()> {
     let of_each = subfolders(drafts);
     let folders: BTreeSet<_> = of_each.iter().copied().collect();
-    // Each test may have a folder of its own, with files such as `input.txt`.
-    let files: BTreeSet<_> = drafts.iter().map(|draft| names::file_name(&draft.label)).collect();
-    let is_folder_per_test =
-        files.len() == 1 && !files.iter().any(|file| file.contains(|c: char| c.is_ascii_digit()));
     let is_one_problem = folders.len() == 1
-        || is_folder_per_test
+        || is_folder_per_test(drafts)
         || folders.iter().any(|name| is_group(name))
+        || 2 * folders.iter().filter(|name| may_be_group(name)).count() > folders.len()
         || folders.iter().take(MAX_SUBTASKS).any(|name| is_repeated(name, drafts, &of_each));
     if !is_one_problem {
         refuse!(
@@ -67,6 +63,24 @@ pub(super) fn check_names(drafts: &[Draft]) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// Says which folders were taken as one problem, unless all of them are plainly groups.
+pub(super) fn note_on_merging(drafts: &[Draft]) -> Option<String> {
+    let folders: BTreeSet<_> = subfolders(drafts).into_iter().collect();
+    let is_plain = is_folder_per_test(drafts) || folders.iter().all(|name| is_group(name));
+    (!is_plain).then(|| {
+        format!(
+            "the tests in {} were taken as one problem; if they are several, add them one at a time",
+            text::some_of(folders.iter().map(|name| if name.is_empty() { "the top folder" } else { name }))
+        )
+    })
+}
+
+/// Whether each test has a folder of its own, with files such as `input.txt`.
+fn is_folder_per_test(drafts: &[Draft]) -> bool {
+    let files: BTreeSet<_> = drafts.iter().map(|draft| names::file_name(&draft.label)).collect();
+    files.len() == 1 && !files.iter().any(|file| file.contains(|c: char| c.is_ascii_digit()))
 }
 
 /// Whether other folders have all the tests of `folder` too, as larger subtasks do.
@@ -92,19 +106,34 @@ fn subfolders(drafts: &[Draft]) -> Vec<&str> {
     paths.iter().map(|path| path.get(depth).copied().unwrap_or_default()).collect()
 }
 
+/// Whether a folder's name plainly says that it is a group.
 fn is_group(folder: &str) -> bool {
-    let folder = folder.to_lowercase();
-    let mut words = folder.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-    let is_group_word = |word: &str| {
-        GROUP_WORDS.split(' ').any(|known| known == word || Some(known) == word.strip_suffix('s'))
-    };
-    let is_numbered = folder.contains(|c: char| c.is_ascii_digit());
-    match words.clone().next() {
+    match words(folder).first() {
         // Online judges number their problems from 1000.
         None => folder.len() < 4 || folder.starts_with('0'),
-        Some(first) if is_numbered => !PROBLEM_WORDS.contains(&first),
-        Some(_) => words.any(is_group_word),
+        Some(_) => !is_numbered_problem(folder) && has_word(folder, GROUP_WORDS),
     }
+}
+
+fn may_be_group(folder: &str) -> bool {
+    let is_numbered = folder.contains(|c: char| c.is_ascii_digit()) && !words(folder).is_empty();
+    !is_numbered_problem(folder) && (is_numbered || has_word(folder, DOUBTFUL_WORDS))
+}
+
+fn is_numbered_problem(folder: &str) -> bool {
+    folder.contains(|c: char| c.is_ascii_digit())
+        && words(folder).first().is_some_and(|first| PROBLEM_WORDS.contains(&first.as_str()))
+}
+
+fn has_word(folder: &str, list: &str) -> bool {
+    words(folder).iter().any(|word| {
+        list.split(' ').any(|known| known == word || Some(known) == word.strip_suffix('s'))
+    })
+}
+
+fn words(folder: &str) -> Vec<String> {
+    let words = folder.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
 }
 
 fn tokens(answer: Blob, cache: &Cache) -> Result<Vec<Vec<u8>>> {
@@ -116,10 +145,27 @@ fn tokens(answer: Blob, cache: &Cache) -> Result<Vec<Vec<u8>>> {
 mod tests {
     use super::*;
 
-    fn is_one_problem(inputs: &str) -> bool {
+    fn drafts(inputs: &str) -> Vec<Draft> {
         let draft =
             |path: &str| Draft::new(path.into(), path.into(), Blob::of(path.as_bytes()), None);
-        check_names(&inputs.split(' ').map(draft).collect::<Vec<_>>()).is_ok()
+        inputs.split(' ').map(draft).collect()
+    }
+
+    fn is_one_problem(inputs: &str) -> bool {
+        check_names(&drafts(inputs)).is_ok()
+    }
+
+    #[test]
+    fn merged_folders_are_noted_unless_they_are_plainly_groups() {
+        for (inputs, is_noted) in [
+            ("week1/1.in week2/1.in", true),
+            ("samples/1.in trees/1.in", true),
+            ("sum/1.in sum/2.in", false),
+            ("1.in subtask1/1.in large/1.in", false),
+            ("zero/input.txt negative/input.txt", false),
+        ] {
+            assert_eq!(note_on_merging(&drafts(inputs)).is_some(), is_noted, "{inputs}");
+        }
     }
 
     #[test]
@@ -133,6 +179,7 @@ mod tests {
             "samples/1.in trees/1.in paths/1.in",
             "01/SUM.INP 02/SUM.INP",
             "g1/1.in g2/1.in",
+            "min/1.in max/1.in",
             "zero/input.txt negative/input.txt",
         ] {
             assert!(is_one_problem(inputs), "{inputs}");
@@ -140,6 +187,9 @@ mod tests {
         for inputs in [
             "data/add/add1.in data/mul/mul1.in",
             "add/1.in mul/1.in",
+            "add/1.in sub/1.in mul/1.in",
+            "data/max/1.in data/gcd/1.in",
+            "add/1.in sum2/1.in",
             "A/sample/1.in A/secret/1.in B/secret/1.in",
             "1000/1.in 1001/1.in",
             "p1/input/1.txt p2/input/1.txt",

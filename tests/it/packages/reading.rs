@@ -169,6 +169,8 @@ fn a_folder_of_several_problems_is_refused() {
     p.add().refused(&["several problems (add, mul)"]);
     p.file("problem.toml", "").add().ok();
     p.file("data/mul/mul1.in", "2 3").add().refused(&["several problems", "different answers"]);
+    p.remove("data").file("add2.in", "2 3").file("add2.ans", "5");
+    p.file("mul2.in", "2 3").file("mul2.ans", "6").add().refused(&["different answers"]);
 }
 
 #[test]
