@@ -3,6 +3,8 @@
 //! They are set aside first and sanitised by themselves. The prose can then be denied MathML, whose
 //! parsing rules have let script past sanitisers before.
 
+use std::borrow::Cow;
+
 use ammonia::Builder;
 use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
 
@@ -16,7 +18,8 @@ pub const STACK_BYTES: usize = 128 << 20;
 const TAGS: &str = "math mi mn mo ms mtext mspace mrow mfrac msqrt mroot mstyle mpadded \
     mphantom msub msup msubsup munder mover munderover mmultiscripts mprescripts mtable mtr mtd";
 const ATTRIBUTES: &str = "display displaystyle scriptlevel mathvariant form stretchy symmetric \
-    largeop movablelimits lspace rspace minsize maxsize accent accentunder linethickness width";
+    largeop movablelimits lspace rspace minsize maxsize accent accentunder linethickness width \
+    columnalign";
 /// How a formula's place begins. Once sanitised, no text or attribute can spell this.
 const PLACE: &str = "<span data-formula=\"";
 /// Usual commands that the converter lacks.
@@ -69,12 +72,14 @@ impl Formulas {
 
     pub fn fill_in(self, sanitised: &str, notes: &mut Notes) -> String {
         let macros = MACROS.map(|(name, body)| (name.into(), body.into())).into();
-        let converter = LatexToMathML::new(MathCoreConfig { macros, ..MathCoreConfig::default() })
-            .unwrap_or_default();
+        let mut converter =
+            LatexToMathML::new(MathCoreConfig { macros, ..MathCoreConfig::default() })
+                .unwrap_or_default();
         let mut sanitiser = Builder::empty();
         sanitiser
             .tags(TAGS.split(' ').collect())
-            .generic_attributes(ATTRIBUTES.split(' ').collect());
+            .generic_attributes(ATTRIBUTES.split(' ').collect())
+            .attribute_filter(keep_alignment);
 
         let mut unused: Vec<_> = self.0.into_iter().map(Some).collect();
         let mut pieces = sanitised.split(PLACE);
@@ -87,7 +92,7 @@ impl Formulas {
                 html.extend([PLACE, piece]);
                 continue;
             };
-            html += &match convert(&converter, &latex, display) {
+            html += &match convert(&mut converter, &latex, display) {
                 Some(mathml) => sanitiser.clean(&mathml).to_string(),
                 None => {
                     notes.add(Note::Formula, &latex);
@@ -100,12 +105,22 @@ impl Formulas {
     }
 }
 
-fn convert(converter: &LatexToMathML, latex: &str, display: MathDisplay) -> Option<String> {
+fn convert(converter: &mut LatexToMathML, latex: &str, display: MathDisplay) -> Option<String> {
     if latex.len() > MAX_BYTES {
         return None;
     }
     // Comments are gone by now, so a `%` that is left is a percent sign.
     let latex = latex.replace("\\%", "%").replace('%', "\\%");
     let latex = SYNONYMS.iter().fold(latex, |latex, (typed, known)| latex.replace(typed, known));
-    Some(converter.convert_with_local_state(&latex, display).ok()?.mathml)
+    // The converter's state numbers the equations through the whole statement.
+    let mathml = converter.convert_with_global_state(&latex, display).ok()?.mathml;
+    Some(mathml.replace("<mtd style=", "<mtd columnalign="))
+}
+
+/// Pages allow no inline styles, so a cell's style is cut down to the side that it aligns to.
+fn keep_alignment<'a>(_element: &str, attribute: &str, value: &'a str) -> Option<Cow<'a, str>> {
+    if attribute != "columnalign" {
+        return Some(value.into());
+    }
+    Some(value.split_once("text-align: ")?.1.split(';').next()?.into())
 }

@@ -77,6 +77,16 @@ fn markdown_formulas_are_told_from_prices_code_and_brackets() {
                 r"The $ sign and the $ key, \$a\$, `$a$`, a\[i\]",
                 "The $ sign and the $ key, $a$, $a$, a[i]",
             ),
+            (
+                "Print <a> <b>, then <s> and <i> <p> <q>.",
+                "Print <a> <b>, then <s> and <i> <p> <q>.",
+            ),
+            ("<b> is <b>bold</b><br>\n\n<p> <q>", "<b> is bold <p> <q>"),
+            (
+                "It costs $5, and a_i is at most 10$ here.",
+                "It costs $5, and a_i is at most 10$ here.",
+            ),
+            ("$`a_b`$ and $1 < ab, cd$\n\n```math\nx^2\n```\nz", "⟦ab⟧ and ⟦1<ab,cd⟧ ⟦x2⟧ z"),
             ("$50%$ of $a*b*c$, **$$$x$$$**", "⟦50%⟧ of ⟦a∗b∗c⟧, ⟦x⟧"),
             ("A vector<int>, if a<b and c>d. <b>So</b>", "A vector<int>, if a<b and c>d. So"),
         ],
@@ -144,9 +154,31 @@ fn latex_keeps_its_meaning() {
             (r"Figure~\ref{f}\begin{figure}\caption{A}\label{f}\end{figure}", "Figure 11. A"),
             (r"\documentclass{article}\usepackage{x}\begin{document}Body\end{document}", "Body"),
             (r"\problemname Text\newline [a] $\substack{a\\b}$", "Text[a] ⟦ab⟧"),
+            (r"\begin{problem} Given $n$ towns\end{problem}", "Given ⟦n⟧ towns"),
+            (r"\begin{problem}{Towns} Given\end{problem}", "Towns Given"),
+            (r"\begin{problem}[Towns] Given\end{problem}", "Towns Given"),
+            (
+                r"\begin{problem}{A}{in}{out}{1 s}{2 MB} Given\end{problem}",
+                "A, in, out, 1 s, 2 MB Given",
+            ),
+            (r"\begin{minipage} Given\end{minipage}", "Given"),
+            (r"\exmp{1 }{a--b ~x}", "1 a--b ~x"),
+            (r"\begin{enumerate}[nosep]\item a\end{enumerate}", "a"),
+            (r"\begin{equation}x\end{equation} \begin{equation}y\end{equation}", "⟦x(1)⟧ ⟦y(2)⟧"),
+            (
+                r"\documentclass{a}\title{T}\author{A}\date{ D}\begin{document}\maketitle\end{document}",
+                "T A D",
+            ),
             ("a%\n  b % c\n% d\ne%\n\nf", "ab e f"),
         ],
     );
+}
+
+#[test]
+fn columns_of_formulas_keep_their_alignment() {
+    let html = read("tex", r"\begin{align*}a &= b\end{align*}").html;
+    assert!(html.contains("<mtd columnalign=\"right\"><mi>a"), "{html}");
+    assert!(html.contains("<mtd columnalign=\"left\">"), "{html}");
 }
 
 #[test]
@@ -156,6 +188,19 @@ fn what_is_not_understood_is_shown_and_noted() {
         ("tex", r"\begin{odd}a\end{odd}", r"\begin{odd}a\end{odd}", r"\begin{odd}"),
         ("tex", r"\input{gone} a", r"\input{gone} a", "beside the statement"),
         ("tex", r"\includegraphics{gone}", r"\includegraphics{gone}", "gone"),
+        (
+            "tex",
+            r"\begin{enumerate}[(a)]\item b\end{enumerate}",
+            r"\begin{enumerate}[(a)] b",
+            "(a)",
+        ),
+        (
+            "tex",
+            r"\begin{enumerate}[start=0]\end{enumerate}",
+            r"\begin{enumerate}[start=0]",
+            "start",
+        ),
+        ("tex", r"\setcounter{enumi}{4}", r"\setcounter{enumi}{4}", "enumi"),
         ("tex", r"Pay $5 now", "Pay $5 now", "$"),
         ("tex", r"$\odd x$", r"\odd x", r"\odd x"),
         ("tex", "In 50% of the tests", "In 50", "percent sign"),

@@ -12,6 +12,9 @@
 //! | `#q` | A number or a unit of `siunitx` |
 //! | `#b` | Any groups after an unknown command, set as text with their braces |
 //! | `#s` | A group that only affects the layout, which is skipped |
+//! | `#g` | Likewise, but only if it is there and in braces |
+//! | `#a` | Any options and groups, set as a paragraph. `#,` is each one after the first |
+//! | `#n` | The options of a numbered list |
 //! | `#o` | Any options in square brackets, which are skipped |
 //! | `#p` | Any options in round brackets, likewise |
 
@@ -67,7 +70,7 @@ pub const COMMANDS: Table<&str> = &[
     ("Note Notes", "<h2>Note</h2><p>"),
     ("exmp", "<pre>#t</pre><pre>#t</pre>"),
     // The page has the name as its heading, and the samples after the statement.
-    ("nextsample remainingsamples maketitle", ""),
+    ("nextsample remainingsamples", ""),
     ("displaysample includesample", "#s"),
     // These only affect the layout.
     (
@@ -86,7 +89,7 @@ pub const COMMANDS: Table<&str> = &[
     ),
     ("cmidrule", "#o#p#s"),
     ("addlinespace", "#o"),
-    ("setlength addtolength setcounter fontsize rule", "#o#s#s"),
+    ("setlength addtolength fontsize rule", "#o#s#s"),
     ("definecolor", "#s#s#s"),
     ("hspace phantom hphantom", "#s "),
     ("quad qquad enspace enskip space hfill ; : \n \t", " "),
@@ -100,20 +103,20 @@ pub const SWITCHES: Table<&str> =
 /// The template for an environment's start, and the HTML for its end.
 pub const ENVIRONMENTS: Table<(&str, &str)> = &[
     ("itemize description compactitem", ("#o<ul>", "</ul><p>")),
-    ("enumerate compactenum", ("#o<ol>", "</ol><p>")),
+    ("enumerate compactenum", ("#n<ol>", "</ol><p>")),
     ("quote quotation verse", ("<blockquote>", "</blockquote><p>")),
     ("figure table", ("#o<figure>", "</figure><p>")),
-    ("wrapfigure wraptable", ("#o#s#o#s<figure>", "</figure><p>")),
-    ("subfigure subtable", ("#o#s<figure>", "</figure>")),
-    ("minipage multicols", ("#o#s<div>", "</div>")),
+    ("wrapfigure wraptable", ("#o#g#o#g<figure>", "</figure><p>")),
+    ("subfigure subtable", ("#o#g<figure>", "</figure>")),
+    ("minipage multicols", ("#o#g<div>", "</div>")),
     ("center flushleft flushright example samepage small", ("<div>", "</div><p>")),
     ("document", ("", "")),
     ("Input", ("<h2>Input</h2><p>", "<p>")),
     ("Output", ("<h2>Output</h2><p>", "<p>")),
     ("Interaction", ("<h2>Interaction</h2><p>", "<p>")),
-    ("problem", ("#s<p>#t, #t, #t, #t<p>", "")),
-    ("tabular longtable", ("#o#s<table>", TABLE_END)),
-    ("tabular* tabularx tabulary", ("#s#o#s<table>", TABLE_END)),
+    ("problem", ("<p>#a", "<p>")),
+    ("tabular longtable", ("#o#g<table>", TABLE_END)),
+    ("tabular* tabularx tabulary", ("#g#o#g<table>", TABLE_END)),
 ];
 pub const TABLE_END: &str = "</table><p>";
 

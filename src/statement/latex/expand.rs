@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::conditionals::{self, BranchEnd};
 use super::lexer::Lexer;
 use super::macros::Macro;
-use super::tokens::{Stream, Token, boundary, source};
+use super::tokens::{Stream, Token, boundary, braced, source};
 use crate::statement::notes::{Note, Notes};
 
 /// How many bytes macros and included files may add. Each use also has a fixed cost, so that one which
@@ -305,8 +305,4 @@ impl Expander<'_> {
         self.added += bytes;
         (self.added <= MAX_ADDED).then_some(())
     }
-}
-
-fn braced(tokens: Vec<Token>) -> Vec<Token> {
-    [vec![Token::Char('{')], tokens, vec![Token::Char('}')]].concat()
 }

@@ -7,7 +7,7 @@ use math_core::MathDisplay;
 use super::commands::{self, TABLE_END, find};
 use super::lexer::{Lexer, VERBATIM_ENVIRONMENTS, inline_code};
 use super::references::References;
-use super::tokens::{Stream, Token, boundary, source};
+use super::tokens::{Stream, Token, boundary, braced, source};
 use crate::model::names;
 use crate::statement::formulas::Formulas;
 use crate::statement::html::escape;
@@ -46,6 +46,7 @@ fn render(
         groups: Vec::new(),
         cells: Vec::new(),
         references: References::default(),
+        title: Vec::new(),
         files,
         formulas,
         notes,
@@ -68,6 +69,8 @@ struct Renderer<'a> {
     /// For each open table, where in `html` the attributes of its current cell go.
     cells: Vec<usize>,
     references: References,
+    /// The commands of the preamble that `\maketitle` shows.
+    title: Vec<Token>,
     files: &'a [String],
     formulas: &'a mut Formulas,
     notes: &'a mut Notes,
@@ -96,6 +99,7 @@ impl Renderer<'_> {
             return self.close();
         }
         let is_code = group.is_some_and(|group| group.is_code);
+        let is_sample = group.is_some_and(|group| group.then.starts_with("</pre>"));
         for (typed, shown) in commands::LIGATURES {
             if !is_code && typed.strip_prefix(c).is_some_and(|rest| self.input.eat(rest)) {
                 return self.html += shown;
@@ -108,6 +112,7 @@ impl Renderer<'_> {
             '$' => self.formula("$", &[Token::Char('$')], MathDisplay::Inline),
             '{' => self.open(Closer::Char('}'), ""),
             '&' if !self.cells.is_empty() => self.next_cell("<td>"),
+            '~' | '\n' if is_sample => self.html.push(c),
             '~' => self.html.push('\u{a0}'),
             '\n' => {
                 let is_blank = self.input.take_while(|c| c.is_ascii_whitespace()).contains('\n');
@@ -197,12 +202,18 @@ impl Renderer<'_> {
                 self.html += &References::place(&self.input.text_argument()?)
             }
             "documentclass" => {
-                if self.input.until(&boundary("begin", "document")).is_some() {
+                if let Some(preamble) = self.input.until(&boundary("begin", "document")) {
+                    self.title = title_commands(preamble);
                     self.open(Closer::Environment("document".into()), "");
                 } else {
                     self.run("#o#s");
                 }
             }
+            "maketitle" => self.input.put_back(std::mem::take(&mut self.title)),
+            "setcounter" => match &*self.input.text_argument()? {
+                "page" | "secnumdepth" | "tocdepth" => self.run("#s"),
+                counter => self.unknown(&format!("\\setcounter{{{counter}}}")),
+            },
             "begin" => self.begin()?,
             "end" => {
                 let name = self.input.text_argument()?;
@@ -297,6 +308,19 @@ impl Renderer<'_> {
                     self.html += "<code>{</code>";
                     return self.open(Closer::Char('}'), "<code>}</code>#b");
                 }
+                "a" | "," => {
+                    self.input.skip_spaces();
+                    let mut brackets = [("{", '}'), ("[", ']')].into_iter();
+                    if let Some((_, close)) = brackets.find(|(open, _)| self.input.eat(open)) {
+                        self.html += if kind == "," { ", " } else { "" };
+                        return self.open(Closer::Char(close), "#,<p>");
+                    }
+                }
+                "g" => {
+                    self.input.skip_spaces();
+                    self.input.between('{', '}');
+                }
+                "n" => self.list_options(),
                 "l" | "b" => {}
                 "o" => while self.input.option().is_some() {},
                 "p" => _ = self.input.between('(', ')'),
@@ -317,9 +341,22 @@ impl Renderer<'_> {
         self.html += template;
     }
 
+    /// Lists are numbered from 1, so options that may ask for other numbers are shown as source.
+    fn list_options(&mut self) {
+        let Some(options) = self.input.option().map(|tokens| source(&tokens)) else { return };
+        let is_layout = |option: &str| {
+            let key = option.split('=').next().unwrap_or_default().trim();
+            ["sep", "margin", "indent"].iter().any(|ending| key.ends_with(ending))
+        };
+        if !options.split(',').all(is_layout) {
+            self.unknown(&format!("\\begin{{enumerate}}[{options}]"));
+        }
+    }
+
     fn open(&mut self, closer: Closer, then: &'static str) {
-        let is_code =
-            then.starts_with("</code>") || self.groups.last().is_some_and(|outer| outer.is_code);
+        let is_code = then.starts_with("</code>")
+            || then.starts_with("</pre>")
+            || self.groups.last().is_some_and(|outer| outer.is_code);
         self.groups.push(Group { closer, end_tags: Vec::new(), then, is_code });
     }
 
@@ -372,6 +409,19 @@ impl Renderer<'_> {
         self.run(template);
         self.html += &format!("{}. ", self.references.next_number(is_table));
     }
+}
+
+/// The `\title`, `\author` and `\date` in a preamble, with their arguments.
+fn title_commands(preamble: Vec<Token>) -> Vec<Token> {
+    let (mut preamble, mut kept) = (Stream::new(preamble), Vec::new());
+    while let Some(token) = preamble.pop() {
+        if ["title", "author", "date"].iter().any(|name| token.is_command(name)) {
+            preamble.option();
+            kept.push(token);
+            kept.extend(braced(preamble.argument().unwrap_or_default()));
+        }
+    }
+    kept
 }
 
 fn image(name: &str, files: &[String], notes: &mut Notes) -> String {

@@ -34,6 +34,10 @@ pub fn boundary(command: &str, name: &str) -> Vec<Token> {
     [Token::Command(command.into())].into_iter().chain(name.chars().map(Token::Char)).collect()
 }
 
+pub fn braced(tokens: Vec<Token>) -> Vec<Token> {
+    [vec![Token::Char('{')], tokens, vec![Token::Char('}')]].concat()
+}
+
 /// The source that reads as `tokens`.
 pub fn source(tokens: &[Token]) -> String {
     let mut text = String::new();

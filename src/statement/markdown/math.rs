@@ -8,10 +8,11 @@ use math_core::MathDisplay;
 
 use super::regions::{Region, regions};
 
-/// What opens and closes a formula. Codeforces writes `$$$`.
-const DELIMITERS: [(&str, &str, MathDisplay); 5] = [
+/// What opens and closes a formula. Codeforces writes `$$$`, and GitHub adds backticks.
+const DELIMITERS: [(&str, &str, MathDisplay); 6] = [
     ("$$$", "$$$", MathDisplay::Inline),
     ("$$", "$$", MathDisplay::Block),
+    ("$`", "`$", MathDisplay::Inline),
     ("$", "$", MathDisplay::Inline),
     ("\\(", "\\)", MathDisplay::Inline),
     ("\\[", "\\]", MathDisplay::Block),
@@ -46,7 +47,7 @@ pub fn find(source: &str) -> Vec<Formula> {
         let Some(end) = closing(&source[done..], open, close).map(|at| done + at) else { continue };
         let (before, after) = (&source[line_start..start], &source[end + close.len()..]);
         let mut latex = source[done..end].to_owned();
-        if !is_text(end) || !is_formula(open, before, &latex, after) {
+        if !is_text(end + close.len() - 1) || !is_formula(open, before, &latex, after) {
             continue;
         }
         if regions[start] == Region::Table || line_mark == Some('|') {
@@ -89,6 +90,7 @@ fn is_formula(open: &str, before: &str, inside: &str, after: &str) -> bool {
     let is_price = inside.starts_with(|c: char| c.is_ascii_digit());
     match open {
         _ if inside.trim().is_empty() => false,
+        "$" if is_price && !has_command && has_phrase(inside) => false,
         "$" if inside.trim() == inside => {
             !(is_price && after.starts_with(|c: char| c.is_ascii_digit()))
         }
@@ -108,6 +110,14 @@ fn is_formula(open: &str, before: &str, inside: &str, after: &str) -> bool {
         }
         _ => true,
     }
+}
+
+/// Whether `text` has a conjunction, or two words in a row.
+fn has_phrase(text: &str) -> bool {
+    let is_word = |piece: &&str| piece.len() > 1 && piece.chars().all(char::is_alphabetic);
+    let pieces: Vec<_> = text.split_whitespace().collect();
+    pieces.iter().any(|piece| ["and", "or"].contains(piece))
+        || pieces.windows(2).any(|pair| pair.iter().all(is_word))
 }
 
 /// Whether `text`, which has no command in it, reads as words or as cells of a table.

@@ -1,8 +1,9 @@
 //! Sets Markdown as HTML, and keeps the text that Markdown's own rules would drop.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use pulldown_cmark::{Event, Parser, TagEnd};
+use math_core::MathDisplay;
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 use super::math::{self, Formula};
 use super::regions::OPTIONS;
@@ -16,6 +17,10 @@ const MARK: char = '\u{fdd0}';
 /// HTML that the sanitiser removes, and that is still not meant as text.
 const OTHER_TAGS: [&str; 9] =
     ["script", "style", "font", "section", "tfoot", "big", "svg", "iframe", "video"];
+/// Elements that need no end tag. `p` is left out, since it is also a usual name for a number.
+const ENDLESS_TAGS: [&str; 14] = [
+    "br", "hr", "img", "wbr", "col", "li", "dt", "dd", "tr", "td", "th", "thead", "tbody", "tfoot",
+];
 
 pub fn to_html(source: &str, formulas: &mut Formulas, notes: &mut Notes) -> String {
     // The package format has these say where samples go. Here they all follow the statement.
@@ -30,17 +35,29 @@ pub fn to_html(source: &str, formulas: &mut Formulas, notes: &mut Notes) -> Stri
     marked += &source[done..];
 
     let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events(&marked, notes).into_iter());
+    pulldown_cmark::html::push_html(&mut html, events(&marked, formulas, notes).into_iter());
     place_formulas(&html, &source, &found, formulas)
 }
 
-fn events<'a>(source: &'a str, notes: &mut Notes) -> Vec<Event<'a>> {
+fn events<'a>(source: &'a str, formulas: &mut Formulas, notes: &mut Notes) -> Vec<Event<'a>> {
     let mut tags = ammonia::Builder::default().clone_tags();
     tags.extend(OTHER_TAGS);
     let (mut events, mut cell_end) = (Vec::new(), 0);
-    for (event, range) in Parser::new_ext(source, OPTIONS).into_offset_iter() {
+    let unclosed = unclosed_tags(source);
+    let mut parser = Parser::new_ext(source, OPTIONS).into_offset_iter();
+    while let Some((event, range)) = parser.next() {
         match &event {
-            Event::InlineHtml(tag) | Event::Html(tag) if is_text(tag, &tags) => {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(kind))) if &**kind == "math" => {
+                let mut latex = String::new();
+                while let Some((Event::Text(line), _)) = parser.next() {
+                    latex += &line;
+                }
+                events.push(Event::Html(formulas.set_aside(&latex, MathDisplay::Block).into()));
+                continue;
+            }
+            Event::InlineHtml(tag) | Event::Html(tag)
+                if is_text(tag, &tags) || unclosed.contains(&range.start) && !tag.contains('=') =>
+            {
                 events.push(Event::Text(tag.clone()));
                 continue;
             }
@@ -58,6 +75,22 @@ fn events<'a>(source: &'a str, notes: &mut Notes) -> Vec<Event<'a>> {
         events.push(event);
     }
     events
+}
+
+/// Where the tags start that are never closed. Without attributes they are text, as in "print <a> <b>".
+fn unclosed_tags(source: &str) -> HashSet<usize> {
+    let mut open = HashMap::<String, Vec<usize>>::new();
+    for (at, _) in source.match_indices('<') {
+        let rest = &source[at + 1..];
+        let mut words = rest.trim_start_matches('/').split(|c: char| !c.is_ascii_alphanumeric());
+        let name = words.next().unwrap_or_default().to_ascii_lowercase();
+        if rest.starts_with('/') {
+            open.entry(name).or_default().pop();
+        } else if !name.is_empty() && !ENDLESS_TAGS.contains(&&*name) {
+            open.entry(name).or_default().push(at);
+        }
+    }
+    open.into_values().flatten().collect()
 }
 
 /// Whether what Markdown takes for a tag is ordinary text, as in `vector<int>` or `a<b and c>d`.
