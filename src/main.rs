@@ -4,6 +4,8 @@
 //! `store`, `class_list`, `package`, `statement`, `grading`, `sandbox`. All may use `model` and `config`.
 //! `docs/architecture.md` says what each is for.
 
+pub mod api;
+mod blobs;
 mod class_list;
 mod cli;
 mod cluster;

@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::cells;
 use super::people::{Person, make_username};
-use crate::model::api::ListedUser;
+use crate::api::ListedUser;
 use crate::model::{Profile, Refusal, Role, refuse, text};
 
 /// What importing `people` would make of each of them. Nobody's user name or role changes.

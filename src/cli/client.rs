@@ -12,8 +12,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::output::{self, Progress};
+use crate::api::{EVENT_STREAM, Event, Failure, Preview, Status};
 use crate::config::Config;
-use crate::model::api::{EVENT_STREAM, Event, Failure, Preview, Status};
 use crate::model::{Refusal, RefusalKind, refuse};
 use crate::server::ShortPath;
 

@@ -1,39 +1,12 @@
 //! The command line: arguments, the API client, and what is printed. Each command has a file.
 
-mod audit;
-mod backup;
 mod client;
-mod doctor;
-mod exceptions;
-mod export;
-mod follow;
-mod grade;
-mod gradebook;
-mod grid;
-mod history;
+mod commands;
 mod local;
-mod log;
-mod login;
-mod manual;
 
-mod open;
 mod output;
-mod problem;
 mod process;
-mod rejudge;
-mod render;
-mod revisions;
-mod serve;
-mod show;
-mod status;
-mod stress;
-mod submit;
-mod table;
-mod test;
 mod upload;
-mod user;
-mod verify;
-mod worker;
 
 use std::io;
 use std::path::PathBuf;
@@ -42,7 +15,11 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 use client::Client;
-use login::Login;
+use commands::login::{self, Login};
+use commands::{
+    adjustments, backup, doctor, grade, gradebook, history, log, manual, open, problem, rejudge,
+    serve, show, status, stress, submit, test, user, verify, worker,
+};
 
 use crate::config::{self, Config};
 use crate::model::{Refusal, Verdict};
@@ -119,9 +96,9 @@ enum Command {
     /// Show each student's score on each problem
     Gradebook(gradebook::Args),
     /// Give one student a later deadline
-    Extend(exceptions::ExtendArgs),
+    Extend(adjustments::ExtendArgs),
     /// Set one student's score in the gradebook
-    Override(exceptions::OverrideArgs),
+    Override(adjustments::OverrideArgs),
     /// Show who changed what, and when
     Log(log::Args),
     /// Save a consistent copy of the database, while the judge runs
@@ -197,8 +174,8 @@ fn run(Cli { command, global }: Cli) -> Result<Exit> {
             Command::Open => open::run(&global).await,
             Command::User(command) => user::run(command, &global).await,
             Command::Gradebook(args) => gradebook::run(args, &global).await,
-            Command::Extend(args) => exceptions::extend(args, &global).await,
-            Command::Override(args) => exceptions::override_score(args, &global).await,
+            Command::Extend(args) => adjustments::extend(args, &global).await,
+            Command::Override(args) => adjustments::override_score(args, &global).await,
             Command::Log(args) => log::run(args, &global).await,
             Command::Completions { shell } => manual::completions(shell, &global),
             Command::Backup(args) => backup::run(args, &global).await,

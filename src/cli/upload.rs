@@ -13,7 +13,7 @@ use tokio_util::io::ReaderStream;
 
 use super::Client;
 use super::output::{self, Progress};
-use crate::model::api::{Source, Upload};
+use crate::api::{Source, Upload};
 use crate::model::limits::{MAX_FILE_BYTES, MAX_TREE_BYTES, MAX_TREE_FILES};
 use crate::model::{Blob, FileRef, Refusal, encoding, refuse, text};
 

@@ -14,11 +14,11 @@ use tracing::debug;
 
 use super::SILENCE;
 use super::broker::consumer_for;
-use super::desk::{Desk, State};
+use super::registry::{State, WorkerRegistry};
 use super::roster::Identity;
-use crate::model::api::{Assignment, Headway, Outcome};
+use crate::api::{Assignment, Headway, Outcome};
 use crate::model::{
-    Blob, Hash, Job, Judgement, Needs, Refusal, RefusalKind, Tested, Venue, names, refuse, text,
+    Blob, GradedOn, Hash, Job, Judgement, Needs, Refusal, RefusalKind, Tested, names, refuse, text,
 };
 
 /// A ticket that nobody claims in this time is given up. A frozen worker keeps one for less.
@@ -38,7 +38,7 @@ pub(super) struct Attempt {
 }
 
 pub(super) enum Event {
-    Claimed(Venue),
+    Claimed(GradedOn),
     Headway(Headway),
     Ended(Outcome),
     Left,
@@ -92,7 +92,7 @@ pub enum Setback {
 
 /// Room for one job on some worker.
 pub struct Seat {
-    desk: Arc<Desk>,
+    registry: Arc<WorkerRegistry>,
     needs: Needs,
     attempt: String,
     events: UnboundedReceiver<Event>,
@@ -100,8 +100,8 @@ pub struct Seat {
 
 impl Drop for Seat {
     fn drop(&mut self) {
-        self.desk.state.lock().end(&self.attempt);
-        self.desk.changes.send_replace(());
+        self.registry.state.lock().end(&self.attempt);
+        self.registry.changes.send_replace(());
     }
 }
 
@@ -112,21 +112,24 @@ impl Seat {
         mut self,
         job: &mut Job,
         watch: Option<&(dyn Fn(usize, Vec<Tested>) + Sync)>,
-    ) -> Result<(Judgement, Venue), Setback> {
-        let (desk, sent) = (self.desk.clone(), job.stripped());
+    ) -> Result<(Judgement, GradedOn), Setback> {
+        let (registry, sent) = (self.registry.clone(), job.stripped());
         let tests = sent.spec.tests.len();
-        if let Some(attempt) = desk.state.lock().attempts.get_mut(&self.attempt) {
+        if let Some(attempt) = registry.state.lock().attempts.get_mut(&self.attempt) {
             (attempt.job, attempt.is_watched) = (Some(sent), watch.is_some());
         }
-        if let Err(error) =
-            desk.broker.publish(&desk.stream, &consumer_for(&self.needs), &self.attempt).await
+        if let Err(error) = registry
+            .broker
+            .publish(&registry.stream, &consumer_for(&self.needs), &self.attempt)
+            .await
         {
             // It may have got through all the same, so it is waited for as usual.
             debug!("could not publish a ticket: {error:#}");
-            desk.doubt_the_broker();
+            registry.doubt_the_broker();
         }
-        let Ok(Some(Event::Claimed(venue))) = timeout(UNCLAIMED, self.events.recv()).await else {
-            desk.doubt_the_broker();
+        let Ok(Some(Event::Claimed(graded_on))) = timeout(UNCLAIMED, self.events.recv()).await
+        else {
+            registry.doubt_the_broker();
             return Err(Setback::Unclaimed);
         };
         watch.inspect(|watch| watch(0, Vec::new()));
@@ -144,13 +147,13 @@ impl Seat {
                         .inspect(|watch| watch(from, runs));
                 }
                 Ok(Some(Event::Ended(outcome))) => break outcome,
-                _ => return Err(Setback::Lost { worker: venue.worker }),
+                _ => return Err(Setback::Lost { worker: graded_on.worker }),
             }
         };
         let why = match outcome {
             Outcome::Graded(judgement) if is_sound(&judgement.runs) => {
                 let toolchain = judgement.toolchain.map(|version| text::cut(&version, 200));
-                return Ok((Judgement { toolchain, ..judgement }, venue));
+                return Ok((Judgement { toolchain, ..judgement }, graded_on));
             }
             Outcome::Graded(_) => "its runs are not of this job's tests".into(),
             Outcome::Failed(why) => text::cut(&why, 2000),
@@ -159,11 +162,11 @@ impl Seat {
                 return Err(Setback::Stopped);
             }
         };
-        Err(Setback::Failed { worker: venue.worker, why })
+        Err(Setback::Failed { worker: graded_on.worker, why })
     }
 }
 
-impl Desk {
+impl WorkerRegistry {
     pub fn reserve(self: &Arc<Self>, needs: &Needs) -> Option<Seat> {
         let mut state = self.state.lock();
         if !self.has_room_in(&mut state, needs) {
@@ -180,7 +183,7 @@ impl Desk {
             events: sender,
         };
         state.attempts.insert(attempt.clone(), offer);
-        Some(Seat { desk: self.clone(), needs: needs.clone(), attempt, events })
+        Some(Seat { registry: self.clone(), needs: needs.clone(), attempt, events })
     }
 
     /// Gives an attempt to the first worker that asks for it.
@@ -196,7 +199,7 @@ impl Desk {
         };
         (member.running, member.last_heard) = (member.running + 1, Instant::now());
         attempt.holder = Some(identity);
-        attempt.tell(Event::Claimed(member.venue.clone()));
+        attempt.tell(Event::Claimed(member.graded_on.clone()));
         self.changes.send_replace(());
         Ok(Assignment { job, is_watched: attempt.is_watched })
     }

@@ -7,16 +7,16 @@
 
 mod attempt;
 mod broker;
-mod desk;
 mod folder;
 mod pace;
+mod registry;
 mod roster;
 mod worker;
 
 use std::time::Duration;
 
 pub use attempt::{Seat, Setback};
-pub use desk::Desk;
+pub use registry::WorkerRegistry;
 pub use worker::{Daemon, Worker};
 
 /// A worker, or an attempt of its, that is not heard of for this long is taken for lost.

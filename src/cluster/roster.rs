@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use super::SILENCE;
-use crate::model::api::{self, CheckIn, PROTOCOL};
-use crate::model::{BINARY, Hash, Needs, Venue, text};
+use crate::api::{self, CheckIn, PROTOCOL};
+use crate::model::{BINARY, GradedOn, Hash, Needs, text};
 
 /// A worker that takes this many times as long as the daemon's host is reported.
 const MUCH_SLOWER: f64 = 1.5;
@@ -23,7 +23,7 @@ pub struct Standard {
 }
 
 pub struct Member {
-    pub venue: Venue,
+    pub graded_on: GradedOn,
     pub languages: BTreeSet<String>,
     pub slots: usize,
     pub running: usize,
@@ -64,7 +64,7 @@ None => {}
         }
         let layers = said.layers.iter().take(8).map(|layer| label(layer)).collect();
         Self {
-            venue: Venue { worker: format!("{user}@{}", label(&said.host)), layers },
+            graded_on: GradedOn { worker: format!("{user}@{}", label(&said.host)), layers },
             languages,
             slots: if said.protocol == PROTOCOL { said.slots.min(MAX_SLOTS) } else { 0 },
             running: 0,
@@ -94,7 +94,7 @@ None => {}
 
     pub fn view(&self) -> api::Worker {
         api::Worker {
-            name: self.venue.worker.clone(),
+            name: self.graded_on.worker.clone(),
             connected: self.is_connected(),
             slots: self.slots,
             running: self.running,

@@ -14,12 +14,11 @@ use tracing::{Instrument, debug, error, info, info_span, warn};
 
 use super::broker::{Broker, Ticket};
 use super::{SILENCE, folder, pace};
+use crate::api::{Assignment, CheckIn, Claim, Headway, Orders, Outcome, PROTOCOL};
+use crate::blobs::{Cache, Origin};
 use crate::config::{Config, Nats};
-use crate::grading::{
-    Cache, Grader, Health, HostFault, Languages, Obstacle, Origin, Pool, Priority,
-};
-use crate::model::api::{Assignment, CheckIn, Claim, Headway, Orders, Outcome, PROTOCOL};
-use crate::model::{Refusal, RefusalKind, Tested, names};
+use crate::grading::{Grader, Health, Languages, Pool, Priority};
+use crate::model::{HostFault, Obstacle, Refusal, RefusalKind, Tested, names};
 use crate::sandbox::Host;
 
 /// How often it checks in while it holds a job. When idle, every fourth time is enough.

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use tracing::{debug, warn};
 
-use super::{Cache, Grader, HostFault, Languages, Obstacle};
-use crate::model::text;
+use super::{Grader, Languages};
+use crate::blobs::Cache;
+use crate::model::{HostFault, Obstacle, text};
 use crate::sandbox::Host;
 
 /// How often a broken toolchain is tried again.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 
 use super::assess::{Examiner, Grade, assess};
-use super::{Built, CompileError, Grader, Referee};
+use super::{Built, Checkers, CompileError, Grader};
 use crate::model::{Job, Judgement, Run, Verdict};
 
 impl Grader {
@@ -37,11 +37,12 @@ impl Grader {
     ) -> Result<Option<Judgement>> {
         let _lease = self.cache.lease();
         let (spec, samples_only) = (job.spec.clone(), job.samples_only);
-        let mut sitting = Sitting { grader: self, job, ready: None, go_on };
-        let (mut judgement, toolchain) = match assess(&spec, samples_only, &mut sitting) {
-            Ok(judgement) => {
-                (judgement, sitting.ready.and_then(|(solution, _)| solution.toolchain_version()))
-            }
+        let mut in_progress = JobInProgress { grader: self, job, ready: None, go_on };
+        let (mut judgement, toolchain) = match assess(&spec, samples_only, &mut in_progress) {
+            Ok(judgement) => (
+                judgement,
+                in_progress.ready.and_then(|(solution, _)| solution.toolchain_version()),
+            ),
             Err(error) => match error.downcast()? {
                 Cut::Stopped => return Ok(None),
                 Cut::Unbuildable(message) => {
@@ -55,7 +56,7 @@ impl Grader {
         Ok(Some(Judgement { toolchain, ..judgement }))
     }
 
-    fn get_ready(&mut self, job: &mut Job) -> Result<(Built, Referee)> {
+    fn get_ready(&mut self, job: &mut Job) -> Result<(Built, Checkers)> {
         let whole = job.spec.solution(&job.program);
         let solution = match self.build_as(&whole, job.rebuild) {
             Ok(solution) => solution,
@@ -70,7 +71,7 @@ impl Grader {
         };
         // A job that is taken up again has its fresh build already.
         job.rebuild = false;
-        Ok((solution, self.referee(&job.spec)?))
+        Ok((solution, self.checkers(&job.spec)?))
     }
 }
 
@@ -84,25 +85,25 @@ enum Cut {
 }
 
 /// A job in progress.
-struct Sitting<'a, R> {
+struct JobInProgress<'a, R> {
     grader: &'a mut Grader,
     job: &'a mut Job,
     /// Nothing is built until it is needed, as the known runs may be enough.
-    ready: Option<(Built, Referee)>,
+    ready: Option<(Built, Checkers)>,
     go_on: R,
 }
 
-impl<R> Sitting<'_, R> {
-    fn ready(&mut self) -> Result<(&mut Grader, &Built, &Referee)> {
-        let (solution, referee) = match &mut self.ready {
+impl<R> JobInProgress<'_, R> {
+    fn ready(&mut self) -> Result<(&mut Grader, &Built, &Checkers)> {
+        let (solution, checkers) = match &mut self.ready {
             Some(ready) => ready,
             empty => empty.insert(self.grader.get_ready(self.job)?),
         };
-        Ok((self.grader, solution, referee))
+        Ok((self.grader, solution, checkers))
     }
 }
 
-impl<R: FnMut(usize, &Run) -> bool> Examiner for Sitting<'_, R> {
+impl<R: FnMut(usize, &Run) -> bool> Examiner for JobInProgress<'_, R> {
     type Error = anyhow::Error;
 
     fn run(&mut self, position: usize) -> Result<Run> {
@@ -110,8 +111,8 @@ impl<R: FnMut(usize, &Run) -> bool> Examiner for Sitting<'_, R> {
         let run = match self.job.known.get(&case) {
             Some(known) => known.clone(),
             None => {
-                let (grader, solution, referee) = self.ready()?;
-                let run = grader.run_test(solution, referee, &referee.spec.tests[position])?;
+                let (grader, solution, checkers) = self.ready()?;
+                let run = grader.run_test(solution, checkers, &checkers.spec.tests[position])?;
                 self.job.known.insert(case, run.clone());
                 run
             }
@@ -121,8 +122,8 @@ impl<R: FnMut(usize, &Run) -> bool> Examiner for Sitting<'_, R> {
     }
 
     fn combine(&mut self, flags: &[String], children: &[Grade]) -> Result<Result<Grade, String>> {
-        let (grader, _, referee) = self.ready()?;
-        match &referee.grader {
+        let (grader, _, checkers) = self.ready()?;
+        match &checkers.grader {
             Some(program) => grader.combine(program, flags, children),
             None => Ok(Err("is missing from the package".into())),
         }

@@ -1,47 +1,29 @@
 //! A job in, runs and a verdict out. This layer is blocking, and knows nothing of SQL, HTTP or users.
 
 mod assess;
-mod build;
-mod cache;
-mod capture;
-mod check;
-mod compare;
-mod compile;
-mod diagnostics;
-mod evidence;
-pub mod executable;
-mod execute;
-mod explain;
-mod fault;
+mod building;
+mod checking;
 mod health;
 mod job;
-mod known_output;
 mod languages;
-mod picture;
 mod pool;
-mod probe;
-mod run;
-mod script;
-mod soundness;
-mod testlib;
-mod tool;
-mod working_folder;
+mod running;
 
 use std::sync::Arc;
 
 pub use assess::{assess_known, flaw_in_scoring};
-pub use build::Built;
-pub use cache::{Cache, LEAST_ROOM, Lease, Origin, Upload};
-pub use check::Referee;
-pub use diagnostics::CompileError;
-pub use fault::{HostFault, Obstacle};
+pub use building::build::Built;
+pub use building::diagnostics::CompileError;
+pub use building::executable;
+pub use checking::check::Checkers;
 pub use health::Health;
 pub use languages::Languages;
-pub use picture::{Picture, Scene};
 pub use pool::{Pool, Priority};
-pub use probe::{Attempt, MAX_PROBE_BYTES, Panel, Posed};
-pub use tool::Validator;
+pub use running::picture::{Picture, Scene};
+pub use running::probe::{InputJudge, MAX_PROBE_BYTES, ProbeResult, SolvedInput};
+pub use running::tool::Validator;
 
+use crate::blobs::Cache;
 use crate::sandbox::{Cell, Host, Kind};
 
 /// One worker's means of running programs.

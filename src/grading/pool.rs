@@ -11,8 +11,8 @@ use parking_lot::{Condvar, Mutex};
 use tokio::sync::{oneshot, watch};
 use tracing::{Span, warn};
 
-use super::{Grader, HostFault};
-use crate::model::Refusal;
+use super::Grader;
+use crate::model::{HostFault, Refusal};
 use crate::sandbox;
 
 /// A task that fails through no fault of its input is tried again after each of these delays.

@@ -49,7 +49,7 @@ impl Needs {
 
 /// Where a judgement was made.
 #[derive(Clone, Debug)]
-pub struct Venue {
+pub struct GradedOn {
     pub worker: String,
     /// Those of the sandbox that held there.
     pub layers: Vec<String>,

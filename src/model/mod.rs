@@ -1,47 +1,39 @@
 //! Plain types that every layer shares. Nothing here does I/O.
 
-pub mod api;
 pub mod coarse;
-mod comparison;
-pub mod cover;
-mod dialect;
-pub mod differences;
 pub mod encoding;
-mod example;
 mod hash;
+mod host_fault;
 mod job;
 mod language;
-mod ledger;
-pub mod limits;
-pub mod moment;
 pub mod names;
 mod problem;
 mod program;
 mod refusal;
 mod run;
-pub mod scoring;
-pub mod shrink;
-pub mod spreadsheet;
+mod run_history;
 pub mod text;
+pub mod time;
 mod user;
 mod verdict;
 
-pub use comparison::Comparison;
-pub use dialect::Dialect;
-pub use example::{Example, Expected, Rule, TimeLimitUse};
 pub use hash::{Blob, Digest, Hash};
-pub use job::{Job, Needs, Venue};
+pub use host_fault::{HostFault, Obstacle};
+pub use job::{GradedOn, Job, Needs};
 pub use language::{Language, SCRIPT};
-pub use ledger::{Ledger, Posting, still_holding};
-pub use limits::Limits;
-pub use problem::{
+pub use problem::comparison::Comparison;
+pub use problem::dialect::Dialect;
+pub use problem::example::{Example, Expected, Rule, TimeLimitUse};
+pub use problem::limits::{self, Limits};
+pub use problem::scoring::{self, Scoring};
+pub use problem::spec::{
     AnswerSource, Draft, Edits, Generator, IoFiles, Options, Protocol, Spec, Statement, Test, Tool,
 };
 pub use program::{BINARY, FileRef, Program, Tree, base_language};
 pub(crate) use refusal::refuse;
 pub use refusal::{Refusal, RefusalKind};
 pub use run::{Credit, Evidence, Excerpt, GroupResult, Judgement, Run, Tested};
-pub use scoring::Scoring;
+pub use run_history::{NewRuns, RunHistory, still_holding};
 pub use user::{Profile, Role};
 pub use verdict::{Score, Verdict};
 

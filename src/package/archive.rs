@@ -11,8 +11,8 @@ use anyhow::{Context, Result};
 use zip::ZipArchive;
 
 use super::icpc::{self, domjudge, manifest};
-use crate::grading::Cache;
-use crate::model::api::{Source, Upload};
+use crate::api::{Source, Upload};
+use crate::blobs::Cache;
 use crate::model::limits::{MAX_FILE_BYTES, MAX_TREE_BYTES, MAX_TREE_FILES};
 use crate::model::scoring::is_within;
 use crate::model::{Blob, FileRef, Refusal, Tree, encoding, names, refuse, text};
@@ -85,7 +85,7 @@ fn only_the_package(tree: Tree, notes: &mut Vec<String>) -> Result<Tree> {
 fn without_wrappers(mut tree: Tree) -> Tree {
     while let Some((folder, _)) = tree.keys().next().and_then(|path| path.split_once('/')) {
         let prefix = format!("{folder}/");
-        if super::loose::is_sample_folder(folder)
+        if super::plain::folder::is_sample_folder(folder)
             || !tree.keys().all(|path| path.starts_with(&prefix))
         {
             break;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use crate::grading::Cache;
+use crate::blobs::Cache;
 use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::{Blob, Spec, Tree};
 

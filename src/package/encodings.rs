@@ -3,7 +3,7 @@
 use anyhow::Result;
 use encoding_rs::UTF_8;
 
-use crate::grading::Cache;
+use crate::blobs::Cache;
 use crate::model::limits::MIB;
 use crate::model::{Blob, Draft, Spec, encoding, text};
 

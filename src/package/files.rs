@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{read_text, under};
-use crate::grading::Cache;
+use crate::blobs::Cache;
 use crate::model::{FileRef, Program, Tree, names, text};
 
 pub(super) struct Files<'a> {

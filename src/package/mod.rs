@@ -12,21 +12,20 @@ mod extras;
 mod files;
 mod icpc;
 mod languages;
-mod loose;
 pub mod new_tests;
-mod pairing;
-mod several;
+mod plain;
 pub mod statements;
 mod tidy;
 
 use anyhow::Result;
 pub use archive::unpack;
 pub use export::export;
+use files::Files;
 pub use icpc::validator_tests::{InvalidInput, KnownOutput, ValidatorTests};
 pub use languages::adapt_languages;
+use plain::folder;
 
-use self::files::Files;
-use crate::grading::Cache;
+use crate::blobs::Cache;
 use crate::model::limits::MIB;
 use crate::model::{Blob, Draft, FileRef, Spec, Tree, encoding, refuse};
 
@@ -62,7 +61,7 @@ pub struct Timing {
 pub fn read(tree: &Tree, cache: &Cache, notes: &mut Vec<String>) -> Result<Package> {
     let files = Files::new(tree.clone(), cache, notes);
     let mut package =
-        if icpc::is_package(tree) { icpc::read(files)? } else { loose::read_problem(files)? };
+        if icpc::is_package(tree) { icpc::read(files)? } else { folder::read_problem(files)? };
     statements::check(&mut package.spec, cache, notes)?;
     encodings::note_problem(&mut package.spec, &package.drafts, cache, notes)?;
     bundled::attach_builds(&mut package.spec, cache)?;

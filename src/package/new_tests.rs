@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result};
 
-use super::{loose, pairing, tidy, unpack};
-use crate::grading::Cache;
-use crate::model::api::{AddTests, REPLACE_OPTION, Source, Upload};
+use super::plain::{folder, pairing};
+use super::{tidy, unpack};
+use crate::api::{AddTests, REPLACE_OPTION, Source, Upload};
+use crate::blobs::Cache;
 use crate::model::{Draft, Spec, Tree, names, refuse};
 
 /// The tests in `request`, in the order given. Their names may clash.
@@ -18,7 +19,7 @@ pub fn read(
 ) -> Result<Vec<Draft>> {
     // A shell pattern may name answers along with their inputs.
     let files = single_files(request)?;
-    let answers = loose::answers_of(&files);
+    let answers = folder::answers_of(&files);
     let is_paired: HashSet<_> = answers.values().collect();
 
     let mut drafts = Vec::new();
@@ -27,7 +28,7 @@ pub fn read(
         let path = source.path();
         match unpack(source, cache, notes)? {
             Some(tree) => {
-                let found = loose::find_tests(&tree, notes).with_context(|| path.to_owned())?;
+                let found = folder::find_tests(&tree, notes).with_context(|| path.to_owned())?;
                 let labelled =
                     |draft: Draft| Draft { label: format!("{path}/{}", draft.label), ..draft };
                 drafts.extend(found.into_iter().map(labelled));
@@ -76,7 +77,7 @@ pub fn read(
 /// Whether a file that came without a partner is an answer. A name such as `no-answer.txt` or
 /// `out/big.txt` may only describe an input, so it counts only if there is a test `no` or `big`.
 fn is_lone_answer(path: &str, spec: &Spec) -> bool {
-    let Some(test) = loose::test_answered_by(path) else { return false };
+    let Some(test) = folder::test_answered_by(path) else { return false };
     let (stem, extension) = names::split_extension(names::file_name(path));
     let is_description = ["", "txt"].contains(&extension)
         && !pairing::is_role_folder(stem)
@@ -116,7 +117,7 @@ fn corrections(
                  test's answer with {REPLACE_OPTION}"
             );
         }
-        let Some(name) = request.name.clone().or_else(|| loose::test_answered_by(path)) else {
+        let Some(name) = request.name.clone().or_else(|| folder::test_answered_by(path)) else {
             refuse!("name the test whose answer is to be replaced, or give its input")
         };
         let in_folder = format!("{}/{name}", names::file_name(names::folder(path)));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::files::Files;
-use crate::grading::Cache;
+use crate::blobs::Cache;
 use crate::model::limits::MIB;
 use crate::model::{Blob, Spec, Statement, Tree, encoding, names, refuse, text};
 use crate::statement::{self, Notes};

@@ -7,7 +7,7 @@ use anyhow::Result;
 use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::grading::Cache;
+use crate::blobs::Cache;
 use crate::model::{Blob, Draft, encoding, text};
 
 const END_OF_FILE_MARK: u8 = 0x1a;

@@ -36,7 +36,7 @@ const LINGER: Duration = Duration::from_secs(2);
 /// The most that is buffered for a connection, and so the longest head of a request.
 const BUFFER: usize = 64 << 10;
 
-pub struct Door {
+pub struct Acceptor {
     router: Router,
     busy: Router,
     patience: Duration,
@@ -45,11 +45,11 @@ pub struct Door {
     local: Arc<Semaphore>,
     logins: HashMap<u32, Arc<Semaphore>>,
     refusals: Arc<Semaphore>,
-    /// They close with the door, so a stop looks like a lost connection, which a client outlasts.
+    /// They close with the acceptor, so a stop looks like a lost connection, which a client outlasts.
     connections: JoinSet<()>,
 }
 
-impl Door {
+impl Acceptor {
     pub fn new(router: Router, config: &Config) -> Self {
         let (count, patience) = (seat_count(config), config.client_timeout);
         let busy = async || {

@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use tracing::error;
 
-use crate::model::api::Failure;
+use crate::api::Failure;
 use crate::model::{Refusal, RefusalKind};
 use crate::service::is_disk_full;
 

@@ -13,7 +13,7 @@ use anyhow::Result;
 use tokio::net::{TcpListener, UnixListener};
 use tracing::warn;
 
-use super::connection::Door;
+use super::connection::Acceptor;
 use crate::config::DEFAULT_LISTEN;
 use crate::model::{Refusal, refuse};
 use crate::service::Service;
@@ -88,18 +88,18 @@ impl Listeners {
 
     /// Accepts connections until it is dropped.
     pub async fn serve(self, service: Arc<Service>) -> ! {
-        let mut door = Door::new(super::router(service.clone()), service.config());
+        let mut acceptor = Acceptor::new(super::router(service.clone()), service.config());
         loop {
             let accepted = tokio::select! {
                 local = self.unix.accept() => local.and_then(|(stream, _)| {
                     let peer = Peer::Local { uid: stream.peer_cred()?.uid() };
-                    door.admit(stream, peer);
+                    acceptor.admit(stream, peer);
                     Ok(())
                 }),
                 Some(remote) = async { Some(self.tcp.as_ref()?.accept().await) } => {
                     remote.and_then(|(stream, _)| {
                         stream.set_nodelay(true)?;
-                        door.admit(stream, Peer::Remote);
+                        acceptor.admit(stream, Peer::Remote);
                         Ok(())
                     })
                 }

@@ -1,35 +1,23 @@
 //! HTTP: who is calling, the JSON routes and the pages. What they may do is for the service to say.
 
+mod api;
 mod connection;
-mod course;
 mod error;
 mod extract;
-mod files;
 mod listen;
-mod openapi;
-mod operating;
 mod pace;
 mod pages;
-mod problems;
-mod rejudges;
 mod respond;
-mod revisions;
-mod routes;
-mod stress;
-mod submissions;
-mod table;
-mod tests;
-mod users;
-mod workers;
 
 use std::sync::Arc;
 
+use api::operating::{self, Traffic};
+use api::routes;
+use api::table::Table;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::middleware::from_fn_with_state;
 use axum::{Extension, Router};
 pub use listen::{Listeners, ShortPath};
-use operating::Traffic;
-use table::Table;
 
 use crate::service::Service;
 

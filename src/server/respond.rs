@@ -13,7 +13,7 @@ use serde::Serialize;
 use tokio_util::io::ReaderStream;
 
 use super::error::Error;
-use crate::model::api::{EVENT_STREAM, Event};
+use crate::api::{EVENT_STREAM, Event};
 use crate::service::Reporter;
 
 /// A thing that the request made.

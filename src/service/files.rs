@@ -10,8 +10,8 @@ use anyhow::Result;
 use futures_util::{Stream, TryStreamExt};
 
 use super::{Service, Staff};
-use crate::grading;
-use crate::model::api::Upload;
+use crate::api::Upload;
+use crate::blobs;
 use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::{Blob, refuse, text};
 
@@ -48,7 +48,7 @@ impl Service {
         &self,
         mut body: impl Body,
         limit: u64,
-    ) -> Result<grading::Upload> {
+    ) -> Result<blobs::Upload> {
         let (mut incoming, mut size) = (self.cache.incoming()?, 0);
         while let Some(piece) = body.try_next().await? {
             size += piece.len() as u64;

@@ -1,71 +1,46 @@
 //! The use cases, and who may do them. Nothing here knows of HTTP or terminals.
 
-mod access;
-mod answers;
-mod audit;
-mod backup;
-mod data_folder;
-mod dispatch;
-mod doctor;
-mod edits;
-mod export;
+mod accounts;
+mod authoring;
+mod coursework;
 mod files;
-mod gradebook;
-mod handouts;
-mod import;
-mod metrics;
-mod pictures;
-mod placing;
-mod previews;
+mod operations;
 mod problems;
-mod programs;
-mod queue;
-mod rejudge;
-mod remote;
 mod report;
-mod revisions;
-mod samples;
-mod sessions;
-mod staleness;
-mod stress;
 mod submissions;
-mod tests;
-mod throttle;
-mod time_limit;
-mod titles;
-mod trials;
-mod users;
-mod verify;
-mod views;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-pub use crate::grading::Picture;
-pub use access::{Account, Caller, Credentials, Instructor, Machine, Monitor, Staff};
+use accounts::access;
+pub use accounts::access::{Account, Caller, Credentials, Instructor, Machine, Monitor, Staff};
+pub use accounts::sessions::SESSION_LIFE;
 use anyhow::Result;
-pub use data_folder::DataFolder;
-pub use doctor::diagnose;
+use authoring::rejudge::Rejudges;
+use authoring::stress;
 pub use files::Body;
 use futures_util::{StreamExt, TryStreamExt, stream};
-pub use handouts::Offer;
-use metrics::Metrics;
+pub use operations::data_folder::DataFolder;
+pub use operations::doctor::diagnose;
+use operations::metrics::Metrics;
 use parking_lot::Mutex;
-
-use queue::Queue;
-use rejudge::Rejudges;
+pub use problems::attachments::Offer;
+pub use problems::revisions::{Consent, Effect};
 pub use report::Reporter;
-pub use revisions::{Consent, Effect};
 use serde::Serialize;
-pub use sessions::SESSION_LIFE;
-use throttle::Throttle;
+use submissions::queue::Queue;
+use submissions::remote;
+use submissions::throttle::Throttle;
 use tokio_util::sync::CancellationToken;
 
-use crate::cluster::Desk;
+use crate::api;
+use crate::blobs::Cache;
+use crate::cluster::WorkerRegistry;
 use crate::config::Config;
-use crate::grading::{Cache, Grader, Health, Languages, Pool, Priority};
-use crate::model::{Job, Program, Refusal, Spec, api, refuse};
+pub use crate::grading::Picture;
+use crate::grading::{Grader, Health, Languages, Pool, Priority};
+use crate::model::{Job, Program, Refusal, Spec, refuse};
 use crate::sandbox::Host;
 pub use crate::store::is_disk_full;
 use crate::store::{Store, User};
@@ -82,7 +57,7 @@ pub struct Service {
     pool: Pool,
     queue: Queue,
     /// Present if there may be workers on other machines.
-    desk: Option<Arc<Desk>>,
+    registry: Option<Arc<WorkerRegistry>>,
     rejudges: Rejudges,
     /// The user that the daemon runs as.
     owner: User,
@@ -107,8 +82,8 @@ impl Service {
     pub async fn start(config: Config, folder: DataFolder) -> Result<Arc<Self>> {
         let (scratch, private) = (folder.scratch(), [folder.path().to_owned()]);
         let probe = tokio::task::spawn_blocking(move || Host::probe(&scratch, &private));
-        let desk = match &config.nats {
-            Some(nats) => Some(Desk::open(&config, nats).await?),
+        let registry = match &config.nats {
+            Some(nats) => Some(WorkerRegistry::open(&config, nats).await?),
             None => None,
         };
         let store = Store::open(&folder.database()).await?;
@@ -121,7 +96,7 @@ impl Service {
             health: Health::new(&host, &cache, &languages),
             pool: Pool::new(graders)?,
             queue: Queue::default(),
-            desk,
+            registry,
             rejudges: Rejudges::new(config.workers),
             owner: store.ensure_instructor(&access::login_name(uzers::get_effective_uid())).await?,
             editors: Mutex::default(),
@@ -144,12 +119,12 @@ impl Service {
             let Job { spec, program, .. } = service.job_for(&row).await?;
             service.queue.push(row.id, row.user_id, service.demand_of(&spec, &program).await?);
         }
-        if let Some(desk) = service.desk.clone() {
+        if let Some(registry) = service.registry.clone() {
             tokio::spawn(
                 service
                     .stopping
                     .clone()
-                    .run_until_cancelled_owned(async move { desk.keep_up().await }),
+                    .run_until_cancelled_owned(async move { registry.keep_up().await }),
             );
         }
         let watch = service.health.clone().watch();
@@ -199,10 +174,10 @@ impl Service {
             version: env!("CARGO_PKG_VERSION").into(),
             max_submission_bytes: self.config.max_submission_bytes,
             remote_workers: self
-                .desk
+                .registry
                 .iter()
                 .filter(|_| caller.is_staff())
-                .flat_map(|desk| desk.workers())
+                .flat_map(|registry| registry.workers())
                 .collect(),
             warnings: match caller.is_staff() {
                 true => [self.health.warnings(), self.cluster_warnings()].concat(),
@@ -213,17 +188,20 @@ impl Service {
 
     /// How many submissions can be graded at once, on all machines.
     fn capacity(&self) -> usize {
-        let remote =
-            self.desk.iter().flat_map(|desk| desk.workers()).filter(|worker| worker.connected);
+        let remote = self
+            .registry
+            .iter()
+            .flat_map(|registry| registry.workers())
+            .filter(|worker| worker.connected);
         self.config.workers + remote.map(|worker| worker.slots).sum::<usize>()
     }
 
     /// A file that was sent as a solution to `spec`, with its language, if it can be graded.
     async fn admit(&self, mut program: Program, spec: Arc<Spec>) -> Result<Program> {
-        let (languages, desk) = (self.languages.clone(), self.desk.clone());
+        let (languages, registry) = (self.languages.clone(), self.registry.clone());
         self.with_cache(move |cache| {
             languages.admit(&mut program, &spec, cache)?;
-            remote::check_gradable(&program.language, &languages, desk.as_deref())?;
+            remote::check_gradable(&program.language, &languages, registry.as_deref())?;
             Ok(program)
         })
         .await

@@ -2,7 +2,7 @@
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
-use crate::model::api::Event;
+use crate::api::Event;
 
 /// The default one reports to nobody.
 #[derive(Clone, Default)]

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use tokio::runtime::Handle;
 
 use super::{Store, Transaction, list};
-use crate::grading::{Cache, Origin};
+use crate::blobs::{Cache, Origin};
 use crate::model::limits::MIB;
 use crate::model::{Blob, Hash};
 

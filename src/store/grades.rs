@@ -6,11 +6,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::QueryBuilder;
 
-use super::{Deed, Store, time};
+use super::{NewLogEntry, Store, time};
 use crate::model::{Hash, Score};
 
 /// A submission that is not a trial.
-pub struct Attempt {
+pub struct ScoredSubmission {
     pub id: i64,
     pub user_id: i64,
     pub submitted_at: Timestamp,
@@ -33,7 +33,7 @@ impl Store {
         problem: i64,
         user: i64,
         due: Option<Timestamp>,
-        deed: &Deed,
+        log_entry: &NewLogEntry,
     ) -> Result<()> {
         let mut transaction = self.begin().await?;
         let query = match due {
@@ -44,7 +44,7 @@ impl Store {
             None => sqlx::query("DELETE FROM extensions WHERE problem_id = ? AND user_id = ?"),
         };
         query.bind(problem).bind(user).execute(&mut *transaction).await?;
-        deed.commit(transaction).await
+        log_entry.commit(transaction).await
     }
 
     /// A problem's overridden scores with their reasons, by user.
@@ -61,7 +61,7 @@ impl Store {
         user: i64,
         score: Option<Score>,
         reason: &str,
-        deed: &Deed,
+        log_entry: &NewLogEntry,
     ) -> Result<()> {
         let mut transaction = self.begin().await?;
         let query = match score {
@@ -73,11 +73,11 @@ impl Store {
             None => sqlx::query("DELETE FROM overrides WHERE problem_id = ? AND user_id = ?"),
         };
         query.bind(problem).bind(user).execute(&mut *transaction).await?;
-        deed.commit(transaction).await
+        log_entry.commit(transaction).await
     }
 
     /// Everyone's, or only one user's. Oldest first.
-    pub async fn attempts(&self, problem: i64, user: Option<i64>) -> Result<Vec<Attempt>> {
+    pub async fn attempts(&self, problem: i64, user: Option<i64>) -> Result<Vec<ScoredSubmission>> {
         let mut query = QueryBuilder::new(
             "SELECT s.id, s.user_id, s.submitted_at, s.file_hash, s.verdict IS 'AC',
                  (SELECT score FROM judgements WHERE submission_id = s.id AND s.verdict <> 'JE'
@@ -91,7 +91,7 @@ impl Store {
         let query = query.push(" ORDER BY s.submitted_at, s.id").build_query_as();
         let attempt =
             |(id, user_id, at, file, is_accepted, score): (_, _, _, Vec<u8>, _, Option<f64>)| {
-                Ok(Attempt {
+                Ok(ScoredSubmission {
                     id,
                     user_id,
                     submitted_at: time(at)?,

@@ -8,7 +8,9 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::{Store, SubmissionRow, Transaction, list, time};
-use crate::model::{GroupResult, Judgement, Ledger, Limits, Posting, Run, Score, Venue, Verdict};
+use crate::model::{
+    GradedOn, GroupResult, Judgement, Limits, NewRuns, Run, RunHistory, Score, Verdict,
+};
 
 #[derive(Clone, Debug)]
 pub struct JudgementRow {
@@ -21,11 +23,11 @@ pub struct JudgementRow {
     pub message: String,
     pub student_message: String,
     pub groups: Vec<GroupResult>,
-    pub venue: Venue,
+    pub graded_on: GradedOn,
     pub toolchain: Option<String>,
     /// After the language's time factor, if it is known.
     pub time_limit_ms: Option<u32>,
-    /// For each test that ran: its position in the revision, and that of its run in the ledger.
+    /// For each test that ran: its position in the revision, and that of its run in the run history.
     pub runs: Vec<(usize, usize)>,
 }
 
@@ -36,27 +38,27 @@ pub struct Record {
     /// After the language's time factor.
     pub time_limit_ms: u32,
     pub judgement: Judgement,
-    pub posting: Posting,
-    pub venue: Venue,
+    pub new_runs: NewRuns,
+    pub graded_on: GradedOn,
 }
 
 impl Record {
-    /// `ledger` has the runs that `submission` had before.
+    /// `run_history` has the runs that `submission` had before.
     pub fn new(
         submission: &SubmissionRow,
         limits: Limits,
         judgement: Judgement,
-        ledger: &Ledger,
-        venue: Venue,
+        run_history: &RunHistory,
+        graded_on: GradedOn,
     ) -> Self {
-        let posting = ledger.post(&judgement.runs);
+        let new_runs = run_history.post(&judgement.runs);
         Self {
             submission: submission.id,
             revision: submission.latest_revision,
             time_limit_ms: limits.time_ms,
             judgement,
-            posting,
-            venue,
+            new_runs,
+            graded_on,
         }
     }
 }
@@ -103,7 +105,7 @@ impl Store {
     }
 
     /// The runs of each of `submissions` that has any.
-    pub async fn ledgers(&self, submissions: &[i64]) -> Result<HashMap<i64, Ledger>> {
+    pub async fn run_histories(&self, submissions: &[i64]) -> Result<HashMap<i64, RunHistory>> {
         // A row for each submission is several times cheaper to fetch than a row for each run, and
         // SQLite is slow to put in order what it joins.
         let query = sqlx::query_as(
@@ -113,27 +115,27 @@ impl Store {
 );
         let rows: Vec<(i64, u32, String)> =
             query.bind(list(submissions)?).fetch_all(&self.readers).await?;
-        let ledgers = rows.into_iter().map(|(id, reuse_from, runs)| {
+        let run_histories = rows.into_iter().map(|(id, reuse_from, runs)| {
             let mut runs: Vec<(usize, Run)> = serde_json::from_str(&runs)?;
             runs.sort_unstable_by_key(|&(number, _)| number);
             Ok((
                 id,
-                Ledger {
+                RunHistory {
                     runs: runs.into_iter().map(|(_, run)| run).collect(),
                     reuse_from: reuse_from as usize,
                 },
             ))
         });
-        ledgers.collect()
+        run_histories.collect()
     }
 }
 
 // Each of these writes all its rows with one statement, since a statement costs far more than a row.
 
 pub(super) async fn add_runs(transaction: &mut Transaction, records: &[&Record]) -> Result<()> {
-    let rows = records.iter().flat_map(|Record { submission, posting, .. }| {
-        (posting.first_new..)
-            .zip(&posting.new_runs)
+    let rows = records.iter().flat_map(|Record { submission, new_runs, .. }| {
+        (new_runs.first_new..)
+            .zip(&new_runs.new_runs)
             .map(move |(number, run)| (submission, number, run))
     });
     let query = sqlx::query(
@@ -149,7 +151,7 @@ pub(super) async fn add_judgements(
     records: &[&Record],
 ) -> Result<()> {
     let rows = records.iter().map(|record| {
-        let Record { submission, revision, time_limit_ms, judgement, posting, venue } = record;
+        let Record { submission, revision, time_limit_ms, judgement, new_runs, graded_on } = record;
         let Judgement { verdict, score, message, student_message, runs, groups, toolchain } =
             judgement;
         let cpu_us = runs.iter().map(|tested| tested.run.cpu_us).max();
@@ -161,10 +163,10 @@ pub(super) async fn add_judgements(
             figures,
             message,
             groups,
-            venue.layers.join(" "),
-            &posting.uses,
+            graded_on.layers.join(" "),
+            &new_runs.uses,
             student_message,
-            &venue.worker,
+            &graded_on.worker,
             toolchain,
             time_limit_ms,
         )
@@ -181,7 +183,7 @@ pub(super) async fn add_judgements(
     query.bind(list(&rows.collect::<Vec<_>>())?).execute(&mut **transaction).await?;
     let rows = records
         .iter()
-        .map(|record| (record.submission, record.judgement.verdict, record.posting.reuse_from));
+        .map(|record| (record.submission, record.judgement.verdict, record.new_runs.reuse_from));
     let query = sqlx::query(
         "UPDATE submissions SET verdict = new.value ->> 1, reuse_from = new.value ->> 2
          FROM json_each(?) AS new WHERE submissions.id = new.value ->> 0",
@@ -201,7 +203,7 @@ fn judgement(row: &SqliteRow) -> Result<JudgementRow> {
         message: row.try_get("message")?,
         student_message: row.try_get("student_message")?,
         groups: serde_json::from_str(row.try_get("groups")?)?,
-        venue: Venue {
+        graded_on: GradedOn {
             worker: row.try_get("worker")?,
             layers: row.try_get::<&str, _>("layers")?.split_whitespace().map(Into::into).collect(),
         },

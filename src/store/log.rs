@@ -3,22 +3,25 @@
 use anyhow::Result;
 
 use super::{Store, Transaction, time};
-use crate::model::api::LogEntry;
+use crate::api::LogEntry;
 
 /// The account of a change. It is stored in the change's own transaction, so neither is ever
 /// without the other.
-pub struct Deed {
+pub struct NewLogEntry {
     pub by: i64,
     pub action: &'static str,
     pub subject: String,
     pub detail: String,
 }
 
-impl Deed {
+impl NewLogEntry {
     /// For a change that is only sometimes worth logging.
-    pub(super) async fn commit_any(deed: Option<Self>, transaction: Transaction) -> Result<()> {
-        match deed {
-            Some(deed) => deed.commit(transaction).await,
+    pub(super) async fn commit_any(
+        log_entry: Option<Self>,
+        transaction: Transaction,
+    ) -> Result<()> {
+        match log_entry {
+            Some(log_entry) => log_entry.commit(transaction).await,
             None => Ok(transaction.commit().await?),
         }
     }

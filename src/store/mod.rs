@@ -20,10 +20,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-pub use grades::Attempt;
+pub use grades::ScoredSubmission;
 use jiff::Timestamp;
 pub use judgements::{JudgementRow, Record};
-pub use log::Deed;
+pub use log::NewLogEntry;
 pub use open::{UNFINISHED_COPY, is_disk_full};
 use parking_lot::Mutex;
 pub use problems::{Availability, ProblemRow};

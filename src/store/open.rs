@@ -91,15 +91,15 @@ async fn examine(database: &mut SqliteConnection) -> Result<Found> {
         sqlx::query_scalar("SELECT name FROM sqlite_schema WHERE type = 'table'")
             .fetch_all(&mut *database)
             .await?;
-    let is_ledger = |table: &String| table == "_sqlx_migrations";
+    let lists_migrations = |table: &String| table == "_sqlx_migrations";
     let mut applied: Vec<(i64, Vec<u8>)> = Vec::new();
-    if tables.iter().any(is_ledger) {
+    if tables.iter().any(lists_migrations) {
         let query = sqlx::query_as("SELECT version, checksum FROM _sqlx_migrations ORDER BY 1");
         applied = query.fetch_all(&mut *database).await?;
     }
     if owner != APPLICATION_ID {
         // A crash during the very first start can leave this much.
-        let is_blank = owner == 0 && applied.is_empty() && tables.iter().all(is_ledger);
+        let is_blank = owner == 0 && applied.is_empty() && tables.iter().all(lists_migrations);
         return Ok(if is_blank { Found::Usable } else { Found::Foreign });
     }
     let mut known = MIGRATIONS.iter();

@@ -7,10 +7,10 @@ use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
-use super::{Deed, Store, time};
-use crate::grading::Cache;
+use super::{NewLogEntry, Store, time};
+use crate::api::Feedback;
+use crate::blobs::Cache;
 use crate::model::Spec;
-use crate::model::api::Feedback;
 
 /// How many tests the revisions kept in memory may have in all.
 const REMEMBERED_TESTS: usize = 50_000;
@@ -131,7 +131,7 @@ impl Store {
         slug: &str,
         spec: Option<&Spec>,
         availability: Availability,
-        deed: &Deed,
+        log_entry: &NewLogEntry,
     ) -> Result<ProblemRow> {
         let mut transaction = self.begin_with(cache, &spec.map_or(Vec::new(), Spec::blobs)).await?;
         let row = sqlx::query(
@@ -160,8 +160,8 @@ impl Store {
             )
             .bind(saved.id)
             .bind(saved.revision)
-            .bind(deed.by)
-            .bind(deed.action)
+            .bind(log_entry.by)
+            .bind(log_entry.action)
             .bind(serde_json::to_string(spec)?)
             .execute(&mut *transaction)
             .await?;
@@ -174,15 +174,15 @@ impl Store {
             .execute(&mut *transaction)
             .await?;
         }
-        deed.commit(transaction).await?;
+        log_entry.commit(transaction).await?;
         Ok(saved)
     }
 
-    pub async fn retire_problem(&self, id: i64, deed: &Deed) -> Result<()> {
+    pub async fn retire_problem(&self, id: i64, log_entry: &NewLogEntry) -> Result<()> {
         let mut transaction = self.begin().await?;
         let query = sqlx::query("UPDATE problems SET retired = TRUE WHERE id = ?").bind(id);
         query.execute(&mut *transaction).await?;
-        deed.commit(transaction).await
+        log_entry.commit(transaction).await
     }
 }
 

@@ -4,8 +4,8 @@ use anyhow::Result;
 use sqlx::Row;
 
 use super::judgements::{self, Record};
-use super::{Deed, Store, list};
-use crate::model::api::{self, Change, RejudgeState};
+use super::{NewLogEntry, Store, list};
+use crate::api::{self, Change, RejudgeState};
 use crate::model::{Score, Verdict};
 
 #[derive(Clone, Debug)]
@@ -40,7 +40,7 @@ impl Store {
         problem: i64,
         request: &api::StartRejudge,
         submissions: &[i64],
-        deed: Option<Deed>,
+        log_entry: Option<NewLogEntry>,
     ) -> Result<i64> {
         let mut transaction = self.begin().await?;
         let id = sqlx::query(
@@ -64,7 +64,7 @@ impl Store {
         .bind(request.preview)
         .execute(&mut *transaction)
         .await?;
-        Deed::commit_any(deed, transaction).await?;
+        NewLogEntry::commit_any(log_entry, transaction).await?;
         Ok(id)
     }
 
@@ -118,12 +118,12 @@ impl Store {
             RejudgeOutcome::Failed => serde_json::json!([submission, "failed"]),
             RejudgeOutcome::Graded { was, record } => {
                 records.push(&**record);
-                let (posting, now) = (&record.posting, &record.judgement);
-                let reused = posting.uses.len() - posting.new_runs.len();
+                let (new_runs, now) = (&record.new_runs, &record.judgement);
+                let reused = new_runs.uses.len() - new_runs.new_runs.len();
                 serde_json::json!([
                     submission,
                     "graded",
-                    posting.new_runs.len(),
+                    new_runs.new_runs.len(),
                     reused,
                     was.0,
                     was.1,
@@ -155,14 +155,14 @@ impl Store {
     }
 
     /// Ends a rejudge, if it is still running.
-    pub async fn end_rejudge(&self, id: i64, cancelled: Option<Deed>) -> Result<()> {
+    pub async fn end_rejudge(&self, id: i64, cancelled: Option<NewLogEntry>) -> Result<()> {
         let mut transaction = self.begin().await?;
         sqlx::query("UPDATE rejudges SET state = ? WHERE id = ? AND state = 'running'")
             .bind(if cancelled.is_some() { "cancelled" } else { "done" })
             .bind(id)
             .execute(&mut *transaction)
             .await?;
-        Deed::commit_any(cancelled, transaction).await
+        NewLogEntry::commit_any(cancelled, transaction).await
     }
 
     pub async fn rejudge(&self, id: i64) -> Result<Option<api::Rejudge>> {

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{QueryBuilder, Row, Sqlite};
 
-use super::{Deed, Store, list, time};
-use crate::grading::Cache;
+use super::{NewLogEntry, Store, list, time};
+use crate::blobs::Cache;
 use crate::model::{Blob, Program, Verdict};
 
 pub struct NewSubmission {
@@ -66,7 +66,7 @@ impl Store {
         &self,
         cache: &Arc<Cache>,
         new: NewSubmission,
-        deed: Option<Deed>,
+        log_entry: Option<NewLogEntry>,
     ) -> Result<(i64, bool)> {
         let mut transaction = self.begin_with(cache, &[new.file]).await?;
         let added = sqlx::query_scalar(
@@ -92,7 +92,7 @@ impl Store {
             );
             return Ok((first.await?.context("a submission was not stored")?, false));
         };
-        Deed::commit_any(deed, transaction).await?;
+        NewLogEntry::commit_any(log_entry, transaction).await?;
         Ok((id, true))
     }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
-use super::{Deed, Store};
+use super::{NewLogEntry, Store};
 use crate::model::{Hash, Profile, text};
 
 #[derive(Clone, Debug)]
@@ -75,9 +75,13 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    /// Returns the user's work in words, such as "2 submissions". If there is none, and `deed` is
+    /// Returns the user's work in words, such as "2 submissions". If there is none, and `log_entry` is
     /// given, the user is removed.
-    pub async fn remove_user(&self, id: i64, deed: Option<&Deed>) -> Result<Vec<String>> {
+    pub async fn remove_user(
+        &self,
+        id: i64,
+        log_entry: Option<&NewLogEntry>,
+    ) -> Result<Vec<String>> {
         let mut transaction = self.begin().await?;
         let mut work = Vec::new();
         for (noun, count) in [
@@ -89,7 +93,7 @@ impl Store {
                 sqlx::query_scalar(count).bind(id).fetch_one(&mut *transaction).await?;
             work.extend((count > 0).then(|| text::count(count as usize, noun)));
         }
-        if let Some(deed) = deed.filter(|_| work.is_empty()) {
+        if let Some(log_entry) = log_entry.filter(|_| work.is_empty()) {
             for delete in [
                 "DELETE FROM sessions WHERE user_id = ?",
                 "DELETE FROM extensions WHERE user_id = ?",
@@ -97,13 +101,17 @@ impl Store {
             ] {
                 sqlx::query(delete).bind(id).execute(&mut *transaction).await?;
             }
-            deed.commit(transaction).await?;
+            log_entry.commit(transaction).await?;
         }
         Ok(work)
     }
 
     /// Adds or updates users, all or none. One with no new token keeps the old.
-    pub async fn save_users(&self, users: &[(Profile, Option<Hash>)], deed: &Deed) -> Result<()> {
+    pub async fn save_users(
+        &self,
+        users: &[(Profile, Option<Hash>)],
+        log_entry: &NewLogEntry,
+    ) -> Result<()> {
         let mut transaction = self.begin().await?;
         for (profile, token) in users {
             sqlx::query(
@@ -124,7 +132,7 @@ impl Store {
             .execute(&mut *transaction)
             .await?;
         }
-        deed.commit(transaction).await
+        log_entry.commit(transaction).await
     }
 }
 

@@ -7,8 +7,7 @@ use parking_lot::Mutex;
 use tracing::{info, warn};
 
 use super::Toolchain;
-use crate::grading::{HostFault, Obstacle};
-use crate::model::{Language, text};
+use crate::model::{HostFault, Language, Obstacle, text};
 
 /// A toolchain that takes longer than this to fail is checked again only in the background.
 const SLOW_CHECK: Duration = Duration::from_secs(5);

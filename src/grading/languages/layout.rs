@@ -7,7 +7,8 @@ use encoding_rs::Encoding;
 
 use super::java;
 use super::source::Source;
-use crate::grading::{Cache, CompileError};
+use crate::blobs::Cache;
+use crate::grading::CompileError;
 use crate::model::limits::MIB;
 use crate::model::{Digest, FileRef, Hash, Language, Program, Tree, names, text};
 

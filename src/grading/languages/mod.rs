@@ -17,10 +17,11 @@ pub(super) use layout::Layout;
 pub(super) use source::tidy_script;
 pub use toolchain::Toolchain;
 
-use super::{Cache, HostFault, executable};
+use super::building::executable;
+use crate::blobs::Cache;
 use crate::model::limits::MAX_SOURCE_BYTES;
 use crate::model::{
-    BINARY, Blob, Language, Limits, Program, SCRIPT, Spec, encoding, names, refuse, text,
+    BINARY, Blob, HostFault, Language, Limits, Program, SCRIPT, Spec, encoding, names, refuse, text,
 };
 
 /// How much of a file is read to tell what it is.

@@ -11,7 +11,7 @@ use regex::Regex;
 
 use super::Languages;
 use super::source::Source;
-use crate::grading::Cache;
+use crate::blobs::Cache;
 use crate::model::limits::MAX_SOURCE_BYTES;
 use crate::model::{Job, Judgement, Spec, Verdict, encoding};
 

@@ -9,14 +9,14 @@ mod order;
 mod programs;
 
 use anyhow::Result;
+use order::Renaming;
 use serde_json::{Map, Value};
 
-use self::order::Renaming;
 use super::files::join;
 use super::icpc::yaml::Fields;
 use super::icpc::{self, submissions_yaml, validator_tests};
 use super::{read_text, statements};
-use crate::grading::Cache;
+use crate::blobs::Cache;
 use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::scoring::Groups;
 use crate::model::{Dialect, Options, Scoring, Spec, Test, Tree, Verdict, refuse};

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::data;
 use super::manifest::Manifest;
-use super::programs;
 use super::yaml::{self, Fields};
+use super::{data, programs};
 use crate::model::scoring::{self, Aggregation, Groups, LegacyGroups, LegacyRule, ModernRule};
 use crate::model::{Dialect, Draft, names, refuse, text};
 use crate::package::files::Files;

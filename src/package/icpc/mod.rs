@@ -20,11 +20,12 @@ pub mod validator_tests;
 pub mod yaml;
 
 use anyhow::Result;
+use manifest::Manifest;
+use yaml::Fields;
 
-use self::manifest::Manifest;
-use self::yaml::Fields;
 use super::files::{Files, is_hidden};
-use super::{Package, extras, loose, statements, tidy, under};
+use super::plain::folder;
+use super::{Package, extras, statements, tidy, under};
 use crate::model::{Dialect, Draft, Scoring, Spec, Tree, names, refuse, text};
 
 /// Folders of the format that are kept for an export, and play no part in grading.
@@ -123,7 +124,7 @@ fn loose_tests(files: &mut Files) -> Result<Vec<Draft>> {
     if tree.is_empty() {
         refuse!("the package has no tests; put them in data/secret, as 1.in and 1.ans and so on");
     }
-    let mut drafts = loose::find_tests(&tree, files.notes)?;
+    let mut drafts = folder::find_tests(&tree, files.notes)?;
     drafts.sort_by_key(|draft| !draft.name.starts_with("sample/"));
     drafts.iter_mut().for_each(|draft| draft.label.insert_str(0, "data/"));
     Ok(drafts)

@@ -22,7 +22,7 @@ pub enum Action {
     Fail(i32),
     /// Do nothing, and return 0.
     Pretend,
-    /// Let the runner's referee decide.
+    /// Let the runner's supervisor decide.
     Refer,
 }
 

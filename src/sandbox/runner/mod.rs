@@ -1,14 +1,14 @@
 //! The keeper and the runner: what this binary becomes when a cell executes it again.
 
-mod census;
 mod filter;
 mod footprint;
 mod landlock;
 mod launch;
 mod policy;
-mod referee;
+mod process_scan;
 mod root;
 mod space;
+mod syscall_supervisor;
 mod view;
 mod watch;
 
@@ -16,19 +16,19 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 use std::{fs, io, process};
 
+use footprint::Footprint;
 use rustix::fs::{CWD, Mode};
 use rustix::process::{self as this, DumpableBehavior, Pid, Signal, WaitOptions};
 use rustix::rand::{GetRandomFlags, getrandom};
 use rustix::thread::{self, CpuSet};
 use rustix::time::{ClockId, clock_gettime};
+use view::View;
 
 use super::Command;
 use super::error::{Error, Step};
 use super::folder::open_folder;
 use super::protocol::{Channel, Failure, Reply, Report, Request, Setup};
 use super::sys::{self, Key, Stack};
-use footprint::Footprint;
-use view::View;
 
 pub const FLAG: &str = "--sandbox-runner";
 
@@ -78,7 +78,7 @@ fn keep(runner: Pid) -> ! {
         image.shed();
     }
     let _ = this::waitpid(Some(runner), WaitOptions::empty());
-    for orphan in census::own_children().unwrap_or_default() {
+    for orphan in process_scan::own_children().unwrap_or_default() {
         match this::getpgid(Some(orphan)) {
             Ok(group) if group != this::getpgrp() => {
                 _ = this::kill_process_group(group, Signal::KILL)
@@ -120,7 +120,7 @@ impl Runner {
         let folder = open_folder(CWD, &setup.folder).step("open the working folder")?;
         thread::set_name(c"judge-runner").step("name the runner")?;
         this::set_child_subreaper(Some(this::getpid())).step("adopt orphans")?;
-        census::own_children().step("list child processes in /proc")?;
+        process_scan::own_children().step("list child processes in /proc")?;
 
         // On one processor a run can neither crowd other workers nor outpace its watcher.
         let all_cpus = thread::sched_getaffinity(None).step("list the processors")?;

@@ -14,7 +14,7 @@ use rustix::fs::{AtFlags, Dir, FileType};
 use rustix::io::Errno;
 use rustix::process::Pid;
 
-use super::{Runner, census};
+use super::{Runner, process_scan};
 use crate::sandbox::Limits;
 use crate::sandbox::error::{Error, Step};
 use crate::sandbox::folder::open_folder;
@@ -117,7 +117,7 @@ fn deleted(folder: &Path, threads: &[Pid]) -> Option<u64> {
         for file in files.filter(|file| file.is_file() && file.nlink() == 0) {
             open.insert(file.ino(), file.blocks() * 512 + ENTRY);
         }
-        let maps = census::read(&format!("/proc/{thread}/maps")).unwrap_or_default();
+        let maps = process_scan::read(&format!("/proc/{thread}/maps")).unwrap_or_default();
         let gone = maps.lines().filter(|line| line.ends_with(" (deleted)"));
         let inodes = gone.filter(|line| !line.ends_with(" /dev/zero (deleted)"));
         mapped.extend(inodes.filter_map(|line| line.split(' ').nth(4)?.parse::<u64>().ok()));

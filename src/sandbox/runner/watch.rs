@@ -6,10 +6,10 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, WaitId, WaitIdOptions, getpid, waitid};
 
-use super::census::Census;
 use super::launch::Child;
-use super::referee::Referee;
+use super::process_scan::ProcessScan;
 use super::space::Allowance;
+use super::syscall_supervisor::SyscallSupervisor;
 use super::{Runner, now};
 use crate::sandbox::error::{Error, Step};
 use crate::sandbox::pause::PauseMeter;
@@ -54,7 +54,7 @@ pub fn watch(
         child,
         limits,
         allowance,
-        referee: Referee::new(runner, child.pid, limits),
+        supervisor: SyscallSupervisor::new(runner, child.pid, limits),
         next_survey: child.started,
         last_survey: child.started,
         last_stir: (child.started, Duration::ZERO),
@@ -82,7 +82,7 @@ pub fn watch(
         wall,
         peak_memory: watcher.peak_memory,
         stderr: Vec::new(),
-        hit_task_limit: watcher.referee.refused_a_thread
+        hit_task_limit: watcher.supervisor.refused_a_thread
             || ending == Ending::Exceeded(Resource::Tasks),
         was_paused: false,
     };
@@ -94,7 +94,7 @@ struct Watcher<'a> {
     child: &'a Child,
     limits: &'a Limits,
     allowance: &'a Allowance<'a>,
-    referee: Referee<'a>,
+    supervisor: SyscallSupervisor<'a>,
     next_survey: Duration,
     last_survey: Duration,
     /// When an exact run's CPU time was last seen to change, and to what.
@@ -128,7 +128,7 @@ impl Watcher<'_> {
             } else if stopped {
                 return Ok(Cause::Stopped);
             } else if called {
-                self.referee.answer();
+                self.supervisor.answer();
             }
             if now() >= next_look {
                 if let Some(resource) = self.look() {
@@ -150,7 +150,7 @@ impl Watcher<'_> {
             } else if self.is_asleep() {
                 return self.is_overdue().then_some(Resource::Wall);
             }
-            let mut glance = Census::default();
+            let mut glance = ProcessScan::default();
             glance.add_memory(self.child.pid);
             self.note_memory(&glance);
         }
@@ -165,7 +165,7 @@ impl Watcher<'_> {
     /// Time spent waiting for a processor is the host's doing, and does not count.
     fn is_overdue(&self) -> bool {
         let elapsed = now() - self.child.started;
-        let starved = || Census::take(self.limits.tasks).longest_wait();
+        let starved = || ProcessScan::take(self.limits.tasks).longest_wait();
         elapsed > self.limits.wall
             && (elapsed > self.limits.longest() || elapsed > self.limits.wall + starved())
     }
@@ -173,7 +173,7 @@ impl Watcher<'_> {
     fn was_stopped_from_outside(&self) -> bool {
         let events = WaitIdOptions::STOPPED | WaitIdOptions::CONTINUED;
         let options = events | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        !STOPPING.into_iter().any(|signal| self.referee.may_have_sent(signal))
+        !STOPPING.into_iter().any(|signal| self.supervisor.may_have_sent(signal))
             && matches!(waitid(WaitId::Pid(self.child.pid), options), Ok(Some(_)))
     }
 
@@ -185,31 +185,31 @@ impl Watcher<'_> {
             Kind::Exact => self.limits.tasks.saturating_mul(2),
             Kind::Tool => self.limits.tasks,
         };
-        let census = Census::take(most);
-        self.cpu = self.cpu.max(census.cpu);
-        self.note_memory(&census);
+        let scan = ProcessScan::take(most);
+        self.cpu = self.cpu.max(scan.cpu);
+        self.note_memory(&scan);
         // Between `fork` and `execve` a parent's memory shows twice, so a sum must be seen twice.
-        let lasting = census.anonymous.min(mem::replace(&mut self.last_sum, census.anonymous));
+        let lasting = scan.anonymous.min(mem::replace(&mut self.last_sum, scan.anonymous));
         self.peak_memory = self.peak_memory.max(lasting);
-        self.share_fairly(&census.busy);
-        if self.runner.setup.kind == Kind::Tool && !census.is_waiting_for_data() {
+        self.share_fairly(&scan.busy);
+        if self.runner.setup.kind == Kind::Tool && !scan.is_waiting_for_data() {
             self.active += began - self.last_survey;
         }
-        let passed = if census.tasks > most {
+        let passed = if scan.tasks > most {
             Some(Resource::Tasks)
         } else {
-            self.allowance.is_exceeded(&census.threads).then_some(Resource::Output)
+            self.allowance.is_exceeded(&scan.threads).then_some(Resource::Output)
         };
         self.last_survey = began;
         self.next_survey = began + ((own_cpu() - cpu_before) * SURVEY_SHARE).min(MAX_SURVEY_GAP);
         passed
     }
 
-    fn note_memory(&mut self, census: &Census) {
-        self.peak_memory = self.peak_memory.max(census.peak);
+    fn note_memory(&mut self, scan: &ProcessScan) {
+        self.peak_memory = self.peak_memory.max(scan.peak);
         // Page tables are not part of the figure, unless they alone are too much.
-        if census.page_tables > self.limits.memory {
-            self.peak_memory = self.peak_memory.max(census.page_tables);
+        if scan.page_tables > self.limits.memory {
+            self.peak_memory = self.peak_memory.max(scan.page_tables);
         }
     }
 
@@ -262,7 +262,7 @@ impl Watcher<'_> {
             (None, Some(signal))
                 if cause == Cause::Ended
                     && FROM_OUTSIDE.contains(&signal)
-                    && !self.referee.may_have_sent(signal) =>
+                    && !self.supervisor.may_have_sent(signal) =>
             {
                 Err(Error::Killed(signal))
             }

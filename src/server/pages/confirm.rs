@@ -7,7 +7,7 @@ use askama::Template;
 use axum::response::Response;
 
 use super::form::Form;
-use super::visit::Frame;
+use super::visit::PageContext;
 use crate::model::Digest;
 use crate::server::error::Result;
 
@@ -40,12 +40,12 @@ impl Question {
 #[derive(Template)]
 #[template(path = "confirm.html")]
 struct Confirm<'a> {
-    page: &'a Frame,
+    page: &'a PageContext,
     question: Question,
     fields: Vec<(String, String)>,
 }
 
-pub fn ask(page: &Frame, question: Question, form: Form) -> Result<Response> {
+pub fn ask(page: &PageContext, question: Question, form: Form) -> Result<Response> {
     let mut fields = form.into_fields();
     fields.insert(ANSWER_FIELD.into(), question.fingerprint());
     page.show(Confirm { page, question, fields: fields.into_iter().collect() })

@@ -16,9 +16,9 @@ use jiff::Timestamp;
 use multer::{Field, Multipart};
 
 use super::visit::Visitor;
-use crate::model::api::Upload;
+use crate::api::Upload;
 use crate::model::limits::MAX_SOURCE_BYTES;
-use crate::model::moment::Clearable;
+use crate::model::time::Clearable;
 use crate::model::{Blob, Refusal, RefusalKind, names, refuse, text};
 use crate::server::error::{self, Error};
 use crate::service::{Body, Service, Staff};

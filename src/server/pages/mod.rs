@@ -2,29 +2,15 @@
 //!
 //! Every page is whole HTML and every action a form. The script only adds comforts.
 
-mod adjustments;
 mod assets;
-mod audit;
-mod class_lists;
 mod confirm;
-mod effects;
-mod evidence;
+mod course;
 mod form;
-mod gradebook;
-mod history;
 mod paging;
-mod plot;
 mod problems;
-mod queue;
-mod rejudges;
-mod revisions;
 mod routes;
-mod settings;
 mod sign_in;
 mod submissions;
-mod tests;
-mod upload;
-mod users;
 mod visit;
 
 use std::sync::Arc;
@@ -35,10 +21,10 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Redirect, Response};
-use visit::{Frame, Visitor};
+use visit::{PageContext, Visitor};
 
 use super::{Shared, error};
-use crate::model::api::Failure;
+use crate::api::Failure;
 use crate::service::Service;
 
 /// Nothing inline runs or styles, and nothing is loaded from or sent to another site.
@@ -56,7 +42,7 @@ pub fn router(service: Arc<Service>) -> Router<Arc<Service>> {
 #[derive(Template)]
 #[template(path = "failure.html")]
 struct Failed<'a> {
-    page: &'a Frame,
+    page: &'a PageContext,
     failure: &'a Failure,
 }
 
@@ -69,7 +55,7 @@ async fn receive(State(service): Shared, request: Request, next: Next) -> Respon
         || accepted.is_some_and(|kinds| kinds.contains("text/html"));
     let can_sign_in =
         parts.method == Method::GET && !parts.headers.contains_key(header::AUTHORIZATION);
-    let (frame, wanted) = (Frame::new(&visitor, parts.uri.path()), parts.uri.clone());
+    let (frame, wanted) = (PageContext::new(&visitor, parts.uri.path()), parts.uri.clone());
     parts.extensions.insert(visitor);
 
     let mut response = next.run(Request::from_parts(parts, body)).await;

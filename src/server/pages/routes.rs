@@ -5,10 +5,10 @@ use std::sync::Arc;
 use axum::Router;
 use axum::routing::{get, post};
 
-use super::{
-    adjustments, assets, audit, class_lists, gradebook, history, plot, problems, queue, rejudges,
-    revisions, settings, sign_in, submissions, tests, upload, users,
-};
+use super::course::{adjustments, class_lists, gradebook, users};
+use super::problems::{audit, overview, plot, rejudges, revisions, settings, test_cases, upload};
+use super::submissions::{history, queue, submission};
+use super::{assets, sign_in};
 use crate::service::Service;
 
 pub fn all() -> Router<Arc<Service>> {
@@ -18,17 +18,17 @@ pub fn all() -> Router<Arc<Service>> {
         .route("/sign-in", post(sign_in::with_token))
         .route("/sign-in/{secret}", get(sign_in::with_link))
         .route("/sign-out", post(sign_in::sign_out))
-        .route("/", get(problems::list))
-        .route("/problems/{slug}", get(problems::show))
-        .route("/problems/{slug}", post(problems::submit))
-        .route("/problems/{slug}/files/{*path}", get(problems::handout))
-        .route("/problems/{slug}/tests", get(tests::list))
-        .route("/problems/{slug}/tests", post(tests::add))
-        .route("/problems/{slug}/generate", post(tests::generate))
-        .route("/problems/{slug}/tests/{*name}", get(tests::show))
-        .route("/problems/{slug}/tests/{*name}", post(tests::remove))
-        .route("/problems/{slug}/data/{part}/{*name}", get(tests::file))
-        .route("/problems/{slug}/pictures/{*name}", get(tests::picture))
+        .route("/", get(overview::list))
+        .route("/problems/{slug}", get(overview::show))
+        .route("/problems/{slug}", post(overview::submit))
+        .route("/problems/{slug}/files/{*path}", get(overview::attachment))
+        .route("/problems/{slug}/tests", get(test_cases::list))
+        .route("/problems/{slug}/tests", post(test_cases::add))
+        .route("/problems/{slug}/generate", post(test_cases::generate))
+        .route("/problems/{slug}/tests/{*name}", get(test_cases::show))
+        .route("/problems/{slug}/tests/{*name}", post(test_cases::remove))
+        .route("/problems/{slug}/data/{part}/{*name}", get(test_cases::file))
+        .route("/problems/{slug}/pictures/{*name}", get(test_cases::picture))
         .route("/problems/{slug}/revisions", get(revisions::list))
         .route("/problems/{slug}/revisions", post(revisions::revert))
         .route("/problems/{slug}/rejudges", post(rejudges::start))
@@ -42,9 +42,9 @@ pub fn all() -> Router<Arc<Service>> {
         .route("/upload", get(upload::offer))
         .route("/upload", post(upload::receive))
         .route("/submissions", get(history::list))
-        .route("/submissions/{id}", get(submissions::show))
-        .route("/submissions/{id}", post(submissions::stress))
-        .route("/submissions/{id}/file", get(submissions::file))
+        .route("/submissions/{id}", get(submission::show))
+        .route("/submissions/{id}", post(submission::stress))
+        .route("/submissions/{id}/file", get(submission::file))
         .route("/gradebook", get(gradebook::show))
         .route("/gradebook.csv", get(gradebook::csv))
         .route("/queue", get(queue::show))

@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
 
 use super::form::Form;
-use super::visit::{Frame, Visitor};
+use super::visit::{PageContext, Visitor};
 use crate::server::Shared;
 use crate::server::error::{Error, Result};
 use crate::server::extract::{Path, Query};
@@ -24,7 +24,7 @@ pub struct Onward {
 #[derive(Template)]
 #[template(path = "sign_in.html")]
 struct SignIn<'a> {
-    page: &'a Frame,
+    page: &'a PageContext,
     next: &'a str,
 }
 
@@ -36,12 +36,12 @@ pub fn address(wanted: &Uri) -> String {
 }
 
 pub async fn page(visitor: Visitor, Query(Onward { next }): Query<Onward>) -> Result<Response> {
-    let page = Frame::new(&visitor, PATH);
+    let page = PageContext::new(&visitor, PATH);
     page.show(SignIn { page: &page, next: &next })
 }
 
 pub async fn with_token(State(service): Shared, visitor: Visitor, form: Form) -> Result<Response> {
-    let (mut page, next) = (Frame::new(&visitor, PATH), form.text("next").to_owned());
+    let (mut page, next) = (PageContext::new(&visitor, PATH), form.text("next").to_owned());
     let secret = service.sign_in(form.text("token")).await;
     match page.outcome(secret, form) {
         Some(secret) => enter(&service, visitor, &secret, &next).await,
@@ -56,7 +56,7 @@ pub async fn with_link(
     headers: HeaderMap,
     Path(secret): Path<String>,
 ) -> Result<Response> {
-    let mut page = Frame::new(&visitor, PATH);
+    let mut page = PageContext::new(&visitor, PATH);
     // Another site must not swap a visitor's account for its own, to read what they then submit.
     // And whatever only checks a link must not use it up.
     if headers.get("sec-fetch-site").is_some_and(|site| site != "none") {

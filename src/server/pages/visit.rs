@@ -12,7 +12,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::form::Form;
 use super::sign_in;
-use crate::model::api::Event;
+use crate::api::Event;
 use crate::model::{Digest, Refusal, Role};
 use crate::server::error::{Error, Result};
 use crate::server::extract::credentials;
@@ -51,7 +51,7 @@ impl Visitor {
 
 /// What the layout is filled from.
 #[derive(Default)]
-pub struct Frame {
+pub struct PageContext {
     /// Empty for a stranger.
     pub user: String,
     pub is_staff: bool,
@@ -68,7 +68,7 @@ pub struct Frame {
     status: StatusCode,
 }
 
-impl Frame {
+impl PageContext {
     pub fn new(visitor: &Visitor, path: &str) -> Self {
         let caller =
             visitor.account.clone().ok().and_then(|account| Caller::try_from(account).ok());
@@ -129,7 +129,7 @@ impl Frame {
 pub struct Visit<P> {
     pub service: Arc<Service>,
     pub by: P,
-    pub page: Frame,
+    pub page: PageContext,
     /// Its notes are shown with the [`Self::outcome`].
     pub report: Reporter,
     events: UnboundedReceiver<Event>,
@@ -165,7 +165,7 @@ impl<P: TryFrom<Account, Error = Refusal>> FromRequestParts<Arc<Service>> for Vi
     async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self> {
         let visitor = Visitor::from_request_parts(parts, service).await?;
         let (page, (report, events)) =
-            (Frame::new(&visitor, parts.uri.path()), Reporter::channel());
+            (PageContext::new(&visitor, parts.uri.path()), Reporter::channel());
         let by = P::try_from(visitor.account?).map_err(anyhow::Error::from)?;
         Ok(Self { service: service.clone(), by, page, report, events })
     }

@@ -1,0 +1,94 @@
+//! Extensions and overrides: the exceptions that staff make for one student.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Time;
+use crate::model::{Score, time};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Extend {
+    /// `null` takes the extension back.
+    #[serde(deserialize_with = "Option::deserialize")]
+    #[schemars(with = "Option<Time>")]
+    pub due_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Extension {
+    pub problem: String,
+    pub user: String,
+    /// The user's deadline now: the later of the problem's and the extension.
+    #[schemars(with = "Option<Time>")]
+    pub due_at: Option<Timestamp>,
+    /// The other extension that the user had, if this took its place.
+    #[schemars(with = "Option<Time>")]
+    pub replaced: Option<Timestamp>,
+    /// Whether this ends the last extension that kept the hidden tests from being revealed.
+    #[serde(default)]
+    pub reveals_tests: bool,
+}
+
+impl Extension {
+    pub fn why_it_extends_nothing(&self, request: Extend) -> Option<String> {
+        let (asked, due) = request.due_at.zip(self.due_at).filter(|(asked, due)| asked < due)?;
+        Some(format!(
+            "{} is before the deadline of {} ({}), and an extension never shortens a deadline",
+            time::long(asked),
+            self.problem,
+            time::long(due)
+        ))
+    }
+
+    /// What it does besides setting a deadline.
+    pub fn warnings(&self) -> Vec<String> {
+        let replacement = self.replaced.map(|old| {
+            format!("this replaces the extension of {} to {}", self.problem, time::long(old))
+        });
+        let leak = "no extension is left to run, so students can read the hidden tests at once";
+        replacement.into_iter().chain(self.reveals_tests.then(|| leak.into())).collect()
+    }
+
+    pub fn in_words(&self) -> String {
+        let due = self
+            .due_at
+            .map_or("has no deadline".into(), |due| format!("is due {}", time::long(due)));
+        format!("For {}, {} {due}.", self.user, self.problem)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SetOverride {
+    /// `null` clears it.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub score: Option<Score>,
+    pub reason: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Override {
+    pub problem: String,
+    pub user: String,
+    pub score: Option<Score>,
+    pub reason: String,
+    /// The other score that was set by hand, if this took its place.
+    pub replaced: Option<Score>,
+}
+
+impl Override {
+    pub fn replacement(&self) -> Option<String> {
+        Some(format!(
+            "this replaces the score of {} set by hand for {}",
+            self.replaced?, self.problem
+        ))
+    }
+
+    pub fn in_words(&self) -> String {
+        let score =
+            self.score.map_or("the score of their submissions".into(), |score| score.to_string());
+        format!("The gradebook gives {} {score} for {}.", self.user, self.problem)
+    }
+}

@@ -1,0 +1,83 @@
+//! CSV that a spreadsheet opens as it is meant: in UTF-8, and with no cell taken for a formula.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Grade, GradebookRow, User};
+use crate::model::text;
+
+/// A row for each item, of its JSON fields under their own names.
+pub fn of_fields<T: Serialize>(
+    columns: &[&str],
+    items: impl IntoIterator<Item = T>,
+) -> csv::Result<String> {
+    write(
+        columns.iter().map(|&column| column.into()),
+        items.into_iter().map(|item| fields(&item, columns)),
+    )
+}
+
+/// The users who have just been given tokens, for a mail merge.
+pub fn of_tokens<'a>(users: impl IntoIterator<Item = &'a User>) -> csv::Result<String> {
+    let new = users.into_iter().filter(|user| user.token.is_some());
+    of_fields(&["name", "full_name", "email", "student_id", "token"], new)
+}
+
+/// Each problem's score is under its slug, with a column of remarks and those of late work after it.
+pub fn of_gradebook(rows: &[GradebookRow]) -> csv::Result<String> {
+    const STUDENT: [&str; 4] = ["name", "full_name", "email", "student_id"];
+    const GRADE: [&str; 3] = ["score", "late_score", "late_submitted_at"];
+    let slugs = rows.first().into_iter().flat_map(|row| &row.problems).map(|grade| &grade.slug);
+    let per_problem = slugs.flat_map(|slug| {
+        ["", " late_score", " late_submitted_at", " remarks"].map(|end| format!("{slug}{end}"))
+    });
+    let cells = rows.iter().map(|row| {
+        let grades = row
+            .problems
+            .iter()
+            .flat_map(|grade| fields(grade, &GRADE).into_iter().chain([remarks(grade).join("; ")]));
+        fields(&row.student, &STUDENT).into_iter().chain(grades).collect()
+    });
+    write(STUDENT.map(String::from).into_iter().chain(per_problem), cells)
+}
+
+/// What someone who reads a grade should know.
+pub fn remarks(grade: &Grade) -> Vec<String> {
+    let reason = grade.override_reason.as_ref().map(|reason| format!("overridden: {reason}"));
+    let twins = (!grade.identical_to.is_empty())
+        .then(|| format!("identical file to {}", grade.identical_to.join(", ")));
+    [grade.stale.then(|| "stale".into()), reason, twins].into_iter().flatten().collect()
+}
+
+fn fields(item: &impl Serialize, columns: &[&str]) -> Vec<String> {
+    let item = serde_json::json!(item);
+    let cell = |column: &&str| match &item[column] {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    };
+    columns.iter().map(cell).collect()
+}
+
+fn write(
+    headings: impl Iterator<Item = String>,
+    rows: impl Iterator<Item = Vec<String>>,
+) -> csv::Result<String> {
+    let harmless = |cell: String| {
+        let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@'])
+            && !cell.parse().is_ok_and(f64::is_finite);
+        // Where `;` separates cells, what follows one would begin a cell of its own.
+        let cell = ["=", "+", "-", "@"].iter().fold(text::one_line(&cell), |cell, sign| {
+            cell.replace(&format!(";{sign}"), &format!(";'{sign}"))
+        });
+        format!("{}{cell}", if is_formula { "'" } else { "" })
+    };
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(headings.map(harmless))?;
+    for row in rows {
+        writer.write_record(row.into_iter().map(harmless))?;
+    }
+    let csv = text::from_bytes(&writer.into_inner().map_err(|error| error.into_error())?);
+    // Excel needs the mark to read UTF-8. Scripts are spared it where it makes no difference.
+    Ok(if csv.is_ascii() { csv } else { format!("\u{feff}{csv}") })
+}

@@ -1,0 +1,84 @@
+//! The room on the cache's disk, and what is done when it runs short.
+
+use std::io::{self, ErrorKind};
+use std::time::{Duration, Instant};
+
+use super::Cache;
+use crate::model::limits::MIB;
+use crate::model::{HostFault, Obstacle, text};
+use crate::sandbox;
+
+/// A disk with less free than this counts as full.
+pub const LEAST_ROOM: u64 = 8 * MIB;
+/// Work is tried again after this long even with no more room, since a raised quota does not show.
+const RETRY_AFTER: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Copy)]
+pub(super) struct Shortage {
+    at: Instant,
+    free_bytes: u64,
+}
+
+impl Cache {
+    /// Whether `error` comes, or may come, from a want of disk space.
+    pub fn is_short_of_room(&self, error: &anyhow::Error) -> bool {
+        let is_full = |cause: &(dyn std::error::Error + 'static)| {
+            let kind = cause.downcast_ref().map(io::Error::kind);
+            matches!(kind, Some(ErrorKind::StorageFull | ErrorKind::QuotaExceeded))
+                || matches!(cause.downcast_ref(), Some(sandbox::Error::NoSpace(_)))
+        };
+        error.chain().any(is_full) || self.is_disk_full()
+    }
+
+    pub fn is_disk_full(&self) -> bool {
+        self.has_less_room_than(LEAST_ROOM)
+    }
+
+    pub fn has_less_room_than(&self, bytes: u64) -> bool {
+        self.free_bytes().is_some_and(|free| free < bytes)
+    }
+
+    /// Evicts all that is not in use, and says whether that made a difference.
+    pub fn give_up_room(&self) -> bool {
+        let (_, freed) = self.evict(&mut self.index.lock(), 0);
+        freed >= LEAST_ROOM
+    }
+
+    /// Notes that some work cannot go on until the disk has more room.
+    pub fn note_shortage(&self) -> HostFault {
+        let free_bytes = self.free_bytes().unwrap_or(0);
+        self.index.lock().shortage = Some(Shortage { at: Instant::now(), free_bytes });
+        fault(free_bytes)
+    }
+
+    /// The last shortage, unless it is time to try again.
+    pub fn shortage(&self) -> Option<HostFault> {
+        let last = self.index.lock().shortage.filter(|last| last.at.elapsed() < RETRY_AFTER)?;
+        Some(self.free_bytes().unwrap_or(0)).filter(|&free| free < last.free_bytes + MIB).map(fault)
+    }
+
+    /// Fails before a large file is begun that would only fill the disk for the database too.
+    pub(super) fn ensure_room(&self, bytes: u64) -> io::Result<()> {
+        if bytes > MIB && self.has_less_room_than(bytes) {
+            return Err(ErrorKind::StorageFull.into());
+        }
+        Ok(())
+    }
+
+    /// Nothing if the file system does not say. The cache's own folder may have been deleted.
+    fn free_bytes(&self) -> Option<u64> {
+        let disk = self.files.ancestors().find_map(|folder| rustix::fs::statvfs(folder).ok())?;
+        (disk.f_blocks > 0).then(|| disk.f_bavail.saturating_mul(disk.f_frsize))
+    }
+}
+
+fn fault(free_bytes: u64) -> HostFault {
+    let free = text::size(free_bytes);
+    HostFault {
+        obstacle: Obstacle::DiskSpace,
+        has_worked: true,
+        message: format!(
+            "the disk is full: grading needs more than the {free} of free space, and waits for room"
+        ),
+    }
+}

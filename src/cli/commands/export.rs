@@ -1,0 +1,102 @@
+//! `judge problem export`.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use reqwest::Method;
+
+use crate::api::{Export, ExportQuery, Upload};
+use crate::cli::output::{self, Progress};
+use crate::cli::process::stop_signal;
+use crate::cli::{Client, Exit, Global};
+use crate::model::{Dialect, Hash, Refusal, refuse, text};
+
+#[derive(clap::Args)]
+pub struct Args {
+    slug: String,
+    /// A folder that is empty or does not exist
+    dir: PathBuf,
+    /// legacy, 2023-07-draft or 2025-09 [default: one that can say everything about the problem]
+    #[arg(long)]
+    dialect: Option<Dialect>,
+}
+
+pub async fn run(
+    Args { slug, dir, dialect }: Args,
+    client: &Client,
+    global: &Global,
+) -> Result<Exit> {
+    let exists = match fs::read_dir(&dir).map(|mut entries| entries.next().is_none()) {
+        Ok(true) => true,
+        Ok(false) => refuse!("{} is not empty; name a new folder", dir.display()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => false,
+        Err(error) => return Err(unwritable(&dir, error).into()),
+    };
+    let request = client.request(Method::GET, &["problems", &slug, "export"]);
+    let export: Export = client.call(request.query(&ExportQuery { dialect })).await?;
+    export.notes.iter().for_each(|note| output::note(note));
+
+    // The files gather in a temporary folder on the same disk, which goes if anything fails.
+    let whole = std::path::absolute(&dir).map_err(|error| unwritable(&dir, error))?;
+    let nearest = whole.ancestors().find(|folder| folder.is_dir()).unwrap_or(&whole);
+    let temporary = tempfile::tempdir_in(nearest).map_err(|error| unwritable(&dir, error))?;
+    let package = temporary.path().join("package");
+    tokio::select! {
+        done = download_all(client, &export.files, &package) => done?,
+        () = stop_signal()? => bail!("interrupted, so nothing was written"),
+    }
+    settle(&package, &whole, exists).map_err(|error| unwritable(&dir, error))?;
+    global.print(&export, |export| {
+        text::one_line(&format!(
+            "Wrote revision {} of {slug} to {}: {}, in the {} dialect",
+            export.revision,
+            dir.display(),
+            text::count(export.files.len(), "file"),
+            export.dialect.name(),
+        ))
+    })
+}
+
+fn unwritable(dir: &Path, error: io::Error) -> Refusal {
+    Refusal::invalid(format!("cannot write to {} ({error}); name another folder", dir.display()))
+}
+
+async fn download_all(client: &Client, files: &[Upload], package: &Path) -> Result<()> {
+    let progress = Progress::new();
+    fs::create_dir(package)?;
+    for (done, file) in files.iter().enumerate() {
+        progress.set("writing", done, files.len());
+        let written = download(client, file, package).await;
+        written.with_context(|| format!("writing {}", text::cut(&file.path, 200)))?;
+    }
+    Ok(())
+}
+
+async fn download(client: &Client, Upload { path, file }: &Upload, package: &Path) -> Result<()> {
+    // A `.git` folder could carry settings that run commands.
+    let is_plain = |part: &str| !["", ".", "..", ".git"].contains(&&*part.to_ascii_lowercase());
+    ensure!(path.split('/').all(is_plain), "the judge named a path outside the package");
+    let path = package.join(path);
+    fs::create_dir_all(path.parent().unwrap_or(package))?;
+    let mode = if file.executable { 0o777 } else { 0o666 };
+    let mut target = File::options().write(true).create_new(true).mode(mode).open(&path)?;
+    client.download(&["files", &file.blob.hash.to_string()], file.blob.size, &mut target).await?;
+    let hash = blake3::Hasher::new().update_reader(File::open(&path)?)?.finalize();
+    ensure!(Hash::from(hash) == file.blob.hash, "it arrived damaged; try again");
+    Ok(())
+}
+
+/// A folder that exists is filled and not replaced, since it may be a shell's working folder.
+fn settle(package: &Path, dir: &Path, exists: bool) -> io::Result<()> {
+    if !exists {
+        fs::create_dir_all(dir.parent().unwrap_or(dir))?;
+        return fs::rename(package, dir);
+    }
+    for entry in fs::read_dir(package)?.collect::<io::Result<Vec<_>>>()? {
+        fs::rename(entry.path(), dir.join(entry.file_name()))?;
+    }
+    Ok(())
+}

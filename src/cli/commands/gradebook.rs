@@ -1,0 +1,83 @@
+//! `judge gradebook`.
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use reqwest::Method;
+
+use crate::api::{Grade, GradebookQuery, GradebookRow, Policy, spreadsheet};
+use crate::cli::output::table::{Cell, table};
+use crate::cli::output::{self, DIM, paint};
+use crate::cli::{Exit, Global};
+use crate::model::text;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only this problem
+    #[arg(long, value_name = "SLUG")]
+    problem: Option<String>,
+    /// Which of a student's on-time submissions counts
+    #[arg(long, default_value = "best", value_parser = PossibleValuesParser::new(["best", "last"])
+        .map(|policy| if policy == "last" { Policy::Last } else { Policy::Best }))]
+    policy: Policy,
+    /// Print CSV, for a spreadsheet
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+}
+
+pub async fn run(Args { problem, policy, csv }: Args, global: &Global) -> Result<Exit> {
+    let client = global.client()?;
+    let request =
+        client.request(Method::GET, &["gradebook"]).query(&GradebookQuery { problem, policy });
+    let rows: Vec<GradebookRow> = client.call(request).await?;
+    if csv {
+        output::print(&spreadsheet::of_gradebook(&rows)?)?;
+    } else {
+        global.print(&rows, |rows| listing(rows))?;
+    }
+    for (column, Grade { slug, .. }) in
+        rows.first().into_iter().flat_map(|row| row.problems.iter().enumerate())
+    {
+        let whose = |is_so: fn(&Grade) -> bool| {
+            text::some_of(
+                rows.iter().filter(|row| is_so(&row.problems[column])).map(|row| &row.student.name),
+            )
+        };
+        let (stale, identical) =
+            (whose(|grade| grade.stale), whose(|grade| !grade.identical_to.is_empty()));
+        if !stale.is_empty() {
+            output::note(&format!(
+                "{slug}: verdicts are stale or unfinished for {stale}; run `judge rejudge {slug}` before you use these grades"
+            ));
+        }
+        if !identical.is_empty() {
+            output::note(&format!("{slug}: identical files came from {identical}"));
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn listing(rows: &[GradebookRow]) -> String {
+    let Some(first) = rows.first() else {
+        return "There are no students yet. Add them with `judge user import FILE`.".into();
+    };
+    let slugs = first.problems.iter().map(|grade| grade.slug.as_str());
+    let headings: Vec<_> = ["NAME", "FULL NAME"].into_iter().chain(slugs).collect();
+    let cells = rows.iter().map(|GradebookRow { student, problems }| {
+        let who = [&student.name, student.full_name.as_deref().unwrap_or_default()].map(Cell::from);
+        who.into_iter()
+            .chain(problems.iter().map(|grade| in_brief(grade).into()))
+            .collect::<Vec<_>>()
+    });
+    let legend =
+        "- nothing on time, * overridden, ? stale, = a file identical to another student's";
+    table(&headings, cells) + &paint(DIM, legend)
+}
+
+fn in_brief(grade: &Grade) -> String {
+    let marks =
+        [(grade.overridden, '*'), (grade.stale, '?'), (!grade.identical_to.is_empty(), '=')];
+    let marks: String =
+        marks.into_iter().filter_map(|(is_set, mark)| is_set.then_some(mark)).collect();
+    let late = grade.late_score.map(|score| format!(" (late {score})")).unwrap_or_default();
+    format!("{}{marks}{late}", grade.score.map_or("-".into(), |score| score.to_string()))
+}

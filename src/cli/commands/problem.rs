@@ -1,0 +1,331 @@
+//! `judge problem`.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::builder::BoolishValueParser;
+use reqwest::Method;
+
+use super::{audit, export, rejudge, revisions};
+use crate::api::{self, AddProblem, Preview, Problem};
+use crate::cli::output::table::{Cell, table};
+use crate::cli::output::{self, BOLD, NOTABLE, paint, render};
+use crate::cli::{Client, Exit, Global};
+use crate::model::time::{self, Clearable};
+use crate::model::{Scoring, refuse, text};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the problems
+    List,
+    /// Show a problem's statement, limits and samples
+    Show {
+        slug: String,
+        /// The statement's language, such as en or zh [default: that of LANG, else en]
+        #[arg(long, value_name = "CODE")]
+        locale: Option<String>,
+    },
+    /// Add a problem from a package or a plain folder of tests, zipped or not; adding it again makes a new revision
+    Add {
+        /// An ICPC package, or NAME.in files, each with NAME.ans or NAME.out unless there is a --reference
+        path: PathBuf,
+        /// Its short name [default: the folder's]
+        #[arg(long)]
+        slug: Option<String>,
+        #[command(flatten)]
+        settings: Settings,
+        /// Show what would be replaced, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Change a problem's settings
+    Set {
+        slug: String,
+        #[command(flatten)]
+        settings: Settings,
+        /// Show what would change, such as the answers of a new reference, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Say how strong a problem's tests and time limit are
+    Audit(audit::Args),
+    /// Retire a problem, and keep its history
+    Remove {
+        slug: String,
+        /// Show what would be removed, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// List a problem's revisions, newest first, with what each one changed
+    Revisions(revisions::ListArgs),
+    /// Undo changes, by making a new revision that equals an earlier one
+    Revert(revisions::RevertArgs),
+    /// Write a problem as an ICPC package, with all its tests and answers
+    Export(export::Args),
+}
+
+/// The settings that decide verdicts.
+#[derive(clap::Args)]
+pub struct Rules {
+    /// CPU time for each test [new plain folder: 1]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    time_limit: Option<f64>,
+    /// Peak memory for each test [new plain folder: 256]
+    #[arg(long, value_name = "MIB", value_parser = mebibytes, allow_negative_numbers = true)]
+    memory_limit: Option<i64>,
+    /// A right solution, which makes the answers that are not given
+    #[arg(long, value_name = "FILE")]
+    reference: Option<PathBuf>,
+    /// pass-fail, per-test for equal credit for each hidden test, or groups as the package has them
+    #[arg(long, value_name = "HOW")]
+    scoring: Option<Scoring>,
+}
+
+/// Reads seconds, and gives milliseconds. JSON has no way to say a number that is not finite.
+pub fn seconds(typed: &str) -> Result<f64, &'static str> {
+    let milliseconds = typed.parse().ok().map(|seconds: f64| seconds * 1000.0);
+    milliseconds
+        .filter(|ms| ms.is_finite())
+        .ok_or("give a number of seconds with no unit, such as 2 or 0.5")
+}
+
+fn mebibytes(typed: &str) -> Result<i64, &'static str> {
+    typed.parse().map_err(|_| "give a whole number of MiB with no unit, such as 256")
+}
+
+#[derive(clap::Args)]
+pub struct Settings {
+    #[command(flatten)]
+    rules: Rules,
+    /// Whether students see it
+    #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    visible: Option<bool>,
+    /// Whether students may use `judge stress` on their submissions
+    #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    student_stress: Option<bool>,
+    /// When students first see it, or `none`
+    #[arg(long, value_name = "TIME", value_parser = time::opens)]
+    opens: Option<Clearable>,
+    /// When work becomes late, or `none`; a date means the end of that day
+    #[arg(long, value_name = "TIME", value_parser = time::due)]
+    due: Option<Clearable>,
+    /// What students learn of hidden tests: `tests` for each one's result, or only the `verdict`
+    #[arg(long, value_name = "HOW MUCH")]
+    feedback: Option<api::Feedback>,
+    /// Whether students see the hidden tests once the deadline and every extension have passed
+    #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    reveal: Option<bool>,
+}
+
+impl Rules {
+    pub async fn send(&self, client: &Client) -> Result<api::Settings> {
+        let mut settings =
+            api::Settings { time_limit_ms: self.time_limit, ..api::Settings::default() };
+        if let Some(path) = &self.reference {
+            settings.reference = Some(client.upload(path).await?);
+        }
+        Ok(api::Settings { memory_limit_mib: self.memory_limit, scoring: self.scoring, ..settings })
+    }
+}
+
+impl Settings {
+    async fn send(&self, client: &Client) -> Result<api::Settings> {
+        Ok(api::Settings {
+            visible: self.visible,
+            feedback: self.feedback,
+            reveal: self.reveal,
+            student_stress: self.student_stress,
+            opens_at: self.opens.map(|opens| opens.0),
+            due_at: self.due.map(|due| due.0),
+            ..self.rules.send(client).await?
+        })
+    }
+}
+
+pub async fn run(command: Command, global: &Global) -> Result<Exit> {
+    let client = global.client()?;
+    match command {
+        Command::List => {
+            global.print(&client.get::<Vec<_>>(&["problems"]).await?, |all| listing(all))
+        }
+        Command::Show { slug, locale: language } => {
+            let problem = client.get(&["problems", &slug]).await?;
+            global.print(&problem, |problem| in_full(problem, language.as_deref()))
+        }
+        Command::Add { path, slug, settings, dry_run } => {
+            let problem = add(&client, &path, slug, settings.send(&client).await?, dry_run).await?;
+            global.print(&problem, |problem| added(problem, dry_run))?;
+            if problem.revision == 1 && !dry_run {
+                return Ok(Exit::Done);
+            }
+            rejudge::after_change_unless(dry_run, &client, global, &problem.slug).await
+        }
+        Command::Revisions(args) => revisions::list(args, &client, global).await,
+        Command::Revert(args) => revisions::revert(args, &client, global).await,
+        Command::Export(args) => export::run(args, &client, global).await,
+        Command::Set { slug, settings, dry_run } => {
+            set(&client, global, &slug, settings.send(&client).await?, dry_run).await
+        }
+        Command::Audit(args) => audit::run(args, &client, global).await,
+        Command::Remove { slug, dry_run } => {
+            let request =
+                client.change_request(Method::DELETE, &["problems", &slug], dry_run).await?;
+            let problem: Problem = client.call(request).await?;
+            global.print(&problem, |problem| match dry_run {
+                true => format!("Would remove {}\nNothing has changed.", summary(problem)),
+                false => format!(
+                    "Removed {slug}. Its submissions stay in the history, and `judge problem \
+                     revert {slug} {}` brings it back.",
+                    problem.revision
+                ),
+            })
+        }
+    }
+}
+
+fn added(problem: &Problem, dry_run: bool) -> String {
+    let is_new = problem.revision == 1;
+    let adds_only = problem.changes.iter().all(api::Difference::only_adds_tests);
+    let (done, proposed) = match (is_new, adds_only) {
+        (true, _) => ("Added", "Would add"),
+        (false, true) => ("Updated", "Would update"),
+        (false, false) => ("Replaced", "Would replace"),
+    };
+    if dry_run {
+        return format!("{proposed} {}", summary(problem));
+    }
+    format!("{done} {}\nTry it with: judge submit {} FILE", summary(problem), problem.slug)
+}
+
+/// A problem's summary, under a line for each change to its revision.
+fn changed(problem: &Problem, is_done: bool) -> String {
+    let changes = problem.changes.iter().map(|change| text::one_line(&change.in_words(is_done)));
+    let changes: String = changes.map(|change| format!("This {change}.\n")).collect();
+    match is_done {
+        true => changes + &summary(problem),
+        false => format!("{changes}Would be {}\nNothing has changed.", summary(problem)),
+    }
+}
+
+async fn set(
+    client: &Client,
+    global: &Global,
+    slug: &str,
+    settings: api::Settings,
+    dry_run: bool,
+) -> Result<Exit> {
+    if settings == api::Settings::default() {
+        refuse!("say what to set, such as --time-limit 2; `judge problem set --help` has the rest");
+    }
+    let change = |dry_run| {
+        let request = client.request(Method::PATCH, &["problems", slug]);
+        client.watch_request::<Problem>(request.query(&Preview { dry_run }).json(&settings))
+    };
+    if dry_run {
+        return global.print(&change(true).await?, |problem| changed(problem, false));
+    }
+    let can_ask = !global.json && io::stdin().is_terminal() && io::stderr().is_terminal();
+    if can_ask && settings.reference.is_some() && !change(true).await?.changed_answers.is_empty() {
+        output::say("Replace these answers? [y/N]");
+        let mut reply = String::new();
+        io::stdin().read_line(&mut reply)?;
+        if !reply.trim_start().starts_with(['y', 'Y']) {
+            output::say("Nothing has changed.");
+            return Ok(Exit::Negative);
+        }
+    }
+    global.print(&change(false).await?, |problem| changed(problem, true))?;
+    rejudge::after_change(client, global, slug, false).await
+}
+
+pub async fn add(
+    client: &Client,
+    path: &Path,
+    slug: Option<String>,
+    settings: api::Settings,
+    dry_run: bool,
+) -> Result<Problem> {
+    let request = AddProblem { source: client.upload_source(path).await?, slug, settings };
+    client.change(&["problems"], &request, dry_run).await
+}
+
+fn time_limit(problem: &Problem) -> String {
+    format!("{} s", Duration::from_millis(problem.time_limit_ms.into()).as_secs_f64())
+}
+
+fn summary(problem: &Problem) -> String {
+    let mut facts = vec![
+        text::count(problem.test_count, "test"),
+        format!("{} and {} MiB each", time_limit(problem), problem.memory_limit_mib),
+        format!("{} scoring", problem.scoring.name()),
+    ];
+    facts.extend(
+        (problem.feedback == api::Feedback::Verdict).then(|| "only the verdict is shown".into()),
+    );
+    facts.extend(problem.reveal.then(|| "tests are revealed after the deadline".into()));
+    facts.extend((!problem.visible).then(|| "hidden".into()));
+    facts.extend(problem.opens_at.map(|at| format!("opens {}", time::long(at))));
+    facts.extend(problem.due_at.map(|at| format!("due {}", time::long(at))));
+    text::one_line(&format!(
+        "{}, revision {}: {}",
+        problem.slug,
+        problem.revision,
+        facts.join(", ")
+    ))
+}
+
+fn listing(problems: &[Problem]) -> String {
+    if problems.is_empty() {
+        return "There are no problems yet. An instructor adds one with `judge problem add PATH`."
+            .into();
+    }
+    let rows = problems.iter().map(|problem| -> [Cell; 8] {
+        [
+            (&problem.slug).into(),
+            (&problem.name).into(),
+            time_limit(problem).into(),
+            format!("{} MiB", problem.memory_limit_mib).into(),
+            problem.test_count.into(),
+            problem.opens_at.map(time::short).unwrap_or_default().into(),
+            problem.due_at.map(time::short).unwrap_or_default().into(),
+            Cell::styled(NOTABLE, if problem.visible { "" } else { "hidden" }),
+        ]
+    });
+    table(&["SLUG", "NAME", ">TIME", ">MEMORY", ">TESTS", "OPENS", "DUE", ""], rows)
+}
+
+fn in_full(problem: &Problem, language: Option<&str>) -> String {
+    let mut words =
+        format!("{}\n{}\n", paint(BOLD, text::one_line(&problem.name)), summary(problem));
+    if let (Some(input), Some(output)) = (&problem.input_file, &problem.output_file) {
+        words += &text::printable(&format!(
+            "Use standard input and output, or the files {input} and {output}.\n"
+        ));
+    }
+    let Some(content) = &problem.content else { return words };
+    let locale = std::env::var("LANG").unwrap_or_default();
+    let wanted = [language.unwrap_or(locale.split(['_', '.']).next().unwrap_or_default()), "en"];
+    let rank = |statement: &&api::Statement| {
+        (statement.text.is_none(), wanted.map(|code| statement.language != code))
+    };
+    if let Some(statement) = content.statements.iter().min_by_key(rank) {
+        if language.is_some_and(|language| language != statement.language) {
+            let languages = content.statements.iter().map(|statement| &statement.language);
+            output::note(&format!("the statement is only in {}", text::some_of(languages)));
+        }
+        let text = statement.text.as_deref().unwrap_or("The statement is a PDF.");
+        words += &format!("\n{}\n", text::printable(text.trim()));
+    }
+    for talk in &content.interactions {
+        words +=
+            &format!("\n{}", render::block("Sample interaction (< is read, > is written)", talk));
+    }
+    for sample in &content.samples {
+        let name = text::one_line(&sample.name);
+        words += &format!("\n{}", render::block(&format!("Input of {name}"), &sample.input));
+        words += &render::block("Answer", &sample.answer);
+    }
+    words
+}

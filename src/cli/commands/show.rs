@@ -1,0 +1,41 @@
+//! `judge show`.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::Result;
+
+use crate::api::Submission;
+use crate::cli::output::{follow, render};
+use crate::cli::{Exit, Global};
+use crate::model::refuse;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The submission's number
+    id: i64,
+    /// Wait for the verdict, and exit as `judge submit` would
+    #[arg(long)]
+    wait: bool,
+    /// Write the file that was sent to standard output
+    #[arg(long, conflicts_with_all = ["wait", "json"])]
+    file: bool,
+}
+
+pub async fn run(Args { id, wait, file }: Args, global: &Global) -> Result<Exit> {
+    let client = global.client()?;
+    if file {
+        if io::stdout().is_terminal() {
+            refuse!(
+                "the file could upset a terminal; save it with `judge show {id} --file > NAME`"
+            );
+        }
+        client.dump(&["submissions", &id.to_string(), "file"]).await?;
+        return Ok(Exit::Done);
+    }
+    let mut submission: Submission = client.get(&["submissions", &id.to_string()]).await?;
+    if wait && submission.verdict.is_none() {
+        submission = follow::until_done(&client, id, false).await?;
+    }
+    global.print(&submission, render::in_full)?;
+    Ok(Exit::of(submission.verdict.filter(|_| wait)))
+}

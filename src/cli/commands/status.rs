@@ -1,0 +1,50 @@
+//! `judge status`.
+
+use anyhow::Result;
+
+use crate::api::Status;
+use crate::cli::output::table::{Cell, table};
+use crate::cli::output::{NOTABLE, paint};
+use crate::cli::{Exit, Global};
+use crate::model::text;
+
+pub async fn run(global: &Global) -> Result<Exit> {
+    let client = global.client()?;
+    let status: Status = client.get(&["status"]).await?;
+    global.print(&status, |status| {
+        let url = status.url.iter().filter(|&url| *url != client.place);
+        text::printable(&format!(
+            "The judge at {}{} is {}, and knows you as {}.\n{}, {} running, {} queued",
+            client.place,
+            url.map(|url| format!(" and {url}")).collect::<String>(),
+            if status.ready { "ready" } else { "stopping" },
+            status.user,
+            text::count(status.workers, "worker"),
+            status.running,
+            status.queued,
+        )) + &others(status)
+    })
+}
+
+/// The workers on other machines, and whatever is wrong with them.
+fn others(Status { remote_workers: workers, warnings, .. }: &Status) -> String {
+    let rows = workers.iter().map(|worker| -> [Cell; 3] {
+        let load = if worker.connected {
+            format!("{} of {}", worker.running, worker.slots)
+        } else {
+            "gone".into()
+        };
+        [(&worker.name).into(), load.into(), worker.languages.join(" ").into()]
+    });
+    let mut words = String::from("\n");
+    if !workers.is_empty() {
+        words += &format!("\n{}", table(&["WORKER", "RUNNING", "LANGUAGES"], rows));
+    }
+    let of_workers = workers.iter().flat_map(|worker| {
+        worker.warnings.iter().map(|warning| format!("{}: {warning}", worker.name))
+    });
+    for warning in warnings.iter().cloned().chain(of_workers) {
+        words += &format!("{} {}\n", paint(NOTABLE, "warning:"), text::one_line(&warning));
+    }
+    words
+}

@@ -1,0 +1,169 @@
+//! `judge test`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use reqwest::Method;
+
+use super::rejudge::{after_change, after_change_unless};
+use crate::api::{AddTests, GenerateTests, REPLACE_OPTION, RemoveTests, Test};
+use crate::cli::output::table::{Cell, table};
+use crate::cli::{Client, Exit, Global};
+use crate::model::{Refusal, refuse, text};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add tests from their inputs; all are stored, or none
+    Add(Add),
+    /// List a problem's tests, in the order they run
+    List { slug: String },
+    /// Write a test's input or answer to standard output, exactly as stored
+    #[command(group(clap::ArgGroup::new("part").required(true)))]
+    Show {
+        slug: String,
+        name: String,
+        /// The input
+        #[arg(long, group = "part", conflicts_with = "json")]
+        input: bool,
+        /// The answer
+        #[arg(long, group = "part", conflicts_with = "json")]
+        answer: bool,
+    },
+    /// Remove tests
+    Remove {
+        slug: String,
+        #[arg(required = true, value_name = "NAME")]
+        names: Vec<String>,
+        /// Show what would change, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Add fresh hidden tests from the problem's generators
+    Generate {
+        slug: String,
+        /// How many
+        #[arg(long, default_value_t = 10, value_name = "N")]
+        count: usize,
+        /// The same seed makes the same tests [default: a random one]
+        #[arg(long, value_name = "N")]
+        seed: Option<u64>,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Add {
+    slug: String,
+    /// Files, folders, zips, or - for standard input
+    #[arg(required_unless_present = "answer", value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The answer to the one input [default: what the reference prints]
+    #[arg(long, value_name = "FILE")]
+    answer: Option<PathBuf>,
+    /// The name of the one test [default: that of its file]
+    #[arg(long)]
+    name: Option<String>,
+    /// Make the tests public
+    #[arg(long)]
+    sample: bool,
+    /// Correct the test that has this --name, or else this input or file name; an answer that is given overrules the reference, and needs no input
+    #[arg(long)]
+    replace: bool,
+    /// Keep the bytes as they are: do not tidy line ends, byte-order marks and the like
+    #[arg(long)]
+    raw: bool,
+    /// Then bring the verdicts that are stale up to date
+    #[arg(long)]
+    rejudge: bool,
+    /// Show what would change, and change nothing
+    #[arg(long, conflicts_with = "rejudge")]
+    dry_run: bool,
+}
+
+pub async fn run(command: Command, global: &Global) -> Result<Exit> {
+    let client = global.client()?;
+    match command {
+        Command::Add(args) => {
+            let verb = if args.dry_run { "Would store" } else { "Stored" };
+            global.print(&add(&client, &args).await?, |tests| changed(verb, tests))?;
+            if args.rejudge {
+                return after_change(&client, global, &args.slug, true).await;
+            }
+            after_change_unless(args.dry_run, &client, global, &args.slug).await
+        }
+        Command::List { slug } => {
+            let tests: Vec<Test> = client.get(&["problems", &slug, "tests"]).await?;
+            global.print(&tests, |tests| match tests.as_slice() {
+                [] => {
+                    format!("There are no tests. Add some with `judge test add {slug} INPUT...`.")
+                }
+                tests => listing(tests),
+            })
+        }
+        Command::Show { slug, name, input, answer: _ } => {
+            let part = if input { "input" } else { "answer" };
+            client.dump(&["problems", &slug, "tests", &name, part]).await?;
+            Ok(Exit::Done)
+        }
+        Command::Remove { slug, names, dry_run } => {
+            let route = ["problems", &slug, "tests", "remove"];
+            let tests: Vec<Test> = client.change(&route, &RemoveTests { names }, dry_run).await?;
+            let verb = if dry_run { "Would remove" } else { "Removed" };
+            global.print(&tests, |tests| changed(verb, tests))?;
+            after_change_unless(dry_run, &client, global, &slug).await
+        }
+        Command::Generate { slug, count, seed } => {
+            let route = ["problems", &slug, "tests", "generate"];
+            let tests: Vec<Test> =
+                client.watch(Method::POST, &route, &GenerateTests { count, seed }).await?;
+            global.print(&tests, |tests| changed("Stored", tests))?;
+            after_change(&client, global, &slug, false).await
+        }
+    }
+}
+
+async fn add(client: &Client, args: &Add) -> Result<Vec<Test>> {
+    let &Add { ref slug, ref inputs, ref answer, sample, replace, raw, .. } = args;
+    if inputs.iter().chain(answer).filter(|path| path.as_os_str() == "-").count() > 1 {
+        refuse!("standard input can be read only once; put the others in files");
+    }
+    let mut request =
+        AddTests { name: args.name.clone(), sample, replace, raw, ..AddTests::default() };
+    for input in inputs {
+        request.inputs.push(client.upload_source(input).await?);
+    }
+    if let Some(answer) = answer {
+        request.answer = Some(client.upload(answer).await?);
+    }
+    client.change(&["problems", slug, "tests"], &request, args.dry_run).await.map_err(name_the_flag)
+}
+
+fn name_the_flag(mut error: anyhow::Error) -> anyhow::Error {
+    if let Some(Refusal { message, .. }) = error.downcast_mut() {
+        *message = message.replace(REPLACE_OPTION, "--replace");
+    }
+    error
+}
+
+fn changed(verb: &str, tests: &[Test]) -> String {
+    if tests.is_empty() {
+        return "Nothing was new, so nothing was stored.".into();
+    }
+    let replaced = text::some_of(tests.iter().filter(|test| test.replaced).map(|test| &test.name));
+    let replacing = match &*replaced {
+        "" => String::new(),
+        names => format!(", replacing {}", text::one_line(names)),
+    };
+    format!("{}{verb} {}{replacing}.", listing(tests), text::count(tests.len(), "test"))
+}
+
+fn listing(tests: &[Test]) -> String {
+    let rows = tests.iter().map(|test| -> [Cell; 4] {
+        [
+            (&test.name).into(),
+            text::size(test.input_bytes).into(),
+            text::size(test.answer_bytes).into(),
+            test.reference.as_ref().unwrap_or(&test.answer_source).into(),
+        ]
+    });
+    table(&["TEST", ">INPUT", ">ANSWER", "ANSWER FROM"], rows)
+}

@@ -1,0 +1,249 @@
+//! `judge user`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::builder::BoolishValueParser;
+use reqwest::Method;
+
+use crate::api::{
+    AddUser, ImportUsers, ListedUser, Status, User, UserChange, UserSettings, spreadsheet,
+};
+use crate::class_list;
+use crate::cli::output::table::{Cell, table};
+use crate::cli::output::{self, NOTABLE};
+use crate::cli::{Client, Exit, Global, upload};
+use crate::model::{Refusal, Role, refuse, text};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add a user, and show their token once
+    Add {
+        name: String,
+        #[command(flatten)]
+        details: Details,
+    },
+    /// Give a user a new token in place of the old one, and show it once
+    Token {
+        #[arg(required_unless_present = "unused")]
+        name: Option<String>,
+        /// Do so for everyone who has never signed in, and print their tokens as CSV
+        #[arg(long, conflicts_with = "name")]
+        unused: bool,
+        /// With --unused, list those users and change nothing
+        #[arg(long, conflicts_with = "name")]
+        dry_run: bool,
+    },
+    /// Add the students in a class list, and print the new ones' tokens as CSV
+    Import(Import),
+    /// Remove a user who has no work
+    Remove {
+        name: String,
+        /// Say whether they can be removed, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// List the users
+    List,
+    /// Change a user's role or details, or disable them
+    Set {
+        name: String,
+        /// Whether they can use the judge
+        #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+        enabled: Option<bool>,
+        #[command(flatten)]
+        details: Details,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Import {
+    /// CSV or .xlsx with columns such as username, name, email and student id, or a name on each line
+    file: PathBuf,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, help = format!(
+        "What each column holds, such as username,-,email,name. The kinds are {}, and a dash leaves a column out",
+        class_list::column_words()
+    ))]
+    columns: Option<String>,
+    /// The file's encoding, such as gbk or windows-1252 [default: detected]
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Details {
+    /// student, assistant, instructor, worker or metrics [new user: student]
+    #[arg(long)]
+    role: Option<Role>,
+    /// Their name in full
+    #[arg(long, value_name = "TEXT")]
+    full_name: Option<String>,
+    /// Their email address
+    #[arg(long, value_name = "TEXT")]
+    email: Option<String>,
+    /// Their number at the institution
+    #[arg(long, value_name = "TEXT")]
+    student_id: Option<String>,
+}
+
+impl Details {
+    fn settings(self, enabled: Option<bool>) -> UserSettings {
+        let Self { role, full_name, email, student_id } = self;
+        UserSettings { role, enabled, full_name, email, student_id }
+    }
+}
+
+pub async fn run(command: Command, global: &Global) -> Result<Exit> {
+    let client = global.client()?;
+    let with_token = async |request| {
+        let status: Status = client.get(&["status"]).await?;
+        global
+            .print(&client.call(request).await?, |user| token_in_words(user, status.url.as_deref()))
+    };
+    match command {
+        Command::Add { name, details } => {
+            with_token(
+                client
+                    .request(Method::POST, &["users"])
+                    .json(&AddUser { name, settings: details.settings(None) }),
+            )
+            .await
+        }
+        Command::Token { name: Some(name), .. } => {
+            with_token(client.request(Method::POST, &["users", &name, "token"])).await
+        }
+        Command::Token { name: None, dry_run, .. } => {
+            replace_unused_tokens(dry_run, &client, global).await
+        }
+        Command::Import(args) => import(args, &client, global).await,
+        Command::Remove { name, dry_run } => {
+            let request = client.change_request(Method::DELETE, &["users", &name], dry_run).await?;
+            let user: User = client.call(request).await?;
+            let verb = if dry_run { "Would remove" } else { "Removed" };
+            global.print(&user, |user| text::printable(&format!("{verb} {}.", user.profile.name)))
+        }
+        Command::List => {
+            global.print(&client.get::<Vec<User>>(&["users"]).await?, |users| listing(users))
+        }
+        Command::Set { name, enabled, details } => {
+            let settings = details.settings(enabled);
+            if settings == UserSettings::default() {
+                refuse!("say what to set, such as --role assistant or --enabled false");
+            }
+            let user = client
+                .call(client.request(Method::PATCH, &["users", &name]).json(&settings))
+                .await?;
+            global.print(&user, |user| listing(std::slice::from_ref(user)))
+        }
+    }
+}
+
+async fn import(args: Import, client: &Client, global: &Global) -> Result<Exit> {
+    let Import { file, dry_run, columns, encoding } = args;
+    let list = upload::body_of(&file, class_list::MAX_BYTES, "import it in parts")?;
+    client.refuse_first_release().await?;
+    let request = client.request(Method::POST, &["class-lists"]);
+    let request = request.query(&ImportUsers { dry_run, columns, encoding }).body(list);
+    let imported = client.watch_request(request).await.map_err(with_flag);
+    let listed: Vec<ListedUser> = imported.with_context(|| file.display().to_string())?;
+    if dry_run {
+        output::note("this was a dry run, so nothing was changed");
+        return global.print(&listed, |listed| preview(listed));
+    }
+    for entry in &listed {
+        let (name, role) = (&entry.user.profile.name, entry.user.profile.role);
+        match entry.change {
+            UserChange::Updated => {
+                output::note(&format!("updated {name}: {}", entry.change_in_words()))
+            }
+            UserChange::New if role.is_staff() => {
+                output::note(&format!("added {name} with the role {}", role.name()));
+            }
+            _ => {}
+        }
+    }
+    print_tokens(&listed, listed.iter().map(|entry| &entry.user), global)
+}
+
+/// Names the flag that a refusal asks for.
+fn with_flag(mut error: anyhow::Error) -> anyhow::Error {
+    if let Some(Refusal { message, .. }) = error.downcast_mut() {
+        for (advice, flag) in [
+            (class_list::ASK_FOR_COLUMNS, "--columns"),
+            (class_list::ASK_FOR_ENCODING, "--encoding"),
+        ] {
+            *message = message.replace(advice, &format!("{advice} with {flag}"));
+        }
+    }
+    error
+}
+
+async fn replace_unused_tokens(dry_run: bool, client: &Client, global: &Global) -> Result<Exit> {
+    let request = client.change_request(Method::POST, &["unused-tokens"], dry_run).await?;
+    let users: Vec<User> = client.call(request).await?;
+    let verb = if dry_run { "would replace" } else { "replaced" };
+    output::note(&format!("{verb} {}", text::count(users.len(), "unused token")));
+    if dry_run {
+        return global.print(&users, |users| listing(users));
+    }
+    print_tokens(&users, users.iter(), global)
+}
+
+/// Prints `answer` as JSON, or else the new tokens of its `users` as CSV.
+fn print_tokens<'a>(
+    answer: &impl serde::Serialize,
+    users: impl Iterator<Item = &'a User> + Clone,
+    global: &Global,
+) -> Result<Exit> {
+    const IF_LOST: &str =
+        "`judge user token --unused` makes new ones for all who have never signed in";
+    if users.clone().all(|user| user.token.is_none()) {
+        return global.print(answer, |_| String::new());
+    }
+    let csv = spreadsheet::of_tokens(users)?;
+    let printed = global.print(answer, |_| csv);
+    printed.with_context(|| format!("the tokens were made but could not be written; {IF_LOST}"))?;
+    output::note(&format!("these tokens are not shown again; if they are lost, {IF_LOST}"));
+    Ok(Exit::Done)
+}
+
+fn token_in_words(User { profile, token }: &User, url: Option<&str>) -> String {
+    let (name, role, token) = (&profile.name, profile.role, token.as_deref().unwrap_or_default());
+    let next = match (role, url) {
+        (Role::Worker | Role::Metrics, _) | (_, None) => String::new(),
+        (_, Some(url)) => format!("\nThey save it with: judge login {url}"),
+    };
+    text::printable(&format!(
+        "The token of {name} ({}), which is not shown again:\n{token}{next}",
+        role.name()
+    ))
+}
+
+fn listing(users: &[User]) -> String {
+    let state =
+        |user: &User| Cell::styled(NOTABLE, if user.profile.enabled { "" } else { "disabled" });
+    user_table("", users.iter().map(|user| (user, state(user))))
+}
+
+fn preview(listed: &[ListedUser]) -> String {
+    user_table("CHANGE", listed.iter().map(|entry| (&entry.user, entry.change_in_words().into())))
+}
+
+/// Each user's details, and one more column under `heading`.
+fn user_table<'a>(heading: &str, users: impl Iterator<Item = (&'a User, Cell)>) -> String {
+    let rows = users.map(|(User { profile, .. }, last)| -> [Cell; 6] {
+        let detail = |detail: &Option<String>| detail.as_deref().unwrap_or_default().into();
+        [
+            (&profile.name).into(),
+            profile.role.name().into(),
+            detail(&profile.full_name),
+            detail(&profile.email),
+            detail(&profile.student_id),
+            last,
+        ]
+    });
+    table(&["NAME", "ROLE", "FULL NAME", "EMAIL", "STUDENT ID", heading], rows)
+}

@@ -1,0 +1,107 @@
+//! Writing to the terminal. Results go to standard output, and all else to standard error.
+//!
+//! Colour is dropped when a stream is not a terminal. Text from outside the program must pass
+//! through [`text::printable`] or [`text::one_line`] before it is mixed with colour.
+
+pub mod follow;
+pub mod grid;
+pub mod render;
+pub mod table;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::model::{Verdict, text};
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+pub fn style_of(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Ac => GOOD,
+        Verdict::Wa | Verdict::Rte => BAD,
+        _ => NOTABLE,
+    }
+}
+
+/// A reader that has left is no error, so the exit status still tells the verdict.
+pub fn print(text: &str) -> io::Result<()> {
+    let written = match text.trim_end_matches('\n') {
+        "" => Ok(()),
+        text => writeln!(anstream::stdout(), "{text}"),
+    };
+    written.or_else(
+        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+    )
+}
+
+/// JSON in which nothing can steer a terminal. serde escapes only the C0 controls.
+pub fn json(value: &impl serde::Serialize) -> Result<String> {
+    let mut safe = String::new();
+    for c in serde_json::to_string_pretty(value)?.chars() {
+        match c {
+            '\u{7f}'..='\u{9f}' => safe += &format!("\\u{:04x}", u32::from(c)),
+            _ => safe.push(c),
+        }
+    }
+    Ok(safe)
+}
+
+/// Writes a line of progress. If standard error is closed, there is nobody to tell.
+pub fn say(line: &str) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+pub fn note(note: &str) {
+    say(&format!("{} {}", paint(NOTABLE, "note:"), text::printable(note)));
+}
+
+pub fn warning(warning: &str) {
+    say(&format!("{} {}", paint(NOTABLE, "warning:"), text::printable(warning)));
+}
+
+pub fn error(message: &str) {
+    say(&format!("{} {}", paint(BAD, "error:"), text::printable(message.trim_end())));
+}
+
+/// A progress bar, which is drawn only on a terminal and leaves nothing behind.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len}");
+        Self(
+            ProgressBar::no_length()
+                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())),
+        )
+    }
+
+    pub fn set(&self, stage: &str, done: usize, total: usize) {
+        self.0.update(|state| {
+            state.set_len(total as u64);
+            state.set_pos(done as u64);
+        });
+        self.0.set_message(text::one_line(stage));
+    }
+
+    pub fn note(&self, text: &str) {
+        self.0.suspend(|| note(text));
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

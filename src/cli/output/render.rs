@@ -1,0 +1,139 @@
+//! A submission and its runs, in words.
+
+use super::table::{Cell, table};
+use super::{BAD, BOLD, DIM, NOTABLE, paint, style_of};
+use crate::api::{Run, Submission};
+use crate::model::{Excerpt, Score, Verdict, text, time};
+
+/// How many lines of a failed sample's input are shown.
+const INPUT_LINES: usize = 20;
+
+/// One test, as it goes by.
+pub fn run_line(run: &Run) -> String {
+    let verdict = paint(style_of(run.verdict), format!("{:3}", run.verdict));
+    format!(
+        "  {verdict} {:>8} {:>10}  {}",
+        run.cpu_in_words(),
+        run.memory_in_words(),
+        text::one_line(&run.test)
+    )
+}
+
+/// What a submission came to: why a sample failed, if one did, then the verdict.
+pub fn outcome(submission: &Submission) -> String {
+    let Some(verdict) = submission.verdict else {
+        let queued = |place| format!("It is queued: number {place} in the queue.");
+        return submission.queue_position.map_or("It is running.".into(), queued);
+    };
+    let runs = submission.runs.as_deref().unwrap_or_default();
+    let mut words =
+        runs.iter().find(|run| run.verdict != Verdict::Ac).map(failure).unwrap_or_default();
+    if !submission.groups.is_empty() {
+        let rows = submission
+            .groups
+            .iter()
+            .map(|group| [(&group.name).into(), Cell::verdict(group.verdict), group.score.into()]);
+        words += &format!("{}\n", table(&["GROUP", "VERDICT", ">SCORE"], rows));
+    }
+    words += &paint(style_of(verdict), format!("{verdict} {}", verdict.in_words()));
+    let message = text::printable(submission.message.trim_end());
+    words += &format!("{}{message}\n", if message.is_empty() { "" } else { ": " });
+    let mut facts = Vec::new();
+    let plain_score = if verdict == Verdict::Ac { Score::FULL } else { Score::ZERO };
+    facts.extend(
+        submission
+            .score
+            .filter(|&score| score != plain_score)
+            .map(|score| format!("score {score}")),
+    );
+    facts.extend(submission.cpu_in_words().map(|cpu| format!("time {cpu}")));
+    facts.extend(submission.memory_in_words().map(|memory| format!("memory {memory}")));
+    facts.extend(submission.flags().into_iter().map(|flag| paint(NOTABLE, flag)));
+    words + &facts.join(", ")
+}
+
+/// Everything about a submission.
+pub fn in_full(submission: &Submission) -> String {
+    let Submission { id, file_name, language, problem, user, .. } = submission;
+    let title = format!("Submission {id}: {file_name} ({language}) for {problem}, by {user}");
+    let mut words = format!("{}\n", paint(BOLD, text::one_line(&title)));
+    words += &format!("Submitted {}\n", time::long(submission.submitted_at));
+    if let Some((at, revision)) = submission.judged_at.zip(submission.revision) {
+        let stale = if submission.stale {
+            "; the problem has since changed in a way that could alter the verdict"
+        } else {
+            ""
+        };
+        let worker = submission.worker.iter().filter(|&worker| worker != "local");
+        let worker: String =
+            worker.map(|worker| text::one_line(&format!(" by {worker}"))).collect();
+        words += &format!("Judged {}{worker}, on revision {revision}{stale}\n", time::long(at));
+    }
+    if let Some(toolchain) = &submission.toolchain {
+        words += &format!("Toolchain: {}\n", text::one_line(toolchain));
+    }
+    for old in &submission.earlier {
+        let (at, verdict) = (time::long(old.judged_at), paint(style_of(old.verdict), old.verdict));
+        words += &format!(
+            "Earlier: {verdict}, score {}, on revision {}, {at}\n",
+            old.score, old.revision
+        );
+    }
+    if let Some(runs) = submission.runs.as_ref().filter(|runs| !runs.is_empty()) {
+        let rows = runs.iter().map(|run| -> [Cell; 6] {
+            [
+                (&run.test).into(),
+                Cell::verdict(run.verdict),
+                run.cpu_in_words().into(),
+                run.wall_in_words().into(),
+                run.memory_in_words().into(),
+                (&run.message).into(),
+            ]
+        });
+        words +=
+            &format!("\n{}", table(&["TEST", "VERDICT", ">CPU", ">WALL", ">MEMORY", ""], rows));
+    }
+    format!("{words}\n{}", outcome(submission).trim_start())
+}
+
+/// For a failed sample, its input and where the output went wrong. For any test, its last words.
+fn failure(run: &Run) -> String {
+    let Some(evidence) = &run.evidence else { return String::new() };
+    let mut words = String::new();
+    if let Some(input) = &run.input {
+        let mut lines: Vec<_> = input.lines().take(INPUT_LINES + 1).collect();
+        lines.iter_mut().skip(INPUT_LINES).for_each(|line| *line = "…");
+        words += &block(&format!("Input of {}", text::one_line(&run.test)), &lines.join("\n"));
+        if run.verdict == Verdict::Wa {
+            words += &numbered("Expected", &evidence.answer);
+            words += &numbered("Your output", &evidence.output);
+        }
+    }
+    if !evidence.stderr.is_empty() {
+        words += &block("Standard error", &evidence.stderr);
+    }
+    if words.is_empty() { words } else { format!("\n{words}\n") }
+}
+
+/// Indented text under a title.
+pub fn block(title: &str, content: &str) -> String {
+    let lines: String =
+        text::printable(content).lines().map(|line| format!("  {line}\n")).collect();
+    format!("{}\n{lines}", paint(BOLD, format!("{title}:")))
+}
+
+fn numbered(title: &str, Excerpt { first_line: first, text: content, mark }: &Excerpt) -> String {
+    let lines_before =
+        |mark| content.trim_end().chars().take(mark).filter(|&c| c == '\n').count() as u64;
+    let wrong = mark.map(|mark| first + lines_before(mark));
+    let mut words = format!("{}\n", paint(BOLD, format!("{title}:")));
+    let width = (first + content.lines().count() as u64).to_string().len();
+    for (number, line) in (*first..).zip(text::printable(content).lines()) {
+        let (mark, style) = if wrong == Some(number) { ('>', BAD) } else { (' ', DIM) };
+        words += &format!("{} {line}\n", paint(style, format!("{mark} {number:width$} |")));
+    }
+    if content.is_empty() {
+        words += &format!("  {}\n", paint(DIM, "(nothing)"));
+    }
+    words
+}

@@ -1,0 +1,210 @@
+//! Turns a program into something that can be run.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::{Context, Result, ensure};
+use encoding_rs::Encoding;
+
+use super::{compile, executable};
+use crate::blobs::Seal;
+use crate::grading::Grader;
+use crate::grading::languages::{Layout, Toolchain};
+use crate::model::limits::MIB;
+use crate::model::{BINARY, Blob, Language, Limits, Program, SCRIPT, Tree};
+use crate::sandbox::{self, Command};
+
+/// A program that is ready in the cache. It stays there for as long as the caller holds a lease.
+#[derive(Clone, Debug)]
+pub struct Built {
+    pub name: String,
+    /// Its executable, or the folder of its build.
+    pub place: PathBuf,
+    /// How `place` stood when it was known to be whole.
+    pub seal: Seal,
+    /// These two may still hold the placeholders that depend on the limits.
+    pub argv: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub toolchain_files: Vec<PathBuf>,
+    pub language: Arc<Language>,
+    /// The legacy encoding that its sources were converted from, if any were.
+    pub converted_from: Option<&'static Encoding>,
+    /// Those that built it, or that run it.
+    pub toolchains: Vec<Arc<Toolchain>>,
+    /// Whether its compiler is known to have been sound.
+    pub is_proven: Arc<AtomicBool>,
+    /// The files that it was built from, other than a ready-made executable.
+    pub files: Tree,
+    /// Whether it is started by its own `run` script, which lies in `place`.
+    pub is_script: bool,
+}
+
+impl Built {
+    /// A program that is started as `argv`, and needs only `place` and the system.
+    pub fn plain(program: &Program, place: PathBuf, seal: Seal, argv: Vec<String>) -> Self {
+        let (env, toolchain_files, language, converted_from, toolchains, is_proven) =
+            Default::default();
+        let name = program.name.clone();
+        Self {
+            name,
+            place,
+            seal,
+            argv,
+            env,
+            toolchain_files,
+            language,
+            converted_from,
+            toolchains,
+            is_proven,
+            files: program.files.clone(),
+            is_script: false,
+        }
+    }
+
+    /// Fails if it was deleted or damaged while in use, which is no fault of the program's.
+    pub fn ensure_unchanged(&self) -> Result<()> {
+        ensure!(self.seal.is_unbroken(), "the build of {} changed while it ran", self.name);
+        Ok(())
+    }
+
+    /// Whether it runs with no help from a toolchain.
+    pub fn is_native(&self) -> bool {
+        self.toolchain_files.is_empty()
+    }
+
+    /// The version of the toolchain that it was built with, if it came as source.
+    pub fn toolchain_version(&self) -> Option<String> {
+        self.toolchains.first().map(|toolchain| toolchain.version.clone())
+    }
+
+    /// The limits that it gets as a solution to a problem that has `limits`.
+    pub fn scale(&self, limits: Limits) -> Limits {
+        self.language.scale(limits)
+    }
+
+    /// Whether it is told the memory limit, and so may behave differently under another.
+    pub fn sizes_its_heap(&self) -> bool {
+        self.language.runs_with("heap_mib") || self.language.runs_with("stack_kib")
+    }
+
+    pub fn command(&self, args: &[String], limits: sandbox::Limits) -> Command {
+        let memory = limits.memory / MIB;
+        // A collector's own tables grow with the heap.
+        let reserved = u64::from(self.language.runtime_mib) + memory / 32;
+        let heap_mib = memory.saturating_sub(reserved).max(memory / 4).max(4).to_string();
+        // A runtime must notice the end of its stack before the kernel does. Java takes up to 1 GiB.
+        let stack_kib = (memory.min(1024) * 1024 / 4 * 3).to_string();
+        let fill = |word: &String| {
+            word.replace("{heap_mib}", &heap_mib).replace("{stack_kib}", &stack_kib)
+        };
+        Command {
+            argv: self.argv.iter().map(fill).chain(args.iter().cloned()).collect(),
+            env: self.env.iter().map(|(name, value)| (name.clone(), fill(value))).collect(),
+            visible: self.toolchain_files.iter().chain([&self.place]).cloned().collect(),
+            limits,
+        }
+    }
+
+    /// What it wrote to standard error, with its files named as its author would name them.
+    pub fn without_place(&self, said: &[u8]) -> Vec<u8> {
+        let place = format!("{}/", self.place.display());
+        let (mut kept, mut from) = (Vec::new(), 0);
+        for at in memchr::memmem::find_iter(said, &place) {
+            kept.extend(&said[from..at]);
+            from = at + place.len();
+        }
+        [&kept, &said[from..]].concat()
+    }
+}
+
+impl Grader {
+    /// Builds `program`, unless the cache has its build. One that is at fault gives a
+    /// [`CompileError`](crate::grading::CompileError), and a missing toolchain a plain refusal.
+    pub fn build(&mut self, program: &Program) -> Result<Built> {
+        self.build_as(program, false)
+    }
+
+    /// With `fresh`, any build in the cache is passed over.
+    pub fn build_as(&mut self, program: &Program, fresh: bool) -> Result<Built> {
+        if let Some(prebuilt) = program.prebuilt
+            && executable::check(self.cache.open(prebuilt)?).is_ok()
+        {
+            return self.ready_made(program, prebuilt);
+        }
+        match program.language.as_str() {
+            "" => {
+                let mut program = program.clone();
+                self.languages.identify(&mut program, &self.cache)?;
+                self.build_as(&program, fresh)
+            }
+            BINARY => {
+                let file = program.files.values().max_by_key(|file| file.executable);
+                let blob = file.context("a binary with no file")?.blob;
+                executable::check(self.cache.open(blob)?).context(program.name.clone())?;
+                self.ready_made(program, blob)
+            }
+            SCRIPT => self.build_by_script(program, fresh),
+            code => {
+                let toolchain = self.sound_toolchain(code).context(program.name.clone())?;
+                self.build_soundly(std::slice::from_ref(&toolchain), |grader| {
+                    grader.build_source(program, &toolchain, fresh, compile::LIMITS)
+                })
+            }
+        }
+    }
+
+    pub fn build_source(
+        &mut self,
+        program: &Program,
+        toolchain: &Arc<Toolchain>,
+        fresh: bool,
+        limits: sandbox::Limits,
+    ) -> Result<Built> {
+        let layout = Layout::of(program, &toolchain.language, &self.cache)?;
+        let folder = self.compile(program, &layout, toolchain, fresh, limits)?;
+        let seal = self.cache.seal_path(&folder)?;
+        Ok(from_source(program, &layout, toolchain, folder, seal))
+    }
+
+    fn ready_made(&self, program: &Program, executable: Blob) -> Result<Built> {
+        let path = self.cache.path(executable)?;
+        let argv = vec![path.to_string_lossy().into_owned()];
+        let mut built = Built::plain(program, path, self.cache.seal(&[executable])?, argv);
+        built.files.retain(|_, file| file.blob != executable);
+        Ok(built)
+    }
+}
+
+fn from_source(
+    program: &Program,
+    layout: &Layout,
+    tools: &Arc<Toolchain>,
+    place: PathBuf,
+    seal: Seal,
+) -> Built {
+    let language = tools.language.clone();
+    let fill = |word: &String| {
+        (tools.fill(word).replace("{build}", &place.to_string_lossy()))
+            .replace("{class}", &layout.class)
+            .replace("{entry}", &layout.entry)
+    };
+    // A native executable has no more use for its compiler.
+    let is_native = language.executable.is_some()
+        && language.run.first().is_some_and(|first| first.starts_with("{build}"));
+    Built {
+        name: program.name.clone(),
+        argv: language.run.iter().map(fill).collect(),
+        env: language.run_env.iter().map(|(name, value)| (name.clone(), fill(value))).collect(),
+        toolchain_files: if is_native { Vec::new() } else { tools.visible.clone() },
+        place,
+        seal,
+        language,
+        converted_from: layout.converted_from,
+        toolchains: vec![tools.clone()],
+        is_proven: Arc::default(),
+        files: program.files.clone(),
+        is_script: false,
+    }
+}

@@ -1,0 +1,235 @@
+//! Runs compilers in the sandbox, and keeps what they make.
+
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{io, iter};
+
+use anyhow::{Context, Result, bail};
+
+use super::diagnostics;
+use crate::blobs::files_in;
+use crate::grading::languages::{Layout, Toolchain};
+use crate::grading::running::explain;
+use crate::grading::{CompileError, Grader};
+use crate::model::limits::MIB;
+use crate::model::{Digest, Program, text};
+use crate::sandbox::{self, Command, Ending, Left, Resource};
+
+pub const LIMITS: sandbox::Limits = sandbox::Limits {
+    cpu: Duration::from_secs(30),
+    wall: Duration::from_secs(120),
+    memory: 2048 * MIB,
+    output: 256 * MIB,
+    scratch: 512 * MIB,
+    tasks: 256,
+};
+/// For a language's own `hello`, which may have to compile a standard library.
+const HELLO_LIMITS: sandbox::Limits =
+    sandbox::Limits { cpu: Duration::from_secs(300), wall: Duration::from_secs(600), ..LIMITS };
+
+/// Why a step of a build did not succeed.
+pub struct Failure {
+    pub said: String,
+    /// Whether it was stopped, so that other flags would not help.
+    pub hit_limit: bool,
+}
+
+/// A language's own `hello` did not compile, which no submission can be blamed for.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct HelloFailed(String);
+
+impl Grader {
+    /// The folder of a program's build.
+    pub fn compile(
+        &mut self,
+        program: &Program,
+        layout: &Layout,
+        toolchain: &Toolchain,
+        fresh: bool,
+        limits: sandbox::Limits,
+    ) -> Result<PathBuf> {
+        let mut recipe = Digest::default();
+        recipe.add(toolchain.digest().as_bytes()).add(layout.digest().as_bytes());
+        for (path, content) in &toolchain.language.support_files {
+            recipe.add(path).add(content);
+        }
+        self.cache.clone().folder(recipe.finish(), fresh, |folder| {
+            let warm = match &toolchain.language.warm_cache {
+                Some(name) => Some((self.hello_folder(toolchain)?, name)),
+                None => None,
+            };
+            self.lay_out(layout)?;
+            // A copy, so that nothing one program does can reach the next one's build.
+            if let Some((from, name)) = warm {
+                for (path, _) in files_in(&from.join(name))? {
+                    let path = Path::new(name).join(path);
+                    let mut file = File::open(from.join(&path))?;
+                    self.tool.put(&path.to_string_lossy(), &mut file, false)?;
+                }
+            }
+            if let Some(Failure { said, .. }) = self.run_compiler(layout, toolchain, limits)? {
+                let message = diagnostics::for_author(&said, layout, toolchain);
+                return Err(CompileError::new(program, message));
+            }
+            match &toolchain.language.executable {
+                Some(name) => self.keep_executable(program, name, folder),
+                None => self.keep_all(program, folder),
+            }
+        })
+    }
+
+    pub fn hello(&self, toolchain: &Toolchain) -> Result<Program> {
+        let source =
+            toolchain.language.hello.as_ref().context("it has no `hello` program to try")?;
+        let blob = self.cache.store(source.as_bytes(), MIB)?;
+        Ok(Program::single("hello", &toolchain.code, blob))
+    }
+
+    /// All that compiling the language's `hello` leaves behind.
+    fn hello_folder(&mut self, toolchain: &Toolchain) -> Result<PathBuf> {
+        let mut recipe = Digest::default();
+        recipe.add(toolchain.digest().as_bytes()).add("hello");
+        recipe.add(toolchain.language.hello.as_deref().unwrap_or_default());
+        self.cache.clone().folder(recipe.finish(), false, |folder| {
+            self.compile_hello(toolchain)?;
+            Ok(self.tool.copy_out(folder)?)
+        })
+    }
+
+    fn compile_hello(&mut self, toolchain: &Toolchain) -> Result<()> {
+        let layout = Layout::of(&self.hello(toolchain)?, &toolchain.language, &self.cache)?;
+        self.lay_out(&layout)?;
+        if let Some(Failure { said, .. }) = self.run_compiler(&layout, toolchain, HELLO_LIMITS)? {
+            bail!(HelloFailed(said));
+        }
+        if let Some(name) = &toolchain.language.executable
+            && !matches!(self.tool.open(name)?, Left::File(_))
+        {
+            bail!(HelloFailed(format!("the compiler made no {name}")));
+        }
+        Ok(())
+    }
+
+    pub fn lay_out(&mut self, layout: &Layout) -> Result<()> {
+        self.tool.reset()?;
+        for (path, file) in &layout.others {
+            self.tool.put(path, &mut self.cache.open(file.blob)?, file.executable)?;
+        }
+        for (path, source) in &layout.sources {
+            self.tool.put(path, &mut source.as_slice(), true)?;
+        }
+        Ok(())
+    }
+
+    /// If every try fails, the first one's failure is the one to tell.
+    fn run_compiler(
+        &mut self,
+        layout: &Layout,
+        toolchain: &Toolchain,
+        limits: sandbox::Limits,
+    ) -> Result<Option<Failure>> {
+        let language = &toolchain.language;
+        for (path, content) in &language.support_files {
+            self.tool.put(path, &mut content.as_bytes(), false)?;
+        }
+        if language.compile.is_empty() {
+            return Ok(None);
+        }
+        let mut first = None;
+        for retry in iter::once("").chain(language.retries.iter().map(String::as_str)) {
+            let Some(failure) = self.build_step(&command(layout, toolchain, retry, limits))? else {
+                return Ok(None);
+            };
+            let hit_limit = failure.hit_limit;
+            first.get_or_insert(failure);
+            if hit_limit {
+                break;
+            }
+        }
+        Ok(first)
+    }
+
+    pub fn build_step(&mut self, command: &Command) -> Result<Option<Failure>> {
+        let mut stdout = diagnostics::Head::default();
+        let outcome = self.tool.run(command, None, &mut stdout)?;
+        let said = text::from_bytes(&[&*stdout.0, &outcome.stderr].concat());
+        let limits = command.limits;
+        let why = match outcome.ending {
+            Ending::Exited(0) => return Ok(None),
+            Ending::Exited(_) if !said.trim().is_empty() => {
+                return Ok(Some(Failure { said, hit_limit: false }));
+            }
+            Ending::Exceeded(Resource::Cpu) => {
+                format!("took more than the limit of {}", text::duration(limits.cpu))
+            }
+            Ending::Exceeded(Resource::Memory) => {
+                format!("used more than the limit of {} of memory", text::size(limits.memory))
+            }
+            Ending::Exceeded(Resource::Output) => {
+                format!("wrote more than the limit of {}", text::size(limits.output))
+            }
+            _ => explain::ending(&outcome),
+        };
+        let hit_limit = matches!(outcome.ending, Ending::Exceeded(_));
+        Ok(Some(Failure { said: format!("the compiler {why}\n{said}"), hit_limit }))
+    }
+
+    fn keep_executable(&mut self, program: &Program, name: &str, folder: &Path) -> Result<()> {
+        let Left::File(mut made) = self.tool.open(name)? else {
+            return Err(CompileError::new(program, format!("the compiler made no {name}")));
+        };
+        let path = folder.join(name);
+        io::copy(&mut made, &mut File::create(&path)?)?;
+        Ok(fs::set_permissions(path, Permissions::from_mode(0o555))?)
+    }
+
+    pub fn keep_all(&mut self, program: &Program, folder: &Path) -> Result<()> {
+        self.tool.copy_out(folder).map_err(|error| match error {
+            sandbox::Error::Oversized(what) => {
+                CompileError::new(program, format!("the build left {what}"))
+            }
+            fault => fault.into(),
+        })
+    }
+}
+
+/// The compiler's command, with the flags of `retry` added.
+fn command(
+    layout: &Layout,
+    toolchain: &Toolchain,
+    retry: &str,
+    limits: sandbox::Limits,
+) -> Command {
+    // Some compilers refuse an option that is given twice, so a retry's value replaces the first.
+    let is_kept = |word: &&String| {
+        let option = word.split_inclusive('=').next().filter(|option| option.ends_with('='));
+        !option.is_some_and(|option| retry.split_whitespace().any(|flag| flag.starts_with(option)))
+    };
+    // A name must not read as an option, or as `@` and a file of options.
+    let operand = |name: &String| match name.starts_with(char::is_alphanumeric) {
+        true => name.clone(),
+        false => format!("./{name}"),
+    };
+    let fill = |word: &String| {
+        let word = toolchain.fill(word).replace("{class}", &layout.class);
+        word.replace("{entry}", &operand(&layout.entry))
+    };
+    let words = |word: &String| match word.as_str() {
+        "{sources}" => layout.sources.keys().map(operand).collect(),
+        "{flags}" => {
+            let chosen = toolchain.flags.iter().filter(is_kept).cloned();
+            chosen.chain(retry.split_whitespace().map(String::from)).collect()
+        }
+        _ => vec![fill(word)],
+    };
+    let language = &toolchain.language;
+    Command {
+        argv: language.compile.iter().filter(is_kept).flat_map(words).collect(),
+        env: language.compile_env.iter().map(|(name, value)| (name.clone(), fill(value))).collect(),
+        visible: toolchain.visible.clone(),
+        limits,
+    }
+}

@@ -1,0 +1,193 @@
+//! Finds out whether the host is still sound, before a failure is held against a program.
+//!
+//! A broken toolchain looks just like a wrong program: a compiler that fails, an interpreter that
+//! crashes, hangs or prints nothing. So after a failure the language's `hello` program is put
+//! through the same tools. If it fails too, the result is a `HostFault` and not a verdict.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+
+use super::compile::{self, HelloFailed};
+use crate::grading::languages::{Condition, Toolchain};
+use crate::grading::running::explain;
+use crate::grading::{Built, CompileError, Grader};
+use crate::model::Limits;
+use crate::model::limits::MIB;
+use crate::sandbox::{self, Ending};
+
+const HELLO_BUILD_TIME: Duration = Duration::from_secs(30);
+const HELLO_RUN_TIME: Duration = Duration::from_secs(10);
+/// What is said when a compiler, or a process that it started, meets with an accident.
+const ACCIDENTS: [&str; 9] = [
+    "the compiler exited",
+    "the compiler killed",
+    "the compiler made no",
+    "the compiler ran out of time",
+    "internal compiler error",
+    "killed signal",
+    "signal: killed",
+    "terminated with signal",
+    "resource temporarily unavailable",
+];
+const DISK_FULL: [&str; 2] = ["no space left on device", "disk quota exceeded"];
+
+/// How much of a toolchain a check covers.
+#[derive(Clone, Copy, PartialEq)]
+enum Check {
+    /// Only what runs a program. The build of `hello` may come from the cache.
+    Runtime,
+    Full,
+}
+
+impl Grader {
+    /// The toolchain of a language, unless it is broken.
+    pub fn sound_toolchain(&mut self, code: &str) -> Result<Arc<Toolchain>> {
+        let toolchain = self.languages.toolchain(code)?;
+        match self.languages.installation(code).condition() {
+            Condition::Sound => Ok(toolchain),
+            Condition::Broken { fault, is_slow: true } => Err(fault.into()),
+            Condition::Broken { .. } | Condition::Doubtful => self.recheck(code),
+        }
+    }
+
+    /// Looks for a language's toolchain anew, and puts it back in use if it passes a full check.
+    pub fn recheck(&mut self, code: &str) -> Result<Arc<Toolchain>> {
+        let languages = self.languages.clone();
+        let installation = languages.installation(code);
+        let mut toolchain = installation.search()?;
+        self.check_toolchain(&toolchain, Check::Full)?;
+        // It may have been repaired only after its flags were chosen.
+        if toolchain.lacks_flags() {
+            toolchain = installation.search()?;
+        }
+        installation.note_sound();
+        Ok(toolchain)
+    }
+
+    /// Runs `build`. It gives a [`CompileError`] only if `toolchains` and the disk are not to blame.
+    pub fn build_soundly<T>(
+        &mut self,
+        toolchains: &[Arc<Toolchain>],
+        build: impl Fn(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let attempt = |grader: &mut Self| {
+            build(grader).or_else(|error| {
+                if compiler_said(&error, &DISK_FULL)
+                    && grader.cache.has_less_room_than(compile::LIMITS.scratch)
+                {
+                    bail!(sandbox::Error::NoSpace("a compiler ran out of disk space".into()));
+                }
+                for toolchain in toolchains {
+                    grader.check_toolchain(toolchain, Check::Full)?;
+                }
+                Err(error)
+            })
+        };
+        match attempt(self) {
+            Err(error) if compiler_said(&error, &ACCIDENTS) => attempt(self),
+            result => result,
+        }
+    }
+
+    /// Notes that `built` has run as a working program does, so its compiler is in no doubt.
+    pub fn note_success(&self, built: &Built) {
+        if !built.is_proven.swap(true, Relaxed) {
+            for toolchain in &built.toolchains {
+                self.languages.installation(&toolchain.code).note_success();
+            }
+        }
+    }
+
+    /// Fails if what `built` has just done may be the doing of the cache or of its toolchain.
+    /// This empties the working folders.
+    pub fn confirm(&mut self, built: &Built) -> Result<()> {
+        built.ensure_unchanged()?;
+        let check = match built.is_proven.load(Relaxed) {
+            true if built.is_native() => return Ok(()),
+            true => Check::Runtime,
+            false => Check::Full,
+        };
+        for toolchain in &built.toolchains {
+            if let Err(fault) = self.check_toolchain(toolchain, check) {
+                // What a broken compiler made must not outlast the repair.
+                if check == Check::Full {
+                    self.cache.discard(&built.place)?;
+                }
+                return Err(fault);
+            }
+        }
+        self.note_success(built);
+        Ok(())
+    }
+
+    /// Builds and runs a language's `hello` as a solution would be.
+    pub fn prove(&mut self, code: &str) -> Result<()> {
+        let toolchain = self.languages.toolchain(code)?;
+        ensure!(toolchain.language.hello.is_some(), "it has no `hello` program to try");
+        match self.find_flaw(&toolchain, Check::Full)? {
+            Some(flaw) => bail!(flaw),
+            None => Ok(()),
+        }
+    }
+
+    fn check_toolchain(&mut self, toolchain: &Arc<Toolchain>, check: Check) -> Result<()> {
+        let (name, began) = (&toolchain.language.name, Instant::now());
+        // The next try finds the new toolchain, or finds that there is none.
+        ensure!(toolchain.is_unchanged(), "the toolchain for {name} changed while it was in use");
+        let Some(flaw) = self.find_flaw(toolchain, check)? else { return Ok(()) };
+        ensure!(!self.cache.is_disk_full(), "a trial program in {name} failed on a full disk");
+        Err(self.languages.installation(&toolchain.code).note_broken(&flaw, began).into())
+    }
+
+    /// What is wrong with a toolchain, if anything. An error means that this could not be told.
+    fn find_flaw(&mut self, toolchain: &Arc<Toolchain>, check: Check) -> Result<Option<String>> {
+        if toolchain.language.hello.is_none() {
+            let is_silent = !toolchain.tells_its_version();
+            return Ok(is_silent.then(|| "it does not tell its version".into()));
+        }
+        let _lease = self.cache.lease();
+        let limits = sandbox::Limits { wall: HELLO_BUILD_TIME, ..compile::LIMITS };
+        let hello = self.hello(toolchain)?;
+        let built = match self.build_source(&hello, toolchain, check == Check::Full, limits) {
+            Ok(built) => built,
+            Err(error) => return flaw_in(error).map(Some),
+        };
+        let flaw = self.run_hello(&built).or_else(|error| flaw_in(error).map(Some))?;
+        ensure!(flaw.is_none() || built.seal.is_unbroken(), "a trial program left the cache");
+        Ok(flaw)
+    }
+
+    fn run_hello(&mut self, hello: &Built) -> Result<Option<String>> {
+        let memory = Limits::default().memory_bytes();
+        let limits =
+            sandbox::Limits { memory, wall: HELLO_RUN_TIME, output: MIB, ..compile::LIMITS };
+        let mut output = Vec::new();
+        self.exact.reset()?;
+        let mut outcome = self.exact.run(&hello.command(&[], limits), None, &mut output)?;
+        if outcome.ending != Ending::Exited(0) {
+            outcome.stderr = hello.without_place(&outcome.stderr);
+            let (ending, said) = (explain::ending(&outcome), explain::last_words(&outcome));
+            return Ok(Some(format!("a trial program {ending}\n{said}")));
+        }
+        let is_wrong = output.trim_ascii() != b"hello";
+        Ok(is_wrong.then(|| "a trial program did not print `hello`".into()))
+    }
+}
+
+/// The flaw in a toolchain that `error` shows, or else `error` itself.
+fn flaw_in(error: anyhow::Error) -> Result<String> {
+    let is_flaw = error.is::<CompileError>()
+        || error.is::<HelloFailed>()
+        || matches!(error.downcast_ref(), Some(sandbox::Error::Exec(_)));
+    if is_flaw { Ok(error.root_cause().to_string()) } else { Err(error) }
+}
+
+fn compiler_said(error: &anyhow::Error, phrases: &[&str]) -> bool {
+    error.downcast_ref().is_some_and(|CompileError { message, .. }| {
+        let message = message.to_lowercase();
+        phrases.iter().any(|phrase| message.contains(phrase))
+    })
+}

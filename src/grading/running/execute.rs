@@ -1,0 +1,184 @@
+//! Runs a solution once under a problem's limits: on an input, or in talk with a checker.
+
+use std::io::{self, Read};
+
+use anyhow::Result;
+
+use super::{explain, tool, working_folder};
+use crate::grading::checking::capture::Capture;
+use crate::grading::checking::check::{CheckResult, FEEDBACK, Question};
+use crate::grading::{Built, Grader};
+use crate::model::limits::{MAX_FILE_BYTES, MIB};
+use crate::model::{Blob, Limits, Options, Spec, Verdict};
+use crate::sandbox::{self, Cell, Command, Ending, Left, Outcome, Resource, converse};
+
+/// What a solution may write to its working folder, besides its output.
+const SCRATCH: u64 = 16 * MIB;
+
+/// A solution, and what it runs under.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub solution: &'a Built,
+    pub spec: &'a Spec,
+    pub options: &'a Options,
+}
+
+/// How a solution ended, and what it printed.
+pub struct Execution {
+    pub outcome: Outcome,
+    pub output: Capture,
+    /// Set when there is no need to check what was printed.
+    pub check_result: Option<CheckResult>,
+}
+
+impl Setup<'_> {
+    pub fn limits(&self) -> Limits {
+        self.solution.scale(self.spec.limits)
+    }
+
+    fn command(&self, output_limit: u64) -> Command {
+        self.solution.command(&self.options.args, self.sandbox_limits(output_limit))
+    }
+
+    fn sandbox_limits(&self, output_limit: u64) -> sandbox::Limits {
+        let limits = self.limits();
+        sandbox::Limits {
+            // A run that ends within this margin is worth another try.
+            cpu: limits.cpu() + limits.cpu() / 10,
+            wall: limits.wall(),
+            memory: limits.memory_bytes(),
+            output: output_limit,
+            scratch: SCRATCH + self.spec.io_files.as_ref().map_or(0, |_| output_limit),
+            tasks: explain::MAX_THREADS,
+        }
+    }
+
+    fn failure(&self, outcome: &Outcome, output_limit: u64) -> Option<CheckResult> {
+        let failure = explain::failure(outcome, self.limits(), output_limit);
+        failure.map(|(verdict, message)| CheckResult::new(verdict, message))
+    }
+}
+
+impl Grader {
+    pub fn execute(
+        &mut self,
+        setup: Setup,
+        input: Blob,
+        answer: Option<Blob>,
+    ) -> Result<Execution> {
+        let output_limit = match (answer, setup.limits().output_mib) {
+            (None, None) => MAX_FILE_BYTES,
+            _ => setup.limits().output_bytes(answer.map_or(0, |answer| answer.size)),
+        };
+        self.furnish(setup)?;
+        if let Some(files) = &setup.spec.io_files {
+            self.put(setup, &files.input, input)?;
+        }
+        let (command, mut output) = (setup.command(output_limit), self.capture(answer)?);
+        let stdin = self.cache.open(input)?;
+        let outcome = self.cell(setup).run(&command, Some(&stdin), &mut output)?;
+        let mut check_result = setup.failure(&outcome, output_limit);
+        if let Some(files) = &setup.spec.io_files {
+            match self.cell(setup).open(&files.output)? {
+                Left::Nothing => {}
+                Left::NotAFile => {
+                    let message = format!("{} is not a regular file", files.output);
+                    check_result = check_result.or(Some(CheckResult::new(Verdict::Wa, message)));
+                }
+                // A file with anything in it is the output, and standard output was for debugging.
+                Left::File(file) => {
+                    let mut written = self.capture(answer)?;
+                    if io::copy(&mut file.take(output_limit), &mut written)? > 0 {
+                        output = written;
+                    }
+                }
+            }
+        }
+        if check_result.is_none() && output.len() > 0 {
+            self.note_success(setup.solution);
+        }
+        Ok(Execution { outcome, output, check_result })
+    }
+
+    /// The host's own limits that may be why a solution ended as it did, in words.
+    pub fn host_limit(&self, setup: Setup, outcome: &Outcome, answer: Blob) -> Option<String> {
+        let limits = setup.sandbox_limits(setup.limits().output_bytes(answer.size));
+        let low =
+            self.host.low_limits().iter().filter(|low| low.may_explain(outcome.ending, &limits));
+        low.map(ToString::to_string).reduce(|all, next| format!("{all}; {next}"))
+    }
+
+    pub fn interact(
+        &mut self,
+        setup: Setup,
+        checker: &Built,
+        question: Question,
+    ) -> Result<Execution> {
+        let output_limit = setup.limits().output_bytes(question.answer.size);
+        let mut command = setup.command(output_limit);
+        let mut partner = self.icpc_command(checker, question)?;
+        let own_wall = command.limits.wall;
+        let talk = loop {
+            partner.limits.wall = tool::LIMITS.wall + own_wall;
+            self.furnish(setup)?;
+            let has_decided = |checker: &Outcome| checker.ending != Ending::Exited(tool::ACCEPT);
+            let cell = if setup.spec.processes { &mut self.spare_tool } else { &mut self.exact };
+            let talk = converse((cell, &command), (&mut self.tool, &partner), has_decided)?;
+            // The time that the checker takes is never the solution's, so the solution is run again
+            // with that time added. The checker's own limits put an end to this.
+            let left_to_solution = command.limits.wall.saturating_sub(talk.tool_active);
+            let was_kept_waiting = talk.program.ending == Ending::Exceeded(Resource::Wall)
+                && !matches!(talk.tool.ending, Ending::Exceeded(_))
+                && left_to_solution < own_wall - own_wall / 10;
+            if !was_kept_waiting {
+                break talk;
+            }
+            command.limits.wall = own_wall + 3 * talk.tool_active;
+            // Later passes need what the earlier ones left there.
+            if setup.spec.passes.is_none() {
+                self.furnish_checker(setup)?;
+            }
+        };
+        let checked = self.icpc_ruling(&talk.tool)?;
+        // What a solution does once the checker has rejected it follows from that, and is no cause.
+        let is_final = checked.verdict == Verdict::Je
+            || checked.verdict == Verdict::Wa && talk.tool_ended_first;
+        let check_result = match setup.failure(&talk.program, output_limit).filter(|_| !is_final) {
+            Some(mut failure) if talk.program.ending == Ending::Exceeded(Resource::Wall) => {
+                failure.message += "; does it flush its output?";
+                failure
+            }
+            failure => failure.unwrap_or(checked),
+        };
+        Ok(Execution {
+            outcome: talk.program,
+            output: self.capture(None)?,
+            check_result: Some(check_result),
+        })
+    }
+
+    pub fn furnish_checker(&mut self, setup: Setup) -> Result<()> {
+        self.clear_feedback()?;
+        let Setup { solution, spec, .. } = setup;
+        working_folder::for_checker(&mut self.tool, &self.cache, solution, spec, FEEDBACK)
+    }
+
+    fn furnish(&mut self, setup: Setup) -> Result<()> {
+        let cache = self.cache.clone();
+        working_folder::for_solution(self.cell(setup), &cache, setup.solution, &setup.options.files)
+    }
+
+    fn put(&mut self, setup: Setup, name: &str, file: Blob) -> Result<()> {
+        let mut file = self.cache.open(file)?;
+        Ok(self.cell(setup).put(name, &mut file, false)?)
+    }
+
+    fn cell(&mut self, setup: Setup) -> &mut Cell {
+        if setup.spec.processes { &mut self.spare_tool } else { &mut self.exact }
+    }
+
+    fn capture(&self, answer: Option<Blob>) -> Result<Capture> {
+        let open = |answer: Blob| self.cache.open(answer).map(|file| (file, answer.size));
+        Ok(Capture::new(answer.map(open).transpose()?, self.cache.spool()))
+    }
+}

@@ -1,0 +1,9 @@
+//! Runs a solution, or one of a problem's own programs, in the sandbox.
+
+pub mod execute;
+pub mod explain;
+pub mod picture;
+pub mod probe;
+pub mod run;
+pub mod tool;
+pub mod working_folder;

@@ -1,0 +1,213 @@
+//! Tries solutions on inputs that are not tests, and leaves nothing of them behind.
+
+use std::io::Read;
+use std::mem;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::execute::Setup;
+use super::tool;
+use crate::blobs::TempBlob;
+use crate::grading::checking::check::CheckResult;
+use crate::grading::{Built, Checkers, CompileError, Grader, Validator};
+use crate::model::limits::MIB;
+use crate::model::{
+    AnswerSource, Blob, Evidence, Options, Program, Spec, Test, Verdict, refuse, text,
+};
+use crate::sandbox::{self, Ending};
+
+/// The largest input that is tried. It is held in memory.
+pub const MAX_PROBE_BYTES: u64 = 64 * MIB;
+/// How much of an answer or an output is kept to be shown.
+const SHOWN: u64 = MIB;
+
+/// What decides whether an input counts, and whether an output for it is right.
+pub struct InputJudge {
+    checkers: Checkers,
+    /// The revision without its bulk, as it is copied for each change of the time limit.
+    rules: Spec,
+    options: Options,
+    validators: Vec<Validator>,
+    /// Solutions that must all pass an input. The first makes its answer.
+    pub solvers: Vec<Built>,
+}
+
+/// An input that counts, with its answer.
+pub struct SolvedInput {
+    input: Blob,
+    answer: Blob,
+    /// The longest that any of the input judge's solvers took.
+    pub cpu: Duration,
+    _temp_blobs: Vec<TempBlob>,
+}
+
+/// How a solution did on an input.
+pub struct ProbeResult {
+    pub verdict: Verdict,
+    pub cpu: Duration,
+    pub message: String,
+    /// In place of `message`, if the checker also said something that is only for staff.
+    pub student_message: Option<String>,
+    /// These are empty if it passed.
+    pub answer: String,
+    pub output: String,
+    pub evidence: Box<Evidence>,
+}
+
+impl InputJudge {
+    pub fn new(
+        checkers: Checkers,
+        options: Options,
+        validators: Vec<Validator>,
+        solvers: Vec<Built>,
+    ) -> Self {
+        let rules = checkers.spec.rules();
+        Self { checkers, rules, options, validators, solvers }
+    }
+
+    pub fn validates(&self) -> bool {
+        !self.validators.is_empty()
+    }
+
+    /// The rules, with the time limit lowered to `patience`.
+    fn rules(&self, patience: Duration) -> Spec {
+        let mut rules = self.rules.clone();
+        rules.limits.time_ms = patience.min(rules.limits.cpu()).as_millis() as u32;
+        rules
+    }
+}
+
+impl SolvedInput {
+    pub fn stored(test: &Test) -> Self {
+        Self {
+            input: test.input,
+            answer: test.answer,
+            cpu: Duration::ZERO,
+            _temp_blobs: Vec::new(),
+        }
+    }
+}
+
+impl Grader {
+    /// Builds a solution to `spec`. A compile error is refused in words that its author may read.
+    pub fn build_solution(&mut self, spec: &Spec, program: &Program) -> Result<Built> {
+        let whole = spec.solution(program);
+        self.build(&whole).or_else(|error| {
+            let error: CompileError = error.downcast()?;
+            refuse!("{error}:\n{}", error.hiding(&whole.files, &program.files, &self.cache)?)
+        })
+    }
+
+    /// What `generator` prints when given `args`.
+    pub fn draw(&mut self, generator: &Built, args: &[String]) -> Result<Vec<u8>> {
+        let limits = sandbox::Limits { output: MAX_PROBE_BYTES, ..tool::LIMITS };
+        let mut input = Vec::new();
+        self.spare_tool.reset()?;
+        let outcome = self.spare_tool.run(&generator.command(args, limits), None, &mut input)?;
+        if outcome.ending != Ending::Exited(0) || input.is_empty() {
+            self.confirm(generator)?;
+        }
+        if outcome.ending != Ending::Exited(0) {
+            refuse!("the generator {}", tool::account(generator, &outcome));
+        }
+        Ok(input)
+    }
+
+    /// Refuses an input that a validator rejects, or that a solver does not pass within `patience`.
+    pub fn solve_input(
+        &mut self,
+        input_judge: &InputJudge,
+        input: &[u8],
+        patience: Duration,
+    ) -> Result<SolvedInput> {
+        let input = self.cache.store_temporarily(input)?;
+        self.validate(&input_judge.validators, input.blob, &input_judge.options)?;
+        mem::swap(&mut self.exact, &mut self.spare_exact);
+        let solved = self.solve(input_judge, input, patience);
+        mem::swap(&mut self.exact, &mut self.spare_exact);
+        solved
+    }
+
+    fn solve(
+        &mut self,
+        input_judge: &InputJudge,
+        input: TempBlob,
+        patience: Duration,
+    ) -> Result<SolvedInput> {
+        let (answer, cpu, unheard) = match input_judge.solvers.split_first() {
+            None => refuse!("the problem has no reference"),
+            Some(_) if input_judge.rules.is_dialogue() => {
+                (self.cache.store_temporarily(&[][..])?, Duration::ZERO, &input_judge.solvers[..])
+            }
+            Some((solution, others)) => {
+                let setup = Setup {
+                    solution,
+                    spec: &input_judge.rules(patience),
+                    options: &input_judge.options,
+                };
+                let mut made = self.execute(setup, input.blob, None)?;
+                if made.check_result.is_some() || made.output.len() == 0 {
+                    self.confirm(solution)?;
+                }
+                if let Some(CheckResult { verdict, message, .. }) = made.check_result {
+                    refuse!("the reference {} gets {verdict}: {message}", solution.name);
+                }
+                (self.cache.store_temporarily(made.output.replay()?)?, made.outcome.cpu, others)
+            }
+        };
+        let mut solved = SolvedInput {
+            input: input.blob,
+            answer: answer.blob,
+            cpu,
+            _temp_blobs: vec![input, answer],
+        };
+        for solver in unheard {
+            let ProbeResult { verdict, cpu, message, .. } =
+                self.attempt(input_judge, &solved, solver, patience)?;
+            if verdict != Verdict::Ac {
+                refuse!("the accepted solution {} gets {verdict}: {message}", solver.name);
+            }
+            solved.cpu = solved.cpu.max(cpu);
+        }
+        Ok(solved)
+    }
+
+    /// A solution that outlasts `patience` gets `TLE`, though it may be within the time limit.
+    pub fn attempt(
+        &mut self,
+        input_judge: &InputJudge,
+        solved: &SolvedInput,
+        solution: &Built,
+        patience: Duration,
+    ) -> Result<ProbeResult> {
+        let setup =
+            Setup { solution, spec: &input_judge.rules(patience), options: &input_judge.options };
+        let test = Test {
+            name: String::new(),
+            input: solved.input,
+            answer: solved.answer,
+            answer_source: AnswerSource::Given,
+            options: None,
+        };
+        let (mut execution, _) = self.judge(setup, &input_judge.checkers, &test)?;
+        let CheckResult { verdict, message, student_message, difference, .. } =
+            execution.check_result.take().context("no ruling")?;
+        let (mut answer, mut output, mut evidence) = Default::default();
+        if verdict != Verdict::Ac {
+            evidence = self.evidence(solution, &mut execution, solved.answer, difference)?;
+            answer = start_of(self.cache.open(solved.answer)?)?;
+            output = start_of(execution.output.replay()?)?;
+        }
+        let cpu = execution.outcome.cpu;
+        Ok(ProbeResult { verdict, cpu, message, student_message, answer, output, evidence })
+    }
+}
+
+fn start_of(file: impl Read) -> Result<String> {
+    let mut bytes = Vec::new();
+    file.take(SHOWN + 1).read_to_end(&mut bytes)?;
+    let mark = if bytes.len() as u64 > SHOWN { "…" } else { "" };
+    bytes.truncate(SHOWN as usize);
+    Ok(text::from_bytes(&bytes) + mark)
+}

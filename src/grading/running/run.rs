@@ -1,0 +1,201 @@
+//! Runs one solution on one test, and decides that test's verdict.
+
+use std::io;
+
+use anyhow::{Context, Result, ensure};
+
+use super::execute::{Execution, Setup};
+use super::tool;
+use crate::grading::checking::check::{CheckResult, Checkers, Question};
+use crate::grading::{Built, Grader};
+use crate::model::{Blob, Options, Protocol, Run, Spec, Test, Verdict, refuse};
+use crate::sandbox::{self, Ending, Outcome, Resource};
+
+/// Timing varies from run to run, so one that ends within a tenth over the limit gets this many
+/// tries in all.
+const NEAR_MISS_TRIES: u32 = 3;
+
+impl Grader {
+    pub fn run_test(&mut self, solution: &Built, checkers: &Checkers, test: &Test) -> Result<Run> {
+        let spec = &*checkers.spec;
+        let setup = Setup {
+            solution,
+            spec,
+            options: spec.options_for(&test.name, test.options.as_deref()),
+        };
+        let seal = self.cache.seal(&[test.input, test.answer])?;
+        let (mut execution, tries) = self.judge(setup, checkers, test)?;
+        let CheckResult { verdict, mut message, student_message, credit, difference } =
+            execution.check_result.take().context("no ruling")?;
+        if tries > 1 {
+            let joint = if message.is_empty() { "" } else { "; " };
+            message +=
+                &format!("{joint}best of {tries} runs, as the first was just over the limit");
+        }
+        let outcome = &execution.outcome;
+        let host_limit = self.host_limit(setup, outcome, test.answer);
+        let host_limit = host_limit.filter(|_| !matches!(verdict, Verdict::Ac | Verdict::Wa));
+        message.extend(host_limit.iter().map(|limit| format!("; {limit}")));
+        let mut run = Run {
+            cpu_us: outcome.cpu.as_micros() as u64,
+            wall_us: outcome.wall.as_micros() as u64,
+            memory_kib: outcome.peak_memory >> 10,
+            message,
+            student_message,
+            credit,
+            host_limit,
+            sized_heap: solution.sizes_its_heap(),
+            ..Run::new(spec.case(test), setup.limits(), verdict)
+        };
+        if verdict != Verdict::Ac {
+            ensure!(seal.is_unbroken(), "a test changed in the cache while it ran");
+            run.evidence =
+                Some(self.evidence(solution, &mut execution, test.answer, difference)?);
+        }
+        Ok(run)
+    }
+
+    /// What `reference` prints for `input`. One that fails is refused.
+    pub fn make_answer(
+        &mut self,
+        reference: &Built,
+        spec: &Spec,
+        input: Blob,
+        options: &Options,
+    ) -> Result<Blob> {
+        let setup = Setup { solution: reference, spec, options };
+        let seal = self.cache.seal(&[input])?;
+        let (mut execution, _) =
+            self.best_of_tries(setup, |grader| grader.execute(setup, input, None))?;
+        ensure!(seal.is_unbroken(), "an input changed in the cache while the reference ran");
+        // A broken interpreter can exit with 0, and what it printed would become the answer.
+        self.confirm(reference)?;
+        if let Some(CheckResult { verdict, message, .. }) = execution.check_result {
+            execution.outcome.stderr = reference.without_place(&execution.outcome.stderr);
+            let said = tool::said(&execution.outcome);
+            refuse!("the reference {} gets {verdict}: {message}{said}", reference.name);
+        }
+        let size = execution.output.len();
+        self.cache.store(execution.output.replay()?, size)
+    }
+
+    /// The answer to a test whose checker works from the input alone.
+    pub fn empty_answer(&self) -> Result<Blob> {
+        self.cache.store(io::empty(), 0)
+    }
+
+    /// Runs and checks a solution. The result has a result, for which the host is not to blame.
+    pub fn judge(
+        &mut self,
+        setup: Setup,
+        checkers: &Checkers,
+        test: &Test,
+    ) -> Result<(Execution, u32)> {
+        let tried = self.best_of_tries(setup, |grader| grader.all_passes(setup, checkers, test));
+        let check_result =
+            tried.as_ref().ok().and_then(|(execution, _)| execution.check_result.as_ref());
+        let verdict = check_result.map_or(Verdict::Je, |check_result| check_result.verdict);
+        if verdict == Verdict::Ac {
+            self.note_success(setup.solution);
+        } else {
+            self.confirm(setup.solution)?;
+        }
+        for (checker, built) in checkers.spec.checkers.iter().zip(&checkers.programs) {
+            // A broken interpreter can exit with 0 or 1, which are verdicts to testlib. A checker
+            // that exits with 42 or 43 has run.
+            let is_in_doubt = match (verdict, checker.protocol) {
+                (Verdict::Je, _) | (Verdict::Wa, Protocol::Testlib { .. }) => true,
+                (Verdict::Ac, Protocol::Testlib { .. }) => {
+                    check_result.is_some_and(|check_result| check_result.message.is_empty())
+                }
+                _ => false,
+            };
+            if is_in_doubt {
+                self.confirm(built)?;
+            } else if verdict == Verdict::Wa {
+                built.ensure_unchanged()?;
+            }
+        }
+        let (execution, tries) = tried?;
+        // A program that watches the clock may give a wrong answer after a pause.
+        ensure!(verdict == Verdict::Ac || !execution.outcome.was_paused, sandbox::Error::Paused);
+        Ok((execution, tries))
+    }
+
+    fn best_of_tries(
+        &mut self,
+        setup: Setup,
+        attempt: impl Fn(&mut Self) -> Result<Execution>,
+    ) -> Result<(Execution, u32)> {
+        let is_near_miss = |outcome: &Outcome| {
+            let was_stopped = outcome.ending == Ending::Exceeded(Resource::Wall);
+            let (cpu, limit) = (outcome.cpu, setup.limits().cpu());
+            cpu > limit && cpu <= limit + limit / 10 && !was_stopped
+        };
+        let (mut best, mut tries) = (attempt(self)?, 1);
+        while tries < NEAR_MISS_TRIES && is_near_miss(&best.outcome) {
+            let again = attempt(self)?;
+            if again.outcome.cpu < best.outcome.cpu {
+                best = again;
+            }
+            tries += 1;
+        }
+        Ok((best, tries))
+    }
+
+    /// Runs and checks a solution, and again for as long as a multi-pass checker asks.
+    /// The result has a result, and the greatest time and memory of any pass.
+    fn all_passes(&mut self, setup: Setup, checkers: &Checkers, test: &Test) -> Result<Execution> {
+        let mut question = Question {
+            input: test.input,
+            answer: test.answer,
+            args: &setup.options.checker_args,
+            converted_from: setup.solution.converted_from,
+        };
+        if !checkers.programs.is_empty() {
+            self.furnish_checker(setup)?;
+        }
+        let mut last = self.one_pass(setup, checkers, question)?;
+        let Some(passes) = setup.spec.passes else { return Ok(last) };
+        for pass in 1.. {
+            let Some(input) = self.take_next_pass()? else { break };
+            let fault = match last.check_result.as_ref().map(|check_result| check_result.verdict) {
+                Some(Verdict::Ac) if pass < passes => None,
+                Some(Verdict::Ac) => {
+                    Some(format!("the checker asked for more than {passes} passes"))
+                }
+                Some(Verdict::Wa) => {
+                    Some("the checker rejected a pass, yet asked for another".into())
+                }
+                _ => break,
+            };
+            if let Some(fault) = fault {
+                last.check_result = Some(CheckResult::new(Verdict::Je, fault));
+                break;
+            }
+            question.input = input;
+            let before =
+                std::mem::replace(&mut last, self.one_pass(setup, checkers, question)?).outcome;
+            last.outcome.cpu = last.outcome.cpu.max(before.cpu);
+            last.outcome.wall = last.outcome.wall.max(before.wall);
+            last.outcome.peak_memory = last.outcome.peak_memory.max(before.peak_memory);
+        }
+        Ok(last)
+    }
+
+    fn one_pass(
+        &mut self,
+        setup: Setup,
+        checkers: &Checkers,
+        question: Question,
+    ) -> Result<Execution> {
+        if let Some(checker) = checkers.programs.first().filter(|_| setup.spec.interactive) {
+            return self.interact(setup, checker, question);
+        }
+        let mut execution = self.execute(setup, question.input, Some(question.answer))?;
+        if execution.check_result.is_none() {
+            execution.check_result = Some(self.check(checkers, question, &mut execution.output)?);
+        }
+        Ok(execution)
+    }
+}

@@ -1,0 +1,130 @@
+//! Runs a problem's own programs: validators, generators and graders.
+
+use std::fmt::Write as _;
+use std::fs::File;
+use std::io;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{explain, working_folder};
+use crate::grading::assess::Grade;
+use crate::grading::{Built, Grader};
+use crate::model::limits::{MAX_FILE_BYTES, MIB};
+use crate::model::{Blob, Options, Protocol, Verdict, refuse, text};
+use crate::sandbox::{self, Ending, Outcome};
+
+/// The exit codes of a package's validators and checkers.
+pub const ACCEPT: i32 = 42;
+pub const REJECT: i32 = 43;
+
+pub const LIMITS: sandbox::Limits = sandbox::Limits {
+    cpu: Duration::from_secs(60),
+    wall: Duration::from_secs(180),
+    memory: 2048 * MIB,
+    output: MAX_FILE_BYTES,
+    scratch: 256 * MIB,
+    tasks: 256,
+};
+
+/// An input validator that is ready to run.
+#[derive(Clone)]
+pub struct Validator {
+    pub built: Built,
+    pub protocol: Protocol,
+}
+
+impl Grader {
+    /// Refuses an input that some validator does not accept.
+    pub fn validate(
+        &mut self,
+        validators: &[Validator],
+        input: Blob,
+        options: &Options,
+    ) -> Result<()> {
+        for Validator { built, protocol } in validators {
+            let by_name = |name: &str| options.validator_args.get(name);
+            let own = by_name(&built.name).or_else(|| by_name("")).map_or(&[][..], Vec::as_slice);
+            let args = [own, &options.args].concat();
+            working_folder::for_validator(&mut self.tool, &self.cache, built, &options.files)?;
+            let command = built.command(&args, LIMITS);
+            let outcome =
+                self.tool.run(&command, Some(&self.cache.open(input)?), &mut io::sink())?;
+            let accept = if *protocol == Protocol::Icpc { ACCEPT } else { 0 };
+            if outcome.ending == Ending::Exited(accept) {
+                self.note_success(built);
+                continue;
+            }
+            self.confirm(built)?;
+            match (outcome.ending, explain::last_words(&outcome)) {
+                (Ending::Exited(_), reason) if !reason.is_empty() => {
+                    refuse!("invalid input: {reason}")
+                }
+                _ => refuse!("invalid input: {}", account(built, &outcome)),
+            }
+        }
+        Ok(())
+    }
+
+    /// What `generator` prints when given `args`.
+    pub fn generate(&mut self, generator: &Built, args: &[String]) -> Result<Blob> {
+        let mut input = self.cache.incoming()?;
+        self.tool.reset()?;
+        let outcome = self.tool.run(&generator.command(args, LIMITS), None, &mut input)?;
+        self.confirm(generator)?;
+        if outcome.ending != Ending::Exited(0) {
+            refuse!("the generator {}", account(generator, &outcome));
+        }
+        self.cache.admit(input)
+    }
+
+    /// What a package's grader makes of a group's children, or how it failed.
+    pub fn combine(
+        &mut self,
+        grader: &Built,
+        flags: &[String],
+        children: &[Grade],
+    ) -> Result<Result<Grade, String>> {
+        let mut lines = String::new();
+        for (verdict, score) in children {
+            writeln!(lines, "{verdict} {score}")?;
+        }
+        let (input, mut printed) = (self.cache.loose_copy(lines.as_bytes())?, Vec::new());
+        self.tool.reset()?;
+        let command = grader.command(flags, sandbox::Limits { output: MIB, ..LIMITS });
+        let outcome = self.tool.run(&command, Some(&File::open(&input)?), &mut printed)?;
+        let printed = text::from_bytes(&printed);
+        let grade = printed
+            .trim()
+            .split_once(char::is_whitespace)
+            .and_then(|(verdict, score)| Some((verdict.parse().ok()?, score.trim().parse().ok()?)));
+        let is_sound = |&(verdict, score): &Grade| {
+            !matches!(verdict, Verdict::Ce | Verdict::Je) && score.is_finite()
+        };
+        let grade = grade.filter(is_sound);
+        if grade.is_none() || outcome.ending != Ending::Exited(0) {
+            self.confirm(grader)?;
+        }
+        Ok(match outcome.ending {
+            Ending::Exited(0) => grade.ok_or_else(|| {
+                format!(
+                    "printed `{}`, and not a verdict and a score",
+                    text::cut(printed.trim(), 60)
+                )
+            }),
+            _ => Err(explain::ending(&outcome) + &said(&outcome)),
+        })
+    }
+}
+
+pub fn account(tool: &Built, outcome: &Outcome) -> String {
+    format!("{} {}{}", tool.name, explain::ending(outcome), said(outcome))
+}
+
+/// A program's last words on lines of their own, to end a message with.
+pub fn said(outcome: &Outcome) -> String {
+    match explain::last_words(outcome) {
+        words if words.is_empty() => words,
+        words => format!("\n{}", text::printable(&words)),
+    }
+}

@@ -1,0 +1,8 @@
+//! What a problem is: its tests, its rules, its programs and its scoring.
+
+pub mod comparison;
+pub mod dialect;
+pub mod example;
+pub mod limits;
+pub mod scoring;
+pub mod spec;

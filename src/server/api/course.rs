@@ -1,0 +1,49 @@
+//! `/gradebook` and `/log`, and a student's extensions and overrides.
+
+use axum::Json;
+use axum::extract::State;
+
+use crate::api::{
+    Extend, Extension, GradebookQuery, GradebookRow, LogEntry, LogQuery, Override, Preview,
+    SetOverride,
+};
+use crate::server::Shared;
+use crate::server::error::Result;
+use crate::server::extract::{JsonBody, Path, Query};
+use crate::service::{Instructor, Staff};
+
+pub async fn extend(
+    State(service): Shared,
+    by: Staff,
+    Path((slug, name)): Path<(String, String)>,
+    Query(Preview { dry_run }): Query<Preview>,
+    JsonBody(request): JsonBody<Extend>,
+) -> Result<Json<Extension>> {
+    Ok(Json(service.extend(&by, &slug, &name, request, dry_run).await?))
+}
+
+pub async fn override_score(
+    State(service): Shared,
+    by: Instructor,
+    Path((slug, name)): Path<(String, String)>,
+    Query(Preview { dry_run }): Query<Preview>,
+    JsonBody(request): JsonBody<SetOverride>,
+) -> Result<Json<Override>> {
+    Ok(Json(service.override_score(&by, &slug, &name, request, dry_run).await?))
+}
+
+pub async fn gradebook(
+    State(service): Shared,
+    by: Staff,
+    Query(query): Query<GradebookQuery>,
+) -> Result<Json<Vec<GradebookRow>>> {
+    Ok(Json(service.gradebook(&by, query).await?))
+}
+
+pub async fn log(
+    State(service): Shared,
+    by: Staff,
+    Query(query): Query<LogQuery>,
+) -> Result<Json<Vec<LogEntry>>> {
+    Ok(Json(service.log(&by, query).await?))
+}

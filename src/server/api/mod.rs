@@ -1,0 +1,16 @@
+//! The JSON routes, and the OpenAPI document that describes them.
+
+pub mod course;
+pub mod files;
+pub mod openapi;
+pub mod operating;
+pub mod problems;
+pub mod rejudges;
+pub mod revisions;
+pub mod routes;
+pub mod stress;
+pub mod submissions;
+pub mod table;
+pub mod test_cases;
+pub mod users;
+pub mod workers;

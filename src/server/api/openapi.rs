@@ -1,0 +1,210 @@
+//! The OpenAPI document, and what each kind of extractor and answer adds to it.
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{HeaderMap, Method};
+use axum::{Extension, Json};
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, SchemaGenerator};
+use serde_json::{Value, json};
+
+use crate::api::{EVENT_STREAM, Event, Failure};
+use crate::model::Role;
+use crate::server::error::Error;
+use crate::server::extract::{JsonBody, Path, Query};
+use crate::server::respond::{Created, Download, Reported, Text};
+use crate::service::{Caller, Instructor, Machine, Monitor, Staff};
+
+const BYTES: &str = "application/octet-stream";
+const JSON: &str = "application/json";
+
+pub struct Document {
+    paths: Value,
+    /// A type can read more than it writes, so its two schemas differ. Only answers' get names.
+    requests: SchemaGenerator,
+    answers: SchemaGenerator,
+}
+
+impl Default for Document {
+    fn default() -> Self {
+        let requests = SchemaSettings::draft2020_12().with(|rules| rules.inline_subschemas = true);
+        let answers = (SchemaSettings::draft2020_12().for_serialize())
+            .with(|rules| rules.definitions_path = "/components/schemas".into());
+        Self { paths: json!({}), requests: requests.into(), answers: answers.into() }
+    }
+}
+
+impl Document {
+    pub fn add(&mut self, method: Method, path: &str, summary: &str, describe: fn(&mut Operation)) {
+        let failure = json!({"schema": self.answers.subschema_for::<Failure>()});
+        let json = json!({
+            "summary": summary,
+            "security": [],
+            "parameters": [],
+            "responses": {"default": {
+                "description": "A refusal (4xx), or a fault of the judge (5xx)",
+                "content": {"application/problem+json": failure},
+            }},
+        });
+        let mut operation = Operation { document: self, path, json, status: "200" };
+        describe(&mut operation);
+        let json = operation.json;
+        self.paths[path][method.as_str().to_lowercase()] = json;
+    }
+
+    pub fn finish(mut self) -> Value {
+        json!({
+            "openapi": "3.1.0",
+            "info": {
+                "title": "judge",
+                "description": env!("CARGO_PKG_DESCRIPTION"),
+                "version": env!("CARGO_PKG_VERSION"),
+            },
+            "paths": self.paths,
+            "components": {
+                "schemas": self.answers.take_definitions(true),
+                "securitySchemes": {"token": {
+                    "type": "http",
+                    "scheme": "bearer",
+                    "description": "Each route lists the roles that may call it. On the Unix \
+                                    socket, a login name can stand in for a token.",
+                }},
+            },
+        })
+    }
+}
+
+/// One route's entry, while it is being described.
+pub struct Operation<'a> {
+    document: &'a mut Document,
+    path: &'a str,
+    json: Value,
+    status: &'static str,
+}
+
+impl Operation<'_> {
+    fn needs(&mut self, roles: &[Role]) {
+        self.json["security"] = roles.iter().map(|role| json!({"token": [role]})).collect();
+    }
+
+    fn parameter(&mut self, place: &str, name: &str, required: bool, schema: &Value) {
+        if let Value::Array(parameters) = &mut self.json["parameters"] {
+            parameters
+                .push(json!({"in": place, "name": name, "required": required, "schema": schema}));
+        }
+    }
+
+    fn takes(&mut self, media_type: &str, content: Value) {
+        self.json["requestBody"] = json!({"required": true, "content": {media_type: content}});
+    }
+
+    fn gives(&mut self, media_type: &str, content: Value) {
+        let response = &mut self.json["responses"][self.status];
+        response["description"] = "Success".into();
+        response["content"][media_type] = content;
+    }
+
+    fn gives_json<T: JsonSchema>(&mut self, media_type: &str) {
+        let schema = self.document.answers.subschema_for::<T>();
+        self.gives(media_type, json!({"schema": schema}));
+    }
+
+    fn schema_of<T: JsonSchema>(&mut self) -> Value {
+        self.document.requests.subschema_for::<T>().into()
+    }
+}
+
+/// An argument or the result of a handler.
+pub trait Describe {
+    fn describe(_: &mut Operation) {}
+}
+
+impl<T> Describe for State<T> {}
+impl<T> Describe for Extension<T> {}
+impl Describe for HeaderMap {}
+
+macro_rules! proofs {
+    ($($proof:ty),*) => {$(
+        impl Describe for $proof {
+            fn describe(operation: &mut Operation) {
+                operation.needs(Self::ROLES);
+            }
+        }
+    )*};
+}
+
+proofs!(Caller, Staff, Instructor, Machine, Monitor);
+
+impl<T: JsonSchema> Describe for Path<T> {
+    fn describe(operation: &mut Operation) {
+        let whole = operation.schema_of::<T>();
+        let schemas = whole["prefixItems"].as_array().cloned().unwrap_or(vec![whole]);
+        let segments = operation.path.split('/');
+        let names = segments.filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
+        for (name, schema) in names.zip(&schemas) {
+            operation.parameter("path", name, true, schema);
+        }
+    }
+}
+
+impl<T: JsonSchema> Describe for Query<T> {
+    fn describe(operation: &mut Operation) {
+        let whole = operation.schema_of::<T>();
+        for (name, schema) in whole["properties"].as_object().into_iter().flatten() {
+            let required =
+                whole["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
+            operation.parameter("query", name, required, schema);
+        }
+    }
+}
+
+impl<T: JsonSchema> Describe for JsonBody<T> {
+    fn describe(operation: &mut Operation) {
+        let schema = operation.schema_of::<T>();
+        operation.takes(JSON, json!({"schema": schema}));
+    }
+}
+
+impl Describe for Body {
+    fn describe(operation: &mut Operation) {
+        operation.takes(BYTES, json!({}));
+    }
+}
+
+impl<T: Describe> Describe for Result<T, Error> {
+    fn describe(operation: &mut Operation) {
+        T::describe(operation);
+    }
+}
+
+impl<T: JsonSchema> Describe for Json<T> {
+    fn describe(operation: &mut Operation) {
+        operation.gives_json::<T>(JSON);
+    }
+}
+
+impl<T: JsonSchema> Describe for Created<T> {
+    fn describe(operation: &mut Operation) {
+        operation.status = "201";
+        operation.gives_json::<T>(JSON);
+    }
+}
+
+impl<T: JsonSchema> Describe for Reported<T> {
+    fn describe(operation: &mut Operation) {
+        operation.gives_json::<T>(JSON);
+        operation.gives_json::<Event>(EVENT_STREAM);
+    }
+}
+
+impl Describe for Download {
+    fn describe(operation: &mut Operation) {
+        operation.gives(BYTES, json!({}));
+    }
+}
+
+impl Describe for Text {
+    fn describe(operation: &mut Operation) {
+        operation.gives("text/plain", json!({}));
+    }
+}

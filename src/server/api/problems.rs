@@ -1,0 +1,94 @@
+//! `/problems`.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::HeaderMap;
+
+use crate::api::{
+    AddProblem, Audit, Export, ExportQuery, Preview, Problem, Settings, StartAudit, Verification,
+    Verify,
+};
+use crate::server::Shared;
+use crate::server::error::Result;
+use crate::server::extract::{JsonBody, Path, Query};
+use crate::server::respond::{Reported, reported};
+use crate::service::{Caller, Consent, Instructor, Staff};
+
+pub async fn list(State(service): Shared, by: Caller) -> Result<Json<Vec<Problem>>> {
+    Ok(Json(service.problems(&by).await?))
+}
+
+pub async fn show(
+    State(service): Shared,
+    by: Caller,
+    Path(slug): Path<String>,
+) -> Result<Json<Problem>> {
+    Ok(Json(service.problem(&by, &slug).await?))
+}
+
+pub async fn add(
+    State(service): Shared,
+    by: Instructor,
+    Query(Preview { dry_run }): Query<Preview>,
+    headers: HeaderMap,
+    JsonBody(request): JsonBody<AddProblem>,
+) -> Reported<Problem> {
+    reported(&headers, async move |report| {
+        let (problem, effect) =
+            service.add_problem(&by, request, Consent::unless(dry_run), &report).await?;
+        effect.report(&report);
+        Ok(problem)
+    })
+    .await
+}
+
+pub async fn set(
+    State(service): Shared,
+    by: Instructor,
+    Path(slug): Path<String>,
+    Query(Preview { dry_run }): Query<Preview>,
+    headers: HeaderMap,
+    JsonBody(settings): JsonBody<Settings>,
+) -> Reported<Problem> {
+    reported(&headers, async move |report| {
+        service.set_problem(&by, &slug, settings, dry_run, &report).await
+    })
+    .await
+}
+
+pub async fn remove(
+    State(service): Shared,
+    by: Instructor,
+    Path(slug): Path<String>,
+    Query(Preview { dry_run }): Query<Preview>,
+) -> Result<Json<Problem>> {
+    Ok(Json(service.retire_problem(&by, &slug, dry_run).await?))
+}
+
+pub async fn export(
+    State(service): Shared,
+    by: Staff,
+    Path(slug): Path<String>,
+    Query(query): Query<ExportQuery>,
+) -> Result<Json<Export>> {
+    Ok(Json(service.export(&by, &slug, query.dialect).await?))
+}
+
+pub async fn verify(
+    State(service): Shared,
+    by: Instructor,
+    headers: HeaderMap,
+    JsonBody(request): JsonBody<Verify>,
+) -> Reported<Verification> {
+    reported(&headers, async move |report| service.verify(&by, request, &report).await).await
+}
+
+pub async fn audit(
+    State(service): Shared,
+    by: Staff,
+    Path(slug): Path<String>,
+    headers: HeaderMap,
+    JsonBody(request): JsonBody<StartAudit>,
+) -> Reported<Audit> {
+    reported(&headers, async move |report| service.audit(&by, &slug, request, &report).await).await
+}

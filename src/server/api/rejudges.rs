@@ -1,0 +1,48 @@
+//! `/rejudges`, and what a problem has of them.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+
+use crate::api::{CancelRejudges, Rejudge, Show, Staleness, StartRejudge};
+use crate::server::Shared;
+use crate::server::error::Result;
+use crate::server::extract::{JsonBody, Path, Query};
+use crate::server::respond::Created;
+use crate::service::{Instructor, Staff};
+
+pub async fn staleness(
+    State(service): Shared,
+    by: Staff,
+    Path(slug): Path<String>,
+) -> Result<Json<Staleness>> {
+    Ok(Json(service.staleness(&by, &slug).await?))
+}
+
+pub async fn start(
+    State(service): Shared,
+    by: Instructor,
+    Path(slug): Path<String>,
+    JsonBody(request): JsonBody<StartRejudge>,
+) -> Result<Created<Rejudge>> {
+    Ok(Created(service.start_rejudge(&by, &slug, request).await?))
+}
+
+pub async fn cancel(
+    State(service): Shared,
+    by: Instructor,
+    Path(slug): Path<String>,
+    Query(CancelRejudges { id }): Query<CancelRejudges>,
+) -> Result<Json<Vec<Rejudge>>> {
+    Ok(Json(service.cancel_rejudges(&by, &slug, id).await?))
+}
+
+pub async fn show(
+    State(service): Shared,
+    by: Staff,
+    Path(id): Path<i64>,
+    Query(query): Query<Show>,
+) -> Result<Json<Rejudge>> {
+    Ok(Json(service.rejudge(&by, id, Duration::from_millis(query.wait_ms)).await?))
+}

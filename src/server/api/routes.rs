@@ -1,0 +1,58 @@
+//! Every route. Who may call it, what it takes and what it gives are in its handler's signature.
+
+use super::table::Table;
+use super::{
+    course, files, operating, problems, rejudges, revisions, stress, submissions, test_cases,
+    users, workers,
+};
+
+pub fn all() -> Table {
+    Table::default()
+        .get("/healthz", operating::health, "Say that the daemon is up")
+        .get("/metrics", operating::metrics, "Give figures for Prometheus")
+        .get("/api/v1/openapi.json", operating::openapi, "Describe the API")
+        .get("/api/v1/status", operating::status, "Say how busy the judge is")
+        .get("/api/v1/backup", operating::backup, "Copy the whole database")
+        .post("/api/v1/files", files::upload, "Send a file for a later request to name")
+        .get("/api/v1/files/{hash}", files::download, "Fetch a file")
+        .get("/api/v1/problems", problems::list, "List the problems")
+        .post("/api/v1/problems", problems::add, "Add a problem, or a revision of one")
+        .get("/api/v1/problems/{slug}", problems::show, "Read a problem")
+        .patch("/api/v1/problems/{slug}", problems::set, "Change a problem's settings")
+        .delete("/api/v1/problems/{slug}", problems::remove, "Retire a problem")
+        .get("/api/v1/problems/{slug}/revisions", revisions::list, "List revisions, newest first")
+        .post("/api/v1/problems/{slug}/revisions", revisions::revert, "Revert to a revision")
+        .get("/api/v1/problems/{slug}/export", problems::export, "List a problem's package")
+        .post("/api/v1/problems/{slug}/audits", problems::audit, "Weigh a problem's tests")
+        .post("/api/v1/problems/{slug}/stress", stress::search, "Search for a failing input")
+        .post("/api/v1/verifications", problems::verify, "Check a package")
+        .get("/api/v1/problems/{slug}/tests", test_cases::list, "List tests")
+        .post("/api/v1/problems/{slug}/tests", test_cases::add, "Add tests")
+        .post("/api/v1/problems/{slug}/tests/generate", test_cases::generate, "Generate tests")
+        .post("/api/v1/problems/{slug}/tests/remove", test_cases::remove, "Remove tests")
+        .get("/api/v1/problems/{slug}/tests/{name}/{part}", test_cases::file, "Fetch a test's file")
+        .post("/api/v1/problems/{slug}/submissions", submissions::submit, "Submit a file")
+        .get("/api/v1/submissions", submissions::history, "List submissions, newest first")
+        .get("/api/v1/submissions/{id}", submissions::show, "Read a submission, or wait for it")
+        .get("/api/v1/submissions/{id}/file", submissions::file, "Fetch a submitted file")
+        .get("/api/v1/problems/{slug}/staleness", rejudges::staleness, "Count stale verdicts")
+        .post("/api/v1/problems/{slug}/rejudges", rejudges::start, "Start a rejudge")
+        .delete("/api/v1/problems/{slug}/rejudges", rejudges::cancel, "Cancel rejudges")
+        .get("/api/v1/rejudges/{id}", rejudges::show, "Read a rejudge, or wait for it")
+        .post("/api/v1/sign-in-links", users::sign_in_link, "Make a link that signs a browser in")
+        .get("/api/v1/users", users::list, "List the users")
+        .post("/api/v1/users", users::add, "Add a user")
+        .patch("/api/v1/users/{name}", users::set, "Change a user")
+        .delete("/api/v1/users/{name}", users::remove, "Remove a user who has no work")
+        .post("/api/v1/users/{name}/token", users::replace_token, "Replace a user's token")
+        .post("/api/v1/unused-tokens", users::replace_unused_tokens, "Replace unused tokens")
+        .post("/api/v1/class-lists", users::import, "Add the students in a class list")
+        .put("/api/v1/problems/{slug}/extensions/{user}", course::extend, "Extend a deadline")
+        .put("/api/v1/problems/{slug}/overrides/{user}", course::override_score, "Set a score")
+        .get("/api/v1/gradebook", course::gradebook, "Give each student's scores")
+        .get("/api/v1/log", course::log, "List who changed what, newest first")
+        .post("/api/v1/worker/check-ins", workers::check_in, "Say how a worker and its jobs stand")
+        .post("/api/v1/worker/attempts/{id}/claim", workers::claim, "Take the job of a ticket")
+        .post("/api/v1/worker/attempts/{id}/result", workers::finish, "Say what came of a job")
+        .get("/api/v1/worker/files/{hash}", workers::file, "Fetch a file of a job that is held")
+}

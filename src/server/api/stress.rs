@@ -1,0 +1,21 @@
+//! `/problems/{slug}/stress`.
+
+use axum::extract::State;
+use axum::http::HeaderMap;
+
+use crate::api::{Stress, Stressed};
+use crate::server::Shared;
+use crate::server::extract::{JsonBody, Path};
+use crate::server::respond::{Reported, reported};
+use crate::service::Caller;
+
+pub async fn search(
+    State(service): Shared,
+    caller: Caller,
+    Path(slug): Path<String>,
+    headers: HeaderMap,
+    JsonBody(request): JsonBody<Stress>,
+) -> Reported<Stressed> {
+    reported(&headers, async move |report| service.stress(&caller, &slug, request, &report).await)
+        .await
+}

@@ -1,0 +1,50 @@
+//! `/submissions`.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+
+use crate::api::{History, Show, Submission, Submit};
+use crate::server::Shared;
+use crate::server::error::Result;
+use crate::server::extract::{self, Path, Query};
+use crate::server::respond::{Created, Download};
+use crate::service::Caller;
+
+pub async fn submit(
+    State(service): Shared,
+    by: Caller,
+    Path(slug): Path<String>,
+    Query(request): Query<Submit>,
+    body: Body,
+) -> Result<Created<Submission>> {
+    let mut file = extract::file(body);
+    let submission =
+        service.submit(&by, &slug, request, service.receive_solution(&by, &mut file)).await;
+    extract::discard(file).await;
+    let submission = submission?;
+    Ok(Created(submission))
+}
+
+pub async fn history(
+    State(service): Shared,
+    by: Caller,
+    Query(query): Query<History>,
+) -> Result<Json<Vec<Submission>>> {
+    Ok(Json(service.history(&by, query).await?))
+}
+
+pub async fn show(
+    State(service): Shared,
+    by: Caller,
+    Path(id): Path<i64>,
+    Query(query): Query<Show>,
+) -> Result<Json<Submission>> {
+    Ok(Json(service.show(&by, id, Duration::from_millis(query.wait_ms)).await?))
+}
+
+pub async fn file(State(service): Shared, by: Caller, Path(id): Path<i64>) -> Result<Download> {
+    Ok(Download(service.submitted_file(&by, id).await?))
+}

@@ -1,0 +1,76 @@
+//! `/problems/{slug}/tests`.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::HeaderMap;
+
+use crate::api::{AddTests, GenerateTests, Preview, RemoveTests, Test, TestPart};
+use crate::server::Shared;
+use crate::server::error::Result;
+use crate::server::extract::{JsonBody, Path, Query};
+use crate::server::respond::{Download, Reported, reported};
+use crate::service::{Caller, Consent, Instructor};
+
+pub async fn list(
+    State(service): Shared,
+    by: Caller,
+    Path(slug): Path<String>,
+) -> Result<Json<Vec<Test>>> {
+    Ok(Json(service.tests(&by, &slug).await?))
+}
+
+pub async fn file(
+    State(service): Shared,
+    by: Caller,
+    Path((slug, name, part)): Path<(String, String, TestPart)>,
+) -> Result<Download> {
+    Ok(Download(service.test_file(&by, &slug, &name, part).await?))
+}
+
+pub async fn add(
+    State(service): Shared,
+    by: Instructor,
+    Path(slug): Path<String>,
+    Query(Preview { dry_run }): Query<Preview>,
+    headers: HeaderMap,
+    JsonBody(request): JsonBody<AddTests>,
+) -> Reported<Vec<Test>> {
+    reported(&headers, async move |report| {
+        let (tests, effect) =
+            service.add_tests(&by, &slug, request, Consent::unless(dry_run), &report).await?;
+        effect.report(&report);
+        Ok(tests)
+    })
+    .await
+}
+
+pub async fn generate(
+    State(service): Shared,
+    by: Instructor,
+    Path(slug): Path<String>,
+    headers: HeaderMap,
+    JsonBody(request): JsonBody<GenerateTests>,
+) -> Reported<Vec<Test>> {
+    reported(&headers, async move |report| {
+        Ok(service.generate_tests(&by, &slug, request, &report).await?.0)
+    })
+    .await
+}
+
+pub async fn remove(
+    State(service): Shared,
+    by: Instructor,
+    Path(slug): Path<String>,
+    Query(Preview { dry_run }): Query<Preview>,
+    headers: HeaderMap,
+    JsonBody(request): JsonBody<RemoveTests>,
+) -> Reported<Vec<Test>> {
+    reported(&headers, async move |report| {
+        let consent = Consent::unless(dry_run);
+        let (tests, effect) =
+            service.remove_tests(&by, &slug, &request.names, consent, &report).await?;
+        effect.report(&report);
+        Ok(tests)
+    })
+    .await
+}

@@ -1,0 +1,77 @@
+//! `/users`, their tokens, and class lists.
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::HeaderMap;
+
+use crate::api::{AddUser, ImportUsers, ListedUser, Preview, SignInLink, User, UserSettings};
+use crate::server::Shared;
+use crate::server::error::Result;
+use crate::server::extract::{self, JsonBody, Path, Query};
+use crate::server::respond::{Created, Reported, reported};
+use crate::service::{Caller, Instructor, Staff};
+
+pub async fn list(State(service): Shared, by: Staff) -> Result<Json<Vec<User>>> {
+    Ok(Json(service.users(&by).await?))
+}
+
+pub async fn add(
+    State(service): Shared,
+    by: Instructor,
+    JsonBody(request): JsonBody<AddUser>,
+) -> Result<Created<User>> {
+    Ok(Created(service.add_user(&by, request).await?))
+}
+
+pub async fn set(
+    State(service): Shared,
+    by: Instructor,
+    Path(name): Path<String>,
+    JsonBody(settings): JsonBody<UserSettings>,
+) -> Result<Json<User>> {
+    Ok(Json(service.set_user(&by, &name, settings).await?))
+}
+
+pub async fn remove(
+    State(service): Shared,
+    by: Instructor,
+    Path(name): Path<String>,
+    Query(Preview { dry_run }): Query<Preview>,
+) -> Result<Json<User>> {
+    Ok(Json(service.remove_user(&by, &name, dry_run).await?))
+}
+
+pub async fn replace_token(
+    State(service): Shared,
+    by: Instructor,
+    Path(name): Path<String>,
+) -> Result<Json<User>> {
+    Ok(Json(service.replace_token(&by, &name).await?))
+}
+
+pub async fn replace_unused_tokens(
+    State(service): Shared,
+    by: Instructor,
+    Query(Preview { dry_run }): Query<Preview>,
+) -> Result<Json<Vec<User>>> {
+    Ok(Json(service.replace_unused_tokens(&by, dry_run).await?))
+}
+
+pub async fn import(
+    State(service): Shared,
+    by: Instructor,
+    Query(request): Query<ImportUsers>,
+    headers: HeaderMap,
+    body: Body,
+) -> Reported<Vec<ListedUser>> {
+    reported(&headers, async move |report| {
+        let list = service.receive_class_list(&by, extract::file(body)).await?;
+        service.import_users(&by, list, request, &report).await
+    })
+    .await
+}
+
+pub async fn sign_in_link(State(service): Shared, by: Caller) -> Result<Created<SignInLink>> {
+    Ok(Created(service.sign_in_link(&by).await?))
+}

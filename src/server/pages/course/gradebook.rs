@@ -1,0 +1,60 @@
+//! Students against problems.
+
+use askama::Template;
+use axum::response::Response;
+use serde::Deserialize;
+
+use crate::api::{GradebookQuery, GradebookRow, Policy, spreadsheet};
+use crate::model::Score;
+use crate::server::error::Result;
+use crate::server::extract::Query;
+use crate::server::pages::assets;
+use crate::server::pages::paging::{Paged, Paging};
+use crate::server::pages::visit::{PageContext, Visit};
+use crate::service::Staff;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Choice {
+    policy: Policy,
+    problem: Option<String>,
+}
+
+impl Choice {
+    async fn rows(
+        self,
+        Visit { service, by, .. }: &Visit<Staff>,
+    ) -> anyhow::Result<Vec<GradebookRow>> {
+        service.gradebook(by, GradebookQuery { problem: self.problem, policy: self.policy }).await
+    }
+}
+
+#[derive(Template)]
+#[template(path = "gradebook.html")]
+struct Grid<'a> {
+    page: &'a PageContext,
+    policy: &'static str,
+    /// Each problem's slug, and whether any of its grades is stale.
+    columns: Vec<(String, bool)>,
+    rows: Paged<GradebookRow>,
+}
+
+pub async fn show(
+    visit: Visit<Staff>,
+    Query(choice): Query<Choice>,
+    Query(paging): Query<Paging>,
+) -> Result<Response> {
+    let policy = if choice.policy == Policy::Best { "best" } else { "last" };
+    let rows = choice.rows(&visit).await?;
+    let columns = rows.first().into_iter().flat_map(|row| row.problems.iter().enumerate());
+    let columns = columns
+        .map(|(at, grade)| (grade.slug.clone(), rows.iter().any(|row| row.problems[at].stale)))
+        .collect();
+    visit.page.show(Grid { page: &visit.page, policy, columns, rows: paging.cut(rows) })
+}
+
+pub async fn csv(visit: Visit<Staff>, Query(choice): Query<Choice>) -> Result<Response> {
+    let csv =
+        spreadsheet::of_gradebook(&choice.rows(&visit).await?).map_err(anyhow::Error::from)?;
+    Ok(assets::attachment("text/csv; charset=utf-8", "gradebook.csv", csv))
+}

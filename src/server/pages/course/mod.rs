@@ -1,0 +1,6 @@
+//! The pages of the class and its grades.
+
+pub mod adjustments;
+pub mod class_lists;
+pub mod gradebook;
+pub mod users;

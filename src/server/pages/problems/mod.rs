@@ -1,0 +1,11 @@
+//! The pages of a problem.
+
+pub mod audit;
+pub mod effects;
+pub mod overview;
+pub mod plot;
+pub mod rejudges;
+pub mod revisions;
+pub mod settings;
+pub mod test_cases;
+pub mod upload;

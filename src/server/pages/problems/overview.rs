@@ -1,0 +1,190 @@
+//! The list of problems, and a problem's statement with its form for submitting.
+
+use std::future::ready;
+
+use askama::Template;
+use axum::response::{IntoResponse, Redirect, Response};
+use serde::Deserialize;
+use tokio::sync::Semaphore;
+
+use crate::api::{History, Problem, ProblemContent, Sample, Submission, Submit};
+use crate::model::{refuse, text};
+use crate::server::error::Result;
+use crate::server::extract::{Path, Query};
+use crate::server::pages::assets;
+use crate::server::pages::form::Form;
+use crate::server::pages::visit::{PageContext, Visit};
+use crate::service::{Caller, Offer};
+use crate::statement::{self, Notes};
+
+const SAMPLES_SHOWN: usize = 20;
+const RECENT_SHOWN: usize = 5;
+
+#[derive(Template)]
+#[template(path = "problems.html")]
+struct List<'a> {
+    page: &'a PageContext,
+    problems: Vec<(Problem, Option<Submission>)>,
+}
+
+pub async fn list(Visit { service, by, page, .. }: Visit<Caller>) -> Result<Response> {
+    let mut problems = Vec::new();
+    for problem in service.problems(&by).await? {
+        let standing = service.standing(&by, &problem).await?;
+        problems.push((problem, standing));
+    }
+    page.show(List { page: &page, problems })
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Choice {
+    lang: String,
+}
+
+#[derive(Template)]
+#[template(path = "problem.html")]
+struct Statement<'a> {
+    page: &'a PageContext,
+    problem: Problem,
+    /// Those that it is written in, and the one that is shown.
+    tongues: Vec<String>,
+    tongue: String,
+    /// Sanitised HTML.
+    prose: Option<String>,
+    has_pdf: bool,
+    attachments: Vec<String>,
+    samples: Vec<Sample>,
+    interactions: Vec<String>,
+    /// Whether there are samples to try, which an interactive problem does not show.
+    has_samples: bool,
+    offers: Vec<Offer>,
+    recent: Vec<Submission>,
+}
+
+pub async fn show(
+    visit: Visit<Caller>,
+    Path(slug): Path<String>,
+    Query(choice): Query<Choice>,
+) -> Result<Response> {
+    let Visit { service, by, page, .. } = visit;
+    let mut problem = service.problem(&by, &slug).await?;
+    let ProblemContent { mut statements, mut samples, mut interactions } =
+        problem.content.take().unwrap_or_default();
+    let has_samples = service.tests(&by, &slug).await?.iter().any(|test| test.sample);
+    samples.truncate(SAMPLES_SHOWN);
+    interactions.truncate(SAMPLES_SHOWN);
+    let mut tongues: Vec<_> =
+        statements.iter().map(|statement| statement.language.clone()).collect();
+    tongues.sort();
+    tongues.dedup();
+    let tongue = tongues
+        .iter()
+        .min_by_key(|&tongue| (*tongue != choice.lang, tongue != "en"))
+        .cloned()
+        .unwrap_or_default();
+    statements.retain(|statement| statement.language == tongue);
+    let has_pdf = statements.iter().any(|statement| statement.format == "pdf");
+
+    let mut files = service.attachments(&by, &slug).await?;
+    let written =
+        statements.into_iter().filter_map(|statement| Some((statement.format, statement.text?)));
+    let prose = match written.min_by_key(|(format, _)| format != "md") {
+        Some((format, text)) => Some(render(format, text, &slug, files.clone()).await?),
+        None => None,
+    };
+    files.retain(|path| path.starts_with("attachments/"));
+    let own = History {
+        problem: Some(slug.clone()),
+        user: Some(page.user.clone()),
+        limit: Some(RECENT_SHOWN),
+        ..History::default()
+    };
+    let (offers, recent) = (service.offers(&by, &slug).await?, service.history(&by, own).await?);
+    page.show(Statement {
+        page: &page,
+        problem,
+        tongues,
+        tongue,
+        prose,
+        has_pdf,
+        attachments: files,
+        samples,
+        interactions,
+        has_samples,
+        offers,
+        recent,
+    })
+}
+
+/// Rendering takes a thread with a large stack, so only two statements are rendered at once.
+async fn render(
+    format: String,
+    text: String,
+    slug: &str,
+    files: Vec<String>,
+) -> anyhow::Result<String> {
+    static TURNS: Semaphore = Semaphore::const_new(2);
+    let turn = TURNS.acquire().await?;
+    let base = format!("/problems/{slug}/files/");
+    let rendering = tokio::task::spawn_blocking(move || {
+        let _turn = turn;
+        statement::to_html(&format, &text, &base, &files, &mut Notes::default())
+    });
+    rendering.await?
+}
+
+pub async fn submit(
+    mut visit: Visit<Caller>,
+    Path(slug): Path<String>,
+    choice: Query<Choice>,
+    mut form: Form,
+) -> Result<Response> {
+    let sent = send(&visit, &slug, &mut form).await;
+    match visit.outcome(sent, form) {
+        Some(submission) => {
+            Ok(Redirect::to(&format!("/submissions/{}", submission.id)).into_response())
+        }
+        None => show(visit, Path(slug), choice).await,
+    }
+}
+
+async fn send(
+    Visit { service, by, .. }: &Visit<Caller>,
+    slug: &str,
+    form: &mut Form,
+) -> anyhow::Result<Submission> {
+    let mut attached = None;
+    if let Some(file) = form.next_file().await? {
+        attached = Some((file.name, service.receive_solution(by, file.body).await?));
+    }
+    if form.next_file().await?.is_some() {
+        refuse!("a solution is one file");
+    }
+    let language: Option<String> = form.value("language")?;
+    let (file_name, received) = match (attached, form.pasted("source")) {
+        (Some(attached), None) => attached,
+        (Some(_), Some(_)) => {
+            refuse!("there is both a file and pasted source; send only one of them")
+        }
+        (None, None) => refuse!("choose a file, or paste your source"),
+        (None, Some(source)) => {
+            let offers = service.offers(by, slug).await?;
+            let Some(offer) = offers.iter().find(|offer| Some(&offer.code) == language.as_ref())
+            else {
+                refuse!("choose the language that your source is in")
+            };
+            (format!("solution.{}", offer.extension), service.receive_solution(by, source).await?)
+        }
+    };
+    let request =
+        Submit { file_name, language, trial: form.is_ticked("samples"), ..Submit::default() };
+    service.submit(by, slug, request, ready(Ok(received))).await
+}
+
+pub async fn attachment(
+    Visit { service, by, .. }: Visit<Caller>,
+    Path((slug, path)): Path<(String, String)>,
+) -> Result<Response> {
+    Ok(assets::download(service.attachment(&by, &slug, &path).await?, &path))
+}

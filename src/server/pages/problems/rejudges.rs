@@ -1,0 +1,80 @@
+//! Whose verdicts would change, and changing them.
+
+use std::time::Duration;
+
+use askama::Template;
+use axum::response::{IntoResponse, Redirect, Response};
+use serde::Deserialize;
+
+use crate::api::{Change, Rejudge, RejudgeState, StartRejudge};
+use crate::model::text;
+use crate::server::error::Result;
+use crate::server::extract::{Path, Query};
+use crate::server::pages::form::Form;
+use crate::server::pages::paging::{Paged, Paging};
+use crate::server::pages::visit::{PageContext, Visit};
+use crate::service::{Instructor, Staff};
+
+const WAIT: Duration = Duration::from_millis(400);
+
+#[derive(Template)]
+#[template(path = "rejudge.html")]
+struct Shown<'a> {
+    page: &'a PageContext,
+    rejudge: &'a Rejudge,
+    changes: Paged<&'a Change>,
+    renewed: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Arrival {
+    /// Whether this preview was made because the one that the reader applied was out of date.
+    renewed: bool,
+}
+
+/// Starts a preview, or applies the one that the form names.
+pub async fn start(
+    Visit { service, by, .. }: Visit<Instructor>,
+    Path(slug): Path<String>,
+    form: Form,
+) -> Result<Response> {
+    let Some(preview) = form.value("preview")? else {
+        let request = StartRejudge { dry_run: true, ..StartRejudge::default() };
+        return Ok(go_to(service.start_rejudge(&by, &slug, request).await?.id));
+    };
+    let Rejudge { id, dry_run, .. } = service.apply_preview(&by, preview).await?;
+    if dry_run {
+        return Ok(Redirect::to(&format!("/rejudges/{id}?renewed=true")).into_response());
+    }
+    Ok(go_to(id))
+}
+
+pub async fn show(
+    Visit { service, by, page, .. }: Visit<Staff>,
+    Path(id): Path<i64>,
+    Query(paging): Query<Paging>,
+    Query(Arrival { renewed }): Query<Arrival>,
+) -> Result<Response> {
+    let rejudge = service.rejudge(&by, id, WAIT).await?;
+    page.show(Shown {
+        page: &page,
+        changes: paging.cut(rejudge.changes.iter().collect()),
+        rejudge: &rejudge,
+        renewed,
+    })
+}
+
+pub async fn cancel(
+    Visit { service, by, .. }: Visit<Instructor>,
+    Path(id): Path<i64>,
+    _: Form,
+) -> Result<Response> {
+    let slug = service.rejudge(&by, id, Duration::ZERO).await?.problem;
+    service.cancel_rejudges(&by, &slug, Some(id)).await?;
+    Ok(go_to(id))
+}
+
+fn go_to(id: i64) -> Response {
+    Redirect::to(&format!("/rejudges/{id}")).into_response()
+}

@@ -1,0 +1,194 @@
+//! A problem's tests: reading, adding and removing them.
+
+use askama::Template;
+use axum::response::Response;
+
+use super::effects;
+use crate::api::{AddTests, GenerateTests, Problem, Sample, Source, Test, TestPart, Upload};
+use crate::model::{refuse, text};
+use crate::server::error::Result;
+use crate::server::extract::{Path, Query};
+use crate::server::pages::form::Form;
+use crate::server::pages::paging::{Paged, Paging};
+use crate::server::pages::visit::{PageContext, Visit};
+use crate::server::pages::{assets, confirm};
+use crate::service::{Caller, Effect, Instructor, Service, Staff};
+
+/// Of the tests that were just added, this many are shown with their answers.
+const ADDED_SHOWN: usize = 5;
+
+#[derive(Template)]
+#[template(path = "tests.html")]
+struct List<'a> {
+    page: &'a PageContext,
+    problem: Problem,
+    tests: Paged<Test>,
+    added: Vec<Sample>,
+    stale: usize,
+    has_hidden_tests: bool,
+    /// For the form that generates tests. Sending that twice then gives the same tests twice.
+    seed: u64,
+}
+
+#[derive(Template)]
+#[template(path = "test.html")]
+struct One<'a> {
+    page: &'a PageContext,
+    problem: Problem,
+    test: Sample,
+}
+
+pub async fn list(
+    Visit { service, by, page, .. }: Visit<Caller>,
+    Path(slug): Path<String>,
+    Query(paging): Query<Paging>,
+) -> Result<Response> {
+    render(&service, &by, &page, &slug, paging, Vec::new()).await
+}
+
+async fn render(
+    service: &Service,
+    by: &Caller,
+    page: &PageContext,
+    slug: &str,
+    paging: Paging,
+    added: Vec<Sample>,
+) -> Result<Response> {
+    let stale = match Staff::try_from((**by).clone()) {
+        Ok(staff) => service.staleness(&staff, slug).await?.stale_count,
+        Err(_) => 0,
+    };
+    let problem = service.problem(by, slug).await?;
+    let tests = service.tests(by, slug).await?;
+    let has_hidden_tests = tests.iter().any(|test| !test.sample);
+    let seed = getrandom::u64().map_err(anyhow::Error::from)?;
+    page.show(List {
+        page,
+        problem,
+        tests: paging.cut(tests),
+        added,
+        stale,
+        has_hidden_tests,
+        seed,
+    })
+}
+
+pub async fn show(
+    Visit { service, by, page, .. }: Visit<Caller>,
+    Path((slug, name)): Path<(String, String)>,
+) -> Result<Response> {
+    let (problem, test) =
+        (service.problem(&by, &slug).await?, service.test_preview(&by, &slug, &name).await?);
+    page.show(One { page: &page, problem, test })
+}
+
+pub async fn file(
+    Visit { service, by, .. }: Visit<Caller>,
+    Path((slug, part, name)): Path<(String, TestPart, String)>,
+) -> Result<Response> {
+    let extension = if matches!(part, TestPart::Input) { "in" } else { "ans" };
+    Ok(assets::download(
+        service.test_file(&by, &slug, &name, part).await?,
+        &format!("{name}.{extension}"),
+    ))
+}
+
+pub async fn picture(
+    Visit { service, by, .. }: Visit<Caller>,
+    Path((slug, name)): Path<(String, String)>,
+) -> Result<Response> {
+    Ok(assets::picture(service.test_picture(&by, &slug, &name).await?))
+}
+
+pub async fn add(
+    visit: Visit<Instructor>,
+    Path(slug): Path<String>,
+    mut form: Form,
+) -> Result<Response> {
+    let Visit { service, by, report, .. } = &visit;
+    let added = async {
+        let request = request(service, by, &mut form).await?;
+        service.add_tests(by, &slug, request, effects::consent(&form)?, report).await
+    };
+    let added = added.await;
+    conclude(visit, &slug, "Replace", added, form).await
+}
+
+async fn request(service: &Service, by: &Staff, form: &mut Form) -> anyhow::Result<AddTests> {
+    let mut inputs = form.uploads(service, by).await?.remove("files").unwrap_or_default();
+    let mut answer = None;
+    if let Some(pasted) = form.pasted("input") {
+        inputs.push(Upload {
+            path: Upload::PASTED.into(),
+            file: service.upload(by, pasted).await?.into(),
+        });
+    }
+    if let Some(pasted) = form.pasted("answer") {
+        answer = Some(Upload {
+            path: "the pasted text".into(),
+            file: service.upload(by, pasted).await?.into(),
+        });
+    }
+    if inputs.is_empty() && answer.is_none() {
+        refuse!("paste an input, or choose some files");
+    }
+    Ok(AddTests {
+        inputs: inputs.into_iter().map(Source::File).collect(),
+        answer,
+        name: form.value("name")?,
+        sample: form.is_ticked("sample"),
+        replace: form.is_ticked("replace"),
+        raw: false,
+    })
+}
+
+pub async fn generate(
+    visit: Visit<Instructor>,
+    Path(slug): Path<String>,
+    form: Form,
+) -> Result<Response> {
+    let count = form.value("count")?.unwrap_or_default();
+    let request = GenerateTests { count, seed: form.value("seed")? };
+    let added = visit.service.generate_tests(&visit.by, &slug, request, &visit.report).await;
+    conclude(visit, &slug, "Generate", added, form).await
+}
+
+pub async fn remove(
+    visit: Visit<Instructor>,
+    Path((slug, name)): Path<(String, String)>,
+    form: Form,
+) -> Result<Response> {
+    let Visit { service, by, report, .. } = &visit;
+    let removed = service.remove_tests(by, &slug, &[name], effects::consent(&form)?, report).await;
+    // There is nothing left to show of a test that was removed.
+    conclude(visit, &slug, "Remove", removed.map(|(_, effect)| (Vec::new(), effect)), form).await
+}
+
+/// Asks whether to make a change that was held back, or else shows what came of it.
+async fn conclude(
+    mut visit: Visit<Instructor>,
+    slug: &str,
+    verb: &'static str,
+    result: anyhow::Result<(Vec<Test>, Effect)>,
+    mut form: Form,
+) -> Result<Response> {
+    let list_path = format!("/problems/{slug}/tests");
+    if let Ok((_, effect)) = &result
+        && !effect.is_done
+    {
+        let lost = effect.changes.iter().filter(|change| !change.only_adds_tests());
+        let title = format!("{verb} {}?", text::some_of(lost.flat_map(|change| &change.tests)));
+        let question = effects::question(effect, &mut form, title, verb, list_path);
+        visit.page.notes = visit.take_notes();
+        return confirm::ask(&visit.page, question, form);
+    }
+    let mut added = Vec::new();
+    if let Some((tests, effect)) = visit.outcome(result, form) {
+        visit.page.done = Some(effects::summary(&effect));
+        for test in tests.iter().take(ADDED_SHOWN) {
+            added.push(visit.service.test_preview(&visit.by, slug, &test.name).await?);
+        }
+    }
+    visit.page.path = list_path;
+    render(&visit.service, &visit.by, &visit.page, slug, Paging::default(), added).await
+}

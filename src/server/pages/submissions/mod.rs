@@ -1,0 +1,6 @@
+//! The pages of submissions.
+
+pub mod evidence;
+pub mod history;
+pub mod queue;
+pub mod submission;

@@ -1,0 +1,24 @@
+//! What is being graded, and by which workers.
+
+use askama::Template;
+use axum::response::Response;
+
+use crate::api::{Status, Submission};
+use crate::server::error::Result;
+use crate::server::pages::visit::{PageContext, Visit};
+use crate::service::Staff;
+
+const SHOWN: usize = 100;
+
+#[derive(Template)]
+#[template(path = "queue.html")]
+struct Shown<'a> {
+    page: &'a PageContext,
+    status: Status,
+    submissions: Vec<Submission>,
+}
+
+pub async fn show(Visit { service, by, page, .. }: Visit<Staff>) -> Result<Response> {
+    let (status, submissions) = (service.status(&by), service.unfinished(&by, SHOWN).await?);
+    page.show(Shown { page: &page, status, submissions })
+}

@@ -1,0 +1,129 @@
+//! One submission: its tests as they fill in, why it failed, and the search for a smaller failure.
+
+use std::io::Read;
+use std::time::Duration;
+
+use askama::Template;
+use axum::response::Response;
+
+use crate::api::{Problem, Run, State, Stress, Stressed, Submission};
+use crate::model::{BINARY, Verdict, encoding, text};
+use crate::server::error::Result;
+use crate::server::extract::{Path, Query};
+use crate::server::pages::assets;
+use crate::server::pages::form::Form;
+use crate::server::pages::paging::{Paged, Paging};
+use crate::server::pages::visit::{PageContext, Visit};
+use crate::server::respond::Download;
+use crate::service::Caller;
+
+/// Most verdicts come within this, and then need no second request.
+const WAIT: Duration = Duration::from_millis(250);
+/// In characters.
+const SOURCE_SHOWN: usize = 20_000;
+const SEARCH_SECONDS: f64 = 20.0;
+
+#[derive(Template)]
+#[template(path = "submission.html")]
+struct Shown<'a> {
+    page: &'a PageContext,
+    submission: &'a Submission,
+    /// Absent once the problem is closed.
+    problem: Option<Problem>,
+    runs: Paged<&'a Run>,
+    /// The first failure that there is something to show of.
+    failure: Option<&'a Run>,
+    source: Option<String>,
+    search: Option<Search>,
+}
+
+struct Search {
+    result: Stressed,
+    picture: Option<String>,
+}
+
+impl Shown<'_> {
+    fn can_stress(&self) -> bool {
+        let has_failed = !matches!(self.submission.verdict, None | Some(Verdict::Ce | Verdict::Je));
+        let is_allowed = |problem: &Problem| {
+            self.page.is_staff
+                || problem.student_stress && self.submission.verdict != Some(Verdict::Ac)
+        };
+        has_failed && self.problem.as_ref().is_some_and(is_allowed)
+    }
+}
+
+/// Whether an input would come back from a browser byte for byte.
+fn survives_a_form(input: &str) -> bool {
+    input.len() < SOURCE_SHOWN && input.ends_with('\n') && !input.contains(['\r', '\0', '\\'])
+}
+
+pub async fn show(
+    visit: Visit<Caller>,
+    Path(id): Path<i64>,
+    Query(paging): Query<Paging>,
+) -> Result<Response> {
+    render(visit, id, paging, None).await
+}
+
+pub async fn stress(mut visit: Visit<Caller>, Path(id): Path<i64>, form: Form) -> Result<Response> {
+    let Visit { service, by, report, .. } = &visit;
+    let slug = service.show(by, id, Duration::ZERO).await?.problem;
+    let request = Stress {
+        submission: Some(id),
+        budget_ms: Some(SEARCH_SECONDS * 1000.0),
+        ..Stress::default()
+    };
+    let search = async {
+        let result = service.stress(by, &slug, request, report).await?;
+        let picture = service.counterexample_picture(by, &slug, &result).await?;
+        Ok(Search {
+            result,
+            picture: picture.map(|picture| assets::data_url(picture.media_type, &picture.bytes)),
+        })
+    };
+    let search = search.await;
+    let search = visit.outcome(search, form);
+    render(visit, id, Paging::default(), search).await
+}
+
+async fn render(
+    visit: Visit<Caller>,
+    id: i64,
+    paging: Paging,
+    search: Option<Search>,
+) -> Result<Response> {
+    let Visit { service, by, page, .. } = visit;
+    let submission = service.show(&by, id, WAIT).await?;
+    let problem =
+        service.problems(&by).await?.into_iter().find(|problem| problem.slug == submission.problem);
+    let mut source = None;
+    if submission.language != BINARY && submission.state == State::Done {
+        let (file, mut bytes) = (service.submitted_file(&by, id).await?, Vec::new());
+        file.take(4 * SOURCE_SHOWN as u64 + 4)
+            .read_to_end(&mut bytes)
+            .map_err(anyhow::Error::from)?;
+        source = Some(text::cut(&encoding::decode(&bytes).text, SOURCE_SHOWN));
+    }
+    let runs = submission.runs.as_deref().unwrap_or_default();
+    let failure = runs.iter().find(|run| run.evidence.is_some());
+    let runs = paging.cut(runs.iter().collect());
+    page.show(Shown {
+        page: &page,
+        submission: &submission,
+        problem,
+        runs,
+        failure,
+        source,
+        search,
+    })
+}
+
+pub async fn file(
+    Visit { service, by, .. }: Visit<Caller>,
+    Path(id): Path<i64>,
+) -> Result<Response> {
+    let name = service.show(&by, id, Duration::ZERO).await?.file_name;
+    let file = Download(service.submitted_file(&by, id).await?);
+    Ok(assets::attachment("application/octet-stream", &name, file))
+}

@@ -1,0 +1,305 @@
+//! Who is calling, and what that lets them do.
+//!
+//! Each use case takes a proof of the role that it needs: a [`Caller`], a [`Staff`] or an
+//! [`Instructor`]. Only this file can make one, so a rule cannot be forgotten or stated twice. What
+//! a student may see of a problem is decided here too.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use crate::api::Feedback;
+use crate::model::{Blob, Hash, Refusal, Role, Spec, names, refuse, text};
+use crate::service::Service;
+use crate::store::{NewLogEntry, ProblemRow, SubmissionRow, User};
+
+/// What a request has to show for itself.
+pub enum Credentials<'a> {
+    Token(&'a str),
+    /// The secret in a browser's cookie.
+    Session(&'a str),
+    /// The user id at the other end of the Unix socket.
+    Peer(u32),
+    Nothing,
+}
+
+/// An account that is enabled, and whose holder is calling. It may be a machine's.
+#[derive(Clone)]
+pub struct Account(User);
+
+/// A student, an assistant or an instructor.
+#[derive(Clone)]
+pub struct Caller(Account);
+
+/// An assistant or an instructor, who may read everything.
+#[derive(Clone)]
+pub struct Staff(Caller);
+
+#[derive(Clone)]
+pub struct Instructor(Staff);
+
+/// A worker on another machine.
+pub struct Machine(Account);
+
+/// An instructor, or a machine that reads the metrics.
+pub struct Monitor(());
+
+macro_rules! is_also {
+    ($($proof:ty => $weaker:ty),*) => {$(
+        impl Deref for $proof {
+            type Target = $weaker;
+
+            fn deref(&self) -> &$weaker {
+                &self.0
+            }
+        }
+    )*};
+}
+
+is_also!(Account => User, Caller => Account, Staff => Caller, Instructor => Staff, Machine => Account);
+
+impl Caller {
+    pub const ROLES: &[Role] = &[Role::Student, Role::Assistant, Role::Instructor];
+}
+
+impl TryFrom<Account> for Caller {
+    type Error = Refusal;
+
+    fn try_from(account: Account) -> Result<Self, Refusal> {
+        account.require(Self::ROLES, "a person's token")?;
+        Ok(Self(account))
+    }
+}
+
+impl Staff {
+    pub const ROLES: &[Role] = &[Role::Assistant, Role::Instructor];
+}
+
+impl TryFrom<Account> for Staff {
+    type Error = Refusal;
+
+    fn try_from(account: Account) -> Result<Self, Refusal> {
+        account.require(Self::ROLES, "an assistant or an instructor")?;
+        Ok(Self(Caller(account)))
+    }
+}
+
+impl Instructor {
+    pub const ROLES: &[Role] = &[Role::Instructor];
+}
+
+impl TryFrom<Account> for Instructor {
+    type Error = Refusal;
+
+    fn try_from(account: Account) -> Result<Self, Refusal> {
+        account.require(Self::ROLES, "an instructor")?;
+        Ok(Self(Staff(Caller(account))))
+    }
+}
+
+impl Machine {
+    pub const ROLES: &[Role] = &[Role::Worker];
+}
+
+impl TryFrom<Account> for Machine {
+    type Error = Refusal;
+
+    fn try_from(account: Account) -> Result<Self, Refusal> {
+        account.require(Self::ROLES, "a user with the role worker")?;
+        Ok(Self(account))
+    }
+}
+
+impl Monitor {
+    pub const ROLES: &[Role] = &[Role::Instructor, Role::Metrics];
+}
+
+impl TryFrom<Account> for Monitor {
+    type Error = Refusal;
+
+    fn try_from(account: Account) -> Result<Self, Refusal> {
+        account.require(Self::ROLES, "an instructor or a user with the role metrics")?;
+        Ok(Self(()))
+    }
+}
+
+impl Account {
+    pub(in crate::service) fn require(&self, roles: &[Role], who: &str) -> Result<(), Refusal> {
+        let (name, role) = (&self.profile.name, self.profile.role);
+        if !roles.contains(&role) {
+            refuse!(Forbidden: "that takes {who}, and {name} has the role {}", role.name());
+        }
+        Ok(())
+    }
+
+    pub fn is_staff(&self) -> bool {
+        self.profile.role.is_staff()
+    }
+
+    /// The log's account of a change that this user makes.
+    pub(in crate::service) fn log_entry(
+        &self,
+        action: &'static str,
+        subject: &str,
+        detail: impl Into<String>,
+    ) -> NewLogEntry {
+        NewLogEntry { by: self.id, action, subject: subject.into(), detail: detail.into() }
+    }
+}
+
+impl Caller {
+    /// For a request that takes an instructor only with certain options.
+    pub(in crate::service) fn as_instructor(&self) -> Result<Instructor, Refusal> {
+        self.0.clone().try_into()
+    }
+
+    pub(in crate::service) fn can_see(&self, problem: &ProblemRow) -> bool {
+        let is_open = problem.availability.opens_at.is_none_or(|opens| opens <= Timestamp::now());
+        !problem.retired && (self.is_staff() || problem.availability.visible && is_open)
+    }
+}
+
+/// How much of a problem's hidden tests a caller may see. The order is from least to most.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Sight {
+    Nothing,
+    /// Each one's verdict, time and memory.
+    Results,
+    /// All that they would see of a sample.
+    Revealed,
+    /// Also what a checker says to staff.
+    Staff,
+}
+
+/// A token is random and long, so a fast hash is enough to keep it safe at rest.
+pub fn token_hash(token: &str) -> Hash {
+    Blob::of(token.as_bytes()).hash
+}
+
+impl Service {
+    pub async fn identify(&self, credentials: Credentials<'_>) -> Result<Account> {
+        let user = match credentials {
+            Credentials::Peer(uid) if uid == uzers::get_effective_uid() => self.owner.clone(),
+            Credentials::Peer(uid) => {
+                let login = tokio::task::spawn_blocking(move || login_name(uid)).await?;
+                // Logins that differ only in case are different people.
+                let is_theirs = |user: &User| {
+                    user.profile.name == login || user.profile.name.to_lowercase() == login
+                };
+                match self.store.user(&login).await?.filter(is_theirs) {
+                    Some(user) => user,
+                    None => {
+                        refuse!(Forbidden: "this judge has no user {login}; ask an instructor to run `judge user add {login}`")
+                    }
+                }
+            }
+            Credentials::Token(token) => match self.store.user_with_token(token_hash(token)).await?
+            {
+                Some(user) => user,
+                None => {
+                    refuse!(Unauthenticated: "that token is wrong, or was replaced; ask an instructor for a new one, and run `judge login`")
+                }
+            },
+            Credentials::Session(secret) => {
+                match self.store.user_in_session(token_hash(secret)).await? {
+                    Some(user) => user,
+                    None => refuse!(Unauthenticated: "your session has ended; sign in again"),
+                }
+            }
+            Credentials::Nothing => {
+                refuse!(Unauthenticated: "this needs a token; save yours with `judge login URL`, or set JUDGE_TOKEN")
+            }
+        };
+        if !user.profile.enabled {
+            refuse!(Forbidden: "the user {} is disabled; ask an instructor", user.profile.name);
+        }
+        // A full disk must not keep anyone from reading, and their next request tries again.
+        if !user.has_signed_in
+            && let Err(error) = self.store.record_sign_in(user.id).await
+        {
+            tracing::warn!("could not record that {} signed in: {error:#}", user.profile.name);
+        }
+        Ok(Account(user))
+    }
+
+    /// The user that the daemon runs as.
+    pub(in crate::service) fn as_owner(&self) -> Instructor {
+        Instructor(Staff(Caller(Account(self.owner.clone()))))
+    }
+
+    /// A problem that `caller` may see, and its latest revision. To a student, one that is not open
+    /// is like one that does not exist.
+    pub(in crate::service) async fn open_problem(
+        &self,
+        caller: &Caller,
+        slug: &str,
+    ) -> Result<(ProblemRow, Arc<Spec>)> {
+        if caller.is_staff() {
+            return self.current(slug).await;
+        }
+        match self.store.problem(slug).await?.filter(|problem| caller.can_see(problem)) {
+            Some(problem) => {
+                let spec = self.store.spec(problem.id, problem.revision).await?;
+                Ok((problem, spec))
+            }
+            None => {
+                let all = self.store.problems().await?;
+                let open = all
+                    .iter()
+                    .filter(|problem| caller.can_see(problem))
+                    .map(|problem| &*problem.slug);
+                let hint =
+                    names::did_you_mean(slug, open, "`judge problem list` shows those that are");
+                refuse!(NotFound: "no problem `{}` is open; {hint}", text::cut(slug, 100))
+            }
+        }
+    }
+
+    /// A submission that `caller` may see. To a student, another's is like one that does not exist.
+    pub(in crate::service) async fn own_submission(
+        &self,
+        caller: &Caller,
+        id: i64,
+    ) -> Result<SubmissionRow> {
+        match self
+            .store
+            .submission(id)
+            .await?
+            .filter(|row| caller.is_staff() || row.user_id == caller.id)
+        {
+            Some(submission) => Ok(submission),
+            None => {
+                refuse!(NotFound: "there is no submission {id} for you to see; `judge history` lists them")
+            }
+        }
+    }
+
+    /// Tests are revealed only once the last extension is over too.
+    pub(in crate::service) async fn sight(
+        &self,
+        caller: &Caller,
+        problem: &ProblemRow,
+    ) -> Result<Sight> {
+        let (rules, now) = (problem.availability, Timestamp::now());
+        if caller.is_staff() {
+            return Ok(Sight::Staff);
+        }
+        if rules.reveal
+            && caller.can_see(problem)
+            && rules.reveals_tests(self.store.extensions(problem.id).await?.into_values(), now)
+        {
+            return Ok(Sight::Revealed);
+        }
+        Ok(if rules.feedback == Feedback::Tests { Sight::Results } else { Sight::Nothing })
+    }
+}
+
+/// Containers often run as a user id that has no name.
+pub fn login_name(uid: u32) -> String {
+    match uzers::get_user_by_uid(uid) {
+        Some(user) => user.name().to_string_lossy().into_owned(),
+        None => format!("uid{uid}"),
+    }
+}

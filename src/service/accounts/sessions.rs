@@ -1,0 +1,57 @@
+//! Signing in to the pages, and out again.
+//!
+//! A session and a sign-in link are each a random secret, stored only as its hash. Both end when
+//! their user is disabled or given a new token.
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+
+use super::access::token_hash;
+use super::users::new_token;
+use crate::api;
+use crate::model::refuse;
+use crate::service::{Caller, Credentials, Service};
+use crate::store::Secret;
+
+pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(14 * 24);
+const LINK_LIFE: SignedDuration = SignedDuration::from_mins(10);
+
+impl Service {
+    /// Trades a token for a session's secret.
+    pub async fn sign_in(&self, token: &str) -> Result<String> {
+        let caller = Caller::try_from(self.identify(Credentials::Token(token)).await?)?;
+        Ok(self.issue(caller.id, Secret::Session, SESSION_LIFE).await?.0)
+    }
+
+    pub async fn sign_in_link(&self, caller: &Caller) -> Result<api::SignInLink> {
+        let Some(base) = self.url.get() else { refuse!("this judge serves no pages") };
+        let (secret, expires_at) = self.issue(caller.id, Secret::Link, LINK_LIFE).await?;
+        Ok(api::SignInLink { url: format!("{base}/sign-in/{secret}"), expires_at })
+    }
+
+    /// Trades a link's secret, once, for a session's.
+    pub async fn follow_link(&self, secret: &str) -> Result<String> {
+        match self.store.take_secret(token_hash(secret), Secret::Link).await? {
+            Some(user) => Ok(self.issue(user, Secret::Session, SESSION_LIFE).await?.0),
+            None => {
+                refuse!(Unauthenticated: "that link was used already, or is too old; `judge open` makes another")
+            }
+        }
+    }
+
+    pub async fn sign_out(&self, secret: &str) -> Result<()> {
+        self.store.take_secret(token_hash(secret), Secret::Session).await.map(drop)
+    }
+
+    async fn issue(
+        &self,
+        user: i64,
+        kind: Secret,
+        life: SignedDuration,
+    ) -> Result<(String, Timestamp)> {
+        let (secret, hash) = new_token()?;
+        let expires_at = Timestamp::from_second(Timestamp::now().as_second() + life.as_secs())?;
+        self.store.add_secret(hash, kind, user, expires_at).await?;
+        Ok((secret, expires_at))
+    }
+}

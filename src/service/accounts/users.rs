@@ -1,0 +1,174 @@
+//! Adding, changing and removing users, and reading the log of changes.
+
+use anyhow::Result;
+
+use super::access::token_hash;
+use crate::api::{self, UserSettings};
+use crate::model::{Hash, Profile, Role, names, refuse, text};
+use crate::service::{Instructor, Service, Staff};
+use crate::store::User;
+
+impl Service {
+    pub async fn users(&self, _: &Staff) -> Result<Vec<api::User>> {
+        Ok(self
+            .store
+            .users()
+            .await?
+            .into_iter()
+            .map(|user| api::User { profile: user.profile, token: None })
+            .collect())
+    }
+
+    pub async fn profile(&self, _: &Staff, name: &str) -> Result<Profile> {
+        Ok(self.find_user(name).await?.profile)
+    }
+
+    pub async fn add_user(&self, by: &Instructor, request: api::AddUser) -> Result<api::User> {
+        let _editing = self.user_editor.lock().await;
+        let profile = apply(Profile::new(&request.name, Role::default()), request.settings);
+        profile.check()?;
+        if let Some(User { profile: Profile { name, .. }, .. }) =
+            self.store.user(&profile.name).await?
+        {
+            refuse!(Conflict: "there is already a user {name}; if they have lost their token, give them a new one");
+        }
+        let (token, hash) = new_token()?;
+        let log_entry = by.log_entry("user add", &profile.name, profile.role.name());
+        self.store.save_users(&[(profile.clone(), Some(hash))], &log_entry).await?;
+        Ok(api::User { profile, token: Some(token) })
+    }
+
+    /// The old token stops working at once.
+    pub async fn replace_token(&self, by: &Instructor, name: &str) -> Result<api::User> {
+        let _editing = self.user_editor.lock().await;
+        let (profile, (token, hash)) = (self.find_user(name).await?.profile, new_token()?);
+        self.store
+            .save_users(
+                &[(profile.clone(), Some(hash))],
+                &by.log_entry("user token", &profile.name, ""),
+            )
+            .await?;
+        Ok(api::User { profile, token: Some(token) })
+    }
+
+    /// Gives a new token to every enabled person who has never signed in.
+    pub async fn replace_unused_tokens(
+        &self,
+        by: &Instructor,
+        dry_run: bool,
+    ) -> Result<Vec<api::User>> {
+        let _editing = self.user_editor.lock().await;
+        let is_unused = |user: &User| {
+            !user.has_signed_in
+                && user.id != by.id
+                && user.profile.enabled
+                && user.profile.role.is_person()
+        };
+        let unused = self.store.users().await?.into_iter().filter(is_unused);
+        let mut users: Vec<_> =
+            unused.map(|user| api::User { profile: user.profile, token: None }).collect();
+        if dry_run || users.is_empty() {
+            return Ok(users);
+        }
+        let mut changed = Vec::new();
+        for user in &mut users {
+            let (token, hash) = new_token()?;
+            user.token = Some(token);
+            changed.push((user.profile.clone(), Some(hash)));
+        }
+        let names = text::some_of(users.iter().map(|user| &user.profile.name));
+        let log_entry =
+            by.log_entry("user token", &names, text::count(users.len(), "unused token"));
+        self.store.save_users(&changed, &log_entry).await?;
+        Ok(users)
+    }
+
+    pub async fn set_user(
+        &self,
+        by: &Instructor,
+        name: &str,
+        settings: UserSettings,
+    ) -> Result<api::User> {
+        let _editing = self.user_editor.lock().await;
+        let old = self.find_user(name).await?;
+        let profile = apply(old.profile.clone(), settings);
+        if old.id != self.owner.id {
+            profile.check()?;
+        } else if !profile.enabled || profile.role != Role::Instructor {
+            refuse!(
+                "the daemon runs as {name}, who can read its files and so is always an instructor"
+            );
+        }
+        if profile != old.profile {
+            let log_entry = by.log_entry(
+                "user set",
+                &profile.name,
+                crate::service::changes(&old.profile, &profile)?,
+            );
+            self.store.save_users(&[(profile.clone(), None)], &log_entry).await?;
+        }
+        Ok(api::User { profile, token: None })
+    }
+
+    /// Removes a user of whom the course has no record, with their sessions and extensions.
+    pub async fn remove_user(
+        &self,
+        by: &Instructor,
+        name: &str,
+        dry_run: bool,
+    ) -> Result<api::User> {
+        let _editing = self.user_editor.lock().await;
+        let User { id, profile, .. } = self.find_user(name).await?;
+        let name = &profile.name;
+        if id == self.owner.id {
+            refuse!("the daemon runs as {name}, who therefore cannot be removed");
+        }
+        if id == by.id {
+            refuse!("you cannot remove yourself; ask another instructor");
+        }
+        let details = [&profile.full_name, &profile.email, &profile.student_id];
+        let log_entry =
+            by.log_entry("user remove", name, text::some_of(details.into_iter().flatten()));
+        let work = self.store.remove_user(id, (!dry_run).then_some(&log_entry)).await?;
+        if !work.is_empty() {
+            refuse!(Conflict: "{name} has {}, which the course's record needs; disable the user instead", work.join(" and "));
+        }
+        Ok(api::User { profile, token: None })
+    }
+
+    pub async fn log(&self, _: &Staff, query: api::LogQuery) -> Result<Vec<api::LogEntry>> {
+        self.store.log(query.before, crate::service::page_size(query.limit)?).await
+    }
+
+    pub(in crate::service) async fn find_user(&self, name: &str) -> Result<User> {
+        if let Some(user) = self.store.user(name).await? {
+            return Ok(user);
+        }
+        let all = self.store.users().await?;
+        let hint = names::did_you_mean(
+            name,
+            all.iter().map(|user| &*user.profile.name),
+            "the list of users shows them all",
+        );
+        refuse!(NotFound: "there is no user `{}`; {hint}", text::cut(name, 100))
+    }
+}
+
+fn apply(old: Profile, settings: UserSettings) -> Profile {
+    let detail = |new: Option<String>, old| new.or(old).filter(|detail| !detail.is_empty());
+    Profile {
+        name: old.name,
+        role: settings.role.unwrap_or(old.role),
+        enabled: settings.enabled.unwrap_or(old.enabled),
+        full_name: detail(settings.full_name, old.full_name),
+        email: detail(settings.email, old.email),
+        student_id: detail(settings.student_id, old.student_id),
+    }
+}
+
+/// A token of 160 random bits, and its hash. The prefix lets scanners for leaked secrets know it.
+pub(in crate::service) fn new_token() -> Result<(String, Hash)> {
+    let token = format!("judge_{}", names::random()?);
+    let hash = token_hash(&token);
+    Ok((token, hash))
+}

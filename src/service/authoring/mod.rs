@@ -1,0 +1,11 @@
+//! Making a problem better: rejudges, searches for counterexamples, audits and verification.
+
+pub mod audit;
+pub mod previews;
+pub mod programs;
+pub mod rejudge;
+pub mod set_cover;
+pub mod shrink;
+pub mod stress;
+pub mod trials;
+pub mod verify;

@@ -1,0 +1,132 @@
+//! Gets a problem's programs ready to run.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+
+use crate::grading::{Built, Checkers, Grader, Priority, Validator};
+use crate::model::{Blob, Limits, Options, Program, Refusal, Spec, refuse};
+use crate::service::{Caller, Reporter, Service};
+
+/// A problem's input validators, which look at each input once however many tests share it.
+#[derive(Default)]
+pub struct Validators {
+    pub all: Vec<Validator>,
+    passed: Mutex<HashSet<(Blob, Options)>>,
+}
+
+impl Validators {
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub fn check(&self, grader: &mut Grader, input: Blob, options: &Options) -> Result<()> {
+        let key = (input, options.clone());
+        if !self.passed.lock().contains(&key) {
+            grader.validate(&self.all, input, options)?;
+            self.passed.lock().insert(key);
+        }
+        Ok(())
+    }
+}
+
+/// The languages that this host cannot run, each with the reason.
+pub struct Missing(HashMap<String, String>);
+
+impl Missing {
+    /// Why `program` cannot be run here, if it cannot.
+    pub fn obstacle(&self, program: &Program) -> Option<&str> {
+        self.0.get(&program.language).filter(|_| program.prebuilt.is_none()).map(String::as_str)
+    }
+}
+
+impl Caller {
+    /// Keeps from a student why one of a problem's own programs failed, since a compiler's message or
+    /// a traceback quotes the program's source.
+    pub(in crate::service) fn conceal<T>(&self, result: Result<T>) -> Result<T> {
+        match result {
+            Err(cause) if cause.is::<Refusal>() && !self.is_staff() => refuse!(
+                Conflict: "one of this problem's own programs does not work; tell an instructor, \
+                           who will be shown why"
+            ),
+            other => other,
+        }
+    }
+}
+
+impl Service {
+    /// Looks for the toolchains that `programs` need.
+    pub(in crate::service) async fn missing_for(&self, programs: Vec<&Program>) -> Result<Missing> {
+        let unbuilt = programs.into_iter().filter(|program| program.prebuilt.is_none());
+        let codes: HashSet<_> = unbuilt.map(|program| program.language.clone()).collect();
+        let languages = self.languages.clone();
+        let missing = codes.into_iter().filter_map(move |code| {
+            let why = match code.as_str() {
+                "" => "its language is unknown".into(),
+                code => format!("{:#}", languages.check_available(code).err()?),
+            };
+            Some((code, why))
+        });
+        Ok(Missing(tokio::task::spawn_blocking(|| missing.collect()).await?))
+    }
+
+    /// The limits that a solution in `language` runs under.
+    pub(in crate::service) fn limits_for(&self, spec: &Spec, language: &str) -> Limits {
+        self.languages.scale(language, spec.limits)
+    }
+
+    pub(in crate::service) async fn checkers(&self, spec: Arc<Spec>) -> Result<Checkers> {
+        let checkers = self.pool.run(Priority::Authoring, move |grader| grader.checkers(&spec));
+        checkers.await.context("the problem's checker or grader cannot be used")
+    }
+
+    /// One that cannot run here changes no verdict, so it is only noted.
+    pub(in crate::service) async fn validators(
+        &self,
+        spec: &Spec,
+        report: &Reporter,
+    ) -> Result<Validators> {
+        let missing =
+            self.missing_for(spec.validators.iter().map(|tool| &tool.program).collect()).await?;
+        let mut usable = Vec::new();
+        for tool in &spec.validators {
+            match missing.obstacle(&tool.program) {
+                None => usable.push(tool),
+                Some(why) => {
+                    report.note(format!("inputs are not checked by {}: {why}", tool.program.name))
+                }
+            }
+        }
+        let built = self
+            .build_all(usable.iter().map(|tool| tool.program.clone()).collect(), report)
+            .await?;
+        let all = built
+            .into_iter()
+            .zip(usable)
+            .map(|(built, tool)| Validator { built, protocol: tool.protocol });
+        Ok(Validators { all: all.collect(), ..Validators::default() })
+    }
+
+    pub(in crate::service) async fn build_all(
+        &self,
+        programs: Vec<Program>,
+        report: &Reporter,
+    ) -> Result<Vec<Built>> {
+        self.try_building(programs, report).await?.into_iter().collect()
+    }
+
+    /// Each program ready to run, or else the refusal of it.
+    pub(in crate::service) async fn try_building(
+        &self,
+        programs: Vec<Program>,
+        report: &Reporter,
+    ) -> Result<Vec<Result<Built>>> {
+        self.for_each("building", programs, report, |grader, program| match grader.build(program) {
+            Err(fault) if !fault.is::<Refusal>() => Err(fault),
+            built => Ok(built),
+        })
+        .await
+    }
+}

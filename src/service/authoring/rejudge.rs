@@ -1,0 +1,273 @@
+//! Brings stale verdicts up to date, running only what has no usable result.
+//!
+//! A rejudge is stored with the submissions that it must look at, and each result is committed with
+//! its tick on that list. It belongs to the daemon and not to whoever asked, so it outlasts both
+//! their connection and a restart.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use futures_util::{StreamExt, stream};
+use parking_lot::Mutex;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+use tracing::{Instrument, error, info, info_span};
+
+use crate::api::{self, StartRejudge};
+use crate::model::{Judgement, Run, RunHistory, Verdict, refuse};
+use crate::service::submissions::dispatch::{RETRY, persist};
+use crate::service::submissions::staleness::BATCH;
+use crate::service::{Instructor, Service, Staff};
+use crate::store::{JudgementRow, Record, RejudgeOutcome, RejudgeRow, Rejudged, SubmissionRow};
+
+/// How long a result waits for others to share its commit, which costs more than a quick run does.
+const COMMIT_WITHIN: Duration = Duration::from_millis(100);
+
+/// The rejudges that are running or waiting for their turn.
+pub struct Rejudges {
+    active: Mutex<HashMap<i64, Active>>,
+    /// With other machines to share the work, this one takes only enough to stay busy.
+    pub local_turns: Semaphore,
+    /// The jobs that wait for those machines.
+    pub line: tokio::sync::Mutex<()>,
+}
+
+impl Rejudges {
+    pub fn new(workers: usize) -> Self {
+        Self {
+            active: Mutex::default(),
+            local_turns: Semaphore::new(workers + 1),
+            line: Default::default(),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Active {
+    slug: String,
+    /// Fires when it is over, and is fired to end it.
+    over: CancellationToken,
+}
+
+/// A submission that is to be graded again.
+struct Candidate {
+    row: SubmissionRow,
+    current: JudgementRow,
+    run_history: RunHistory,
+}
+
+impl Service {
+    pub async fn start_rejudge(
+        self: &Arc<Self>,
+        by: &Instructor,
+        slug: &str,
+        request: StartRejudge,
+    ) -> Result<api::Rejudge> {
+        let (problem, spec) = self.current(slug).await?;
+        if spec.tests.is_empty() {
+            refuse!(Conflict: "{slug} has no tests to judge on; add some with `judge test add`");
+        }
+        let submissions = match request.submission {
+            Some(id) => match self.submission(id).await? {
+                row if row.problem_id == problem.id => vec![id],
+                row => refuse!("submission {id} is for {}, not {slug}", row.slug),
+            },
+            None if request.full => self.store.submissions_to(problem.id).await?,
+            None => self.behind(&problem).await?,
+        };
+        let how = if request.full { "in full" } else { "where stale" };
+        let what =
+            request.submission.map_or("all submissions".into(), |id| format!("submission {id}"));
+        let log_entry =
+            (!request.dry_run).then(|| by.log_entry("rejudge", slug, format!("{what}, {how}")));
+        // In a task of its own, so that a caller who hangs up cannot leave it stored but not begun.
+        let (service, slug) = (self.clone(), problem.slug);
+        let begin = tokio::spawn(async move {
+            let id =
+                service.store.add_rejudge(problem.id, &request, &submissions, log_entry).await?;
+            service.begin_rejudge(RejudgeRow {
+                id,
+                slug,
+                dry_run: request.dry_run,
+                full: request.full,
+            });
+            anyhow::Ok(id)
+        });
+        self.rejudge(by, begin.await??, Duration::ZERO).await
+    }
+
+    /// How a rejudge stands, as soon as it is over or `wait` is.
+    pub async fn rejudge(&self, _: &Staff, id: i64, wait: Duration) -> Result<api::Rejudge> {
+        let active = self.rejudges.active.lock().get(&id).cloned();
+        if let Some(Active { over, .. }) = active {
+            self.wait_for(&over, wait).await;
+        }
+        match self.store.rejudge(id).await? {
+            Some(rejudge) => Ok(rejudge),
+            None => refuse!(NotFound: "there is no rejudge {id}"),
+        }
+    }
+
+    /// Stops a problem's rejudges at once, or `only` one of them. The verdicts that they have already changed stay so.
+    pub async fn cancel_rejudges(
+        &self,
+        by: &Instructor,
+        slug: &str,
+        only: Option<i64>,
+    ) -> Result<Vec<api::Rejudge>> {
+        self.find_problem(slug).await?;
+        let mut doomed = Vec::from_iter(self.rejudges.active.lock().clone());
+        doomed.retain(|(id, active)| active.slug == slug && only.is_none_or(|only| only == *id));
+        doomed.sort_by_key(|&(id, _)| id);
+        let mut cancelled = Vec::new();
+        for (id, active) in doomed {
+            self.store
+                .end_rejudge(
+                    id,
+                    Some(by.log_entry("rejudge --cancel", slug, format!("rejudge {id}"))),
+                )
+                .await?;
+            active.over.cancel();
+            cancelled.extend(self.store.rejudge(id).await?);
+        }
+        Ok(cancelled)
+    }
+
+    pub(in crate::service) fn begin_rejudge(self: &Arc<Self>, rejudge: RejudgeRow) {
+        let (service, over) = (self.clone(), self.stopping.child_token());
+        let mut active = self.rejudges.active.lock();
+        // A problem's rejudges run in turn, so that no two add to one submission's runs.
+        let earlier: Vec<_> =
+            active.values().filter(|other| other.slug == rejudge.slug).cloned().collect();
+        active.insert(rejudge.id, Active { slug: rejudge.slug.clone(), over: over.clone() });
+        let span = info_span!("rejudge", id = rejudge.id);
+        let work = async move {
+            let see_through = async {
+                for other in earlier {
+                    other.over.cancelled().await;
+                }
+                persist(|| service.work_off(&rejudge)).await;
+                info!("finished");
+            };
+            over.run_until_cancelled(see_through).await;
+            service.rejudges.active.lock().remove(&rejudge.id);
+            over.cancel();
+        };
+        tokio::spawn(work.instrument(span));
+    }
+
+    async fn work_off(&self, rejudge: &RejudgeRow) -> Result<()> {
+        let backlog = self.store.rejudge_backlog(rejudge.id).await?;
+        let batches: Vec<Vec<i64>> = backlog.chunks(BATCH).map(Vec::from).collect();
+        let results = stream::iter(batches)
+            // Not read ahead: a query that is begun and then left unpolled would keep its connection.
+            .then(|ids| persist(move || self.candidates(ids.clone())))
+            .flat_map(stream::iter)
+            .map(|candidate| self.reconsider(candidate, rejudge.full))
+            .buffer_unordered(BATCH.max(2 * self.capacity()));
+        let mut results =
+            tokio_stream::StreamExt::chunks_timeout(results, BATCH, COMMIT_WITHIN).boxed();
+        while let Some(results) = results.next().await {
+            let results: Vec<_> = results.into_iter().collect::<Result<_>>()?;
+            if !self.store.record_rejudged(rejudge, &results).await? {
+                return Ok(());
+            }
+        }
+        self.store.end_rejudge(rejudge.id, None).await
+    }
+
+    async fn candidates(&self, ids: Vec<i64>) -> Result<Vec<Candidate>> {
+        // One that is being graded now may have begun on an older revision.
+        for &id in &ids {
+            // One that waits for a repair will get the latest revision, and holds up no other.
+            while let Some(pending) = self.queue.find(id).filter(|it| it.demand.obstacle.is_none())
+            {
+                let _ = tokio::time::timeout(RETRY, pending.done.cancelled()).await;
+            }
+        }
+        let (mut judgements, mut run_histories) =
+            (self.store.judgements(&ids).await?, self.store.run_histories(&ids).await?);
+        let candidates = self.store.submissions(&ids).await?.into_iter().filter_map(|row| {
+            let current = judgements.remove(&row.id)?.into_iter().next()?;
+            Some(Candidate {
+                run_history: run_histories.remove(&row.id).unwrap_or_default(),
+                row,
+                current,
+            })
+        });
+        Ok(candidates.collect())
+    }
+
+    async fn reconsider(&self, candidate: Candidate, full: bool) -> Result<Rejudged> {
+        let Candidate { row, current, mut run_history } = candidate;
+        let ended = |outcome| Ok(Rejudged { submission: row.id, outcome });
+        if full {
+            run_history.start_afresh();
+        } else if current.verdict != Verdict::Je
+            && !self.is_stale(&row, &current, &run_history).await?
+        {
+            return ended(RejudgeOutcome::Stood);
+        }
+        let mut job = self.job_for(&row).await?;
+        let limits = self.limits_for(&job.spec, &row.language);
+        job.known = run_history.reusable(limits);
+        job.rebuild = full;
+        let graded = async {
+            let (judgement, graded_on) = self.regrade(job).await?;
+            self.ensure_trustworthy(&row, &current, &run_history, &judgement).await?;
+            anyhow::Ok((judgement, graded_on))
+        };
+        match graded.await {
+            Ok((mut judgement, graded_on)) => {
+                // If nothing was built, the judgement rests on the runs of the earlier toolchain.
+                judgement.toolchain = judgement.toolchain.or(current.toolchain);
+                let record =
+                    Box::new(Record::new(&row, limits, judgement, &run_history, graded_on));
+                ended(RejudgeOutcome::Graded { was: (current.verdict, current.score), record })
+            }
+            Err(fault) if self.stopping.is_cancelled() => Err(fault),
+            // A fault of the judge's must not cost anyone the verdict that they have.
+            Err(fault) => {
+                error!(submission = row.id, "leaving its verdict as it is: {fault:#}");
+                ended(RejudgeOutcome::Failed)
+            }
+        }
+    }
+
+    /// Fails if the host may be why `new` differs from the `current` judgement.
+    async fn ensure_trustworthy(
+        &self,
+        row: &SubmissionRow,
+        current: &JudgementRow,
+        run_history: &RunHistory,
+        new: &Judgement,
+    ) -> Result<()> {
+        if current.verdict == Verdict::Je {
+            return Ok(());
+        }
+        ensure!(new.verdict != Verdict::Je, "{}", new.message);
+        if current.verdict == Verdict::Ce
+            || (new.verdict, new.score) == (current.verdict, current.score)
+        {
+            return Ok(());
+        }
+        if new.verdict == Verdict::Ce && !self.has_new_includes(row, current).await? {
+            bail!("it compiled before, so the toolchain has changed or is broken: {}", new.message);
+        }
+        let passed_before = |run: &Run| {
+            run_history.runs.iter().any(|old| old.case == run.case && old.verdict == Verdict::Ac)
+        };
+        if new.runs.iter().any(|tested| tested.run.lacked_a_library() && passed_before(&tested.run))
+        {
+            bail!("it now lacks a library that it had before: {}", new.message);
+        }
+        let is_worse = current.verdict == Verdict::Ac || new.score < current.score;
+        match new.runs.iter().find_map(|tested| tested.run.host_limit.as_ref()).filter(|_| is_worse)
+        {
+            Some(limit) => bail!("it now gets {}, but {limit}", new.verdict),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Hunts for inputs that accepted submissions fail, and offers the fewest that catch them all.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use anyhow::Result;
+use futures_util::TryStreamExt;
+use tokio::time::Instant;
+
+use super::search::{Tally, next_before};
+use super::setup::{Drawn, SearchSetup, unless_refused};
+use super::shrinking::FailingSolution;
+use super::{MIN_SHRINKING, budget};
+use crate::api::{Caught, OfferedTest, StartAudit, StressAudit};
+use crate::grading::{Built, ProbeResult};
+use crate::model::{Spec, Verdict, refuse, text};
+use crate::service::authoring::set_cover;
+use crate::service::{Reporter, Service, Staff};
+use crate::store::{Filter, SubmissionRow};
+
+/// How many of the newest accepted submissions are looked at.
+const SUBMISSIONS_READ: usize = 2000;
+/// Inputs are made this many at a time, or fewer if there are many programs to share them.
+const ROUND_INPUTS: usize = 24;
+const ROUND_RUNS: usize = 400;
+/// With many programs there is time for few inputs, so draws are taken this far apart to meet all
+/// sizes early. It is a prime above the most generators that there can be.
+const STRIDE: usize = 67;
+const AHEAD: usize = 16;
+
+/// One accepted program, and the submissions that are it.
+struct Suspect {
+    submissions: Vec<SubmissionRow>,
+    built: Built,
+}
+
+/// An input, and how each suspect that is known to fail it does so.
+struct Lead {
+    drawn: Arc<Drawn>,
+    failures: BTreeMap<usize, ProbeResult>,
+}
+
+/// A search through the accepted submissions.
+struct Inquiry<'a> {
+    service: &'a Service,
+    setup: Arc<SearchSetup>,
+    suspects: Arc<[Suspect]>,
+    report: &'a Reporter,
+}
+
+impl Service {
+    pub async fn stress_accepted(
+        &self,
+        by: &Staff,
+        slug: &str,
+        request: &StartAudit,
+        report: &Reporter,
+    ) -> Result<StressAudit> {
+        let _lease = self.cache.lease();
+        let (problem, spec) = self.current(slug).await?;
+        let adder = request.add.then(|| by.as_instructor()).transpose()?;
+        let budget = budget(request.budget_ms)?;
+        if spec.generators.is_empty() {
+            refuse!(
+                "--stress needs a generator, and {slug} has none; name one in its problem.toml"
+            );
+        }
+        let setup = Arc::new(self.setup(slug, spec.clone(), request.seed, report).await?);
+        let suspects = self.suspects(problem.id, spec, report).await?.into();
+        let inquiry = Inquiry { service: self, setup, suspects, report };
+        let (tried, mut leads) = inquiry.search(Instant::now() + budget).await?;
+        let share = budget.max(2 * MIN_SHRINKING) / 4;
+        inquiry.cross_examine(&mut leads, Instant::now() + share).await?;
+        let (inputs, tests): (Vec<_>, Vec<_>) =
+            inquiry.offer(leads, share).await?.into_iter().unzip();
+        let added = match adder.filter(|_| !inputs.is_empty()) {
+            Some(by) => {
+                let found = inputs.into_iter().map(|input| (inquiry.setup.folder.clone(), input));
+                self.add_found(&by, slug, found.collect(), report).await?
+            }
+            None => Vec::new(),
+        };
+        let (programs, seed) = (inquiry.suspects.len(), inquiry.setup.seed);
+        Ok(StressAudit { program_count: programs, tried, seed, tests, added })
+    }
+
+    async fn suspects(
+        &self,
+        problem: i64,
+        spec: Arc<Spec>,
+        report: &Reporter,
+    ) -> Result<Vec<Suspect>> {
+        let filter =
+            Filter { problem_id: Some(problem), verdict: Some(Verdict::Ac), ..Filter::default() };
+        let mut rows = self.store.history(&filter, SUBMISSIONS_READ).await?;
+        if rows.len() == SUBMISSIONS_READ {
+            report
+                .note(format!("only the newest {SUBMISSIONS_READ} accepted submissions are tried"));
+        }
+        rows.retain(|row| !row.trial);
+        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        for row in rows.into_iter().rev() {
+            by_file.entry((row.file, row.language.clone())).or_default().push(row);
+        }
+        let mut groups: Vec<_> = by_file.into_values().collect();
+        groups.sort_by_key(|rows| rows[0].id);
+        let programs: Vec<_> = groups.iter().map(|rows| rows[0].program()).collect();
+        let total = programs.len();
+        let mut builds = self.in_order(0..total, AHEAD, move |grader, which| {
+            unless_refused(grader.build_solution(&spec, &programs[which]))
+        });
+        let mut suspects = Vec::new();
+        for (done, submissions) in groups.into_iter().enumerate() {
+            report.progress("building", done, total);
+            match builds.try_next().await? {
+                Some(Ok(built)) => suspects.push(Suspect { submissions, built }),
+                _ => {
+                    report.note(format!("submission {} can no longer be built", submissions[0].id))
+                }
+            }
+        }
+        Ok(suspects)
+    }
+}
+
+impl Inquiry<'_> {
+    /// Gives each input to all who are not yet caught. Returns how many inputs that took, and those
+    /// that caught someone.
+    async fn search(&self, deadline: Instant) -> Result<(usize, Vec<Lead>)> {
+        let mut free: Vec<_> = (0..self.suspects.len()).collect();
+        if free.is_empty() {
+            return Ok((0, Vec::new()));
+        }
+        let (mut tally, mut leads, mut next) = (Tally::new(deadline, self.report), Vec::new(), 0);
+        while !free.is_empty() && Instant::now() < deadline {
+            let numbers = next..next + (ROUND_RUNS / free.len()).clamp(1, ROUND_INPUTS);
+            next = numbers.end;
+            let setup = self.setup.clone();
+            let mut draws = self.service.in_order(numbers, AHEAD, move |grader, number| {
+                unless_refused(setup.draw(grader, number * STRIDE))
+            });
+            let mut round = Vec::new();
+            while let Some(drawn) = next_before(deadline, &mut draws).await? {
+                match drawn {
+                    Ok(drawn) => {
+                        round.push(Lead { drawn: drawn.into(), failures: BTreeMap::new() })
+                    }
+                    Err(reason) => tally.discard(reason)?,
+                }
+            }
+            drop(draws);
+            if self.try_on(&free, &mut round, true, deadline).await? {
+                round.iter().for_each(|_| tally.count());
+            }
+            free.retain(|suspect| round.iter().all(|lead| !lead.failures.contains_key(suspect)));
+            leads.extend(round.into_iter().filter(|lead| !lead.failures.is_empty()));
+        }
+        Ok((tally.finish()?, leads))
+    }
+
+    /// Finds out who else of those caught each lead catches.
+    async fn cross_examine(&self, leads: &mut [Lead], deadline: Instant) -> Result<()> {
+        let caught: Vec<_> = leads.iter().flat_map(|lead| lead.failures.keys().copied()).collect();
+        self.try_on(&caught, leads, false, deadline).await.map(drop)
+    }
+
+    /// Runs `suspects` on `leads`, and notes their failures: with `first_only`, at most one each.
+    /// Returns whether any run was made in the time.
+    async fn try_on(
+        &self,
+        suspects: &[usize],
+        leads: &mut [Lead],
+        first_only: bool,
+        deadline: Instant,
+    ) -> Result<bool> {
+        // One suspect after another, since it is quicker to change the input than the program.
+        let pairs = suspects.iter().flat_map(|&who| (0..leads.len()).map(move |lead| (who, lead)));
+        let pairs = pairs.filter(|(who, lead)| !leads[*lead].failures.contains_key(who));
+        let pairs: Vec<_> = pairs.collect();
+        let inputs: Vec<_> = leads.iter().map(|lead| lead.drawn.clone()).collect();
+        let first: Vec<_> = self.suspects.iter().map(|_| AtomicUsize::new(usize::MAX)).collect();
+        let (setup, all) = (self.setup.clone(), self.suspects.clone());
+        let mut results = self.service.in_order(0..pairs.len(), AHEAD, move |grader, pair| {
+            let (who, lead) = pairs[pair];
+            if first_only && first[who].load(Relaxed) < lead {
+                return Ok(None);
+            }
+            let solved = &inputs[lead].solved;
+            let attempt =
+                grader.attempt(&setup.input_judge, solved, &all[who].built, Duration::MAX)?;
+            Ok(setup.wants(attempt.verdict).then(|| {
+                first[who].fetch_min(lead, Relaxed);
+                (who, lead, attempt)
+            }))
+        });
+        let (mut caught, mut has_run) = (HashSet::new(), false);
+        while let Some(result) = next_before(deadline, &mut results).await? {
+            has_run = true;
+            if let Some((who, lead, failure)) = result
+                && (caught.insert(who) || !first_only)
+            {
+                leads[lead].failures.insert(who, failure);
+            }
+        }
+        Ok(has_run)
+    }
+
+    /// The fewest leads that catch everyone, shrunk within `time` as far as they still do.
+    async fn offer(&self, leads: Vec<Lead>, time: Duration) -> Result<Vec<(Vec<u8>, OfferedTest)>> {
+        let sets: Vec<_> =
+            leads.iter().map(|lead| lead.failures.keys().copied().collect()).collect();
+        let chosen = tokio::task::spawn_blocking(move || set_cover::fewest(&sets)).await?;
+        let leads = leads.into_iter().enumerate().filter(|(position, _)| chosen.contains(position));
+        let (mut offers, mut caught) = (Vec::new(), HashSet::new());
+        for (_, Lead { drawn, mut failures }) in leads {
+            failures.retain(|&who, _| caught.insert(who));
+            let (mut catches, mut failing_solutions) = (Vec::new(), Vec::new());
+            for (who, failure) in failures {
+                let Suspect { submissions, built } = &self.suspects[who];
+                catches.extend(submissions.iter().map(|row| Caught {
+                    submission: row.id,
+                    user: row.user.clone(),
+                    verdict: failure.verdict,
+                }));
+                failing_solutions.push(FailingSolution { solution: built.clone(), failure });
+            }
+            // A test must be sure to be valid, and must not be only just too much for a program.
+            let is_timed = catches.iter().any(|caught| caught.verdict == Verdict::Tle);
+            let mut failing_input = self.setup.failing_input(&drawn);
+            if self.setup.input_judge.validates() && !is_timed {
+                let deadline = Instant::now() + time / chosen.len() as u32;
+                let Self { service, setup, report, .. } = self;
+                service
+                    .shrink(setup, &mut failing_input, &mut failing_solutions, deadline, report)
+                    .await?;
+            }
+            let Some(FailingSolution { failure, .. }) = failing_solutions.pop() else { continue };
+            let input = text::from_bytes(&failing_input.input);
+            offers.push((
+                failing_input.input,
+                OfferedTest { input, answer: failure.answer, catches },
+            ));
+        }
+        Ok(offers)
+    }
+}

@@ -1,0 +1,190 @@
+//! What a search works with: the problem's programs, and the series of inputs that a seed stands for.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use futures_util::{Stream, StreamExt, stream};
+
+use super::students::Secrets;
+use crate::grading::{Built, Checkers, Grader, InputJudge, Priority, SolvedInput, Validator};
+use crate::model::{Generator, Refusal, Spec, Test, Verdict, refuse};
+use crate::service::{Reporter, Service};
+
+/// Sizes rise from the least to the greatest over this many draws, and then start again. It is
+/// prime, so that each generator meets every size in time.
+pub const LAP: usize = 251;
+/// No run is cut short sooner.
+const LEAST_PATIENCE: Duration = Duration::from_millis(40);
+
+pub struct SearchSetup {
+    pub spec: Arc<Spec>,
+    pub generators: Vec<(Generator, Built)>,
+    pub seed: u64,
+    /// The verdict that is looked for, if not just any failure.
+    pub wanted: Option<Verdict>,
+    /// Where generated inputs belong, and the input judge that has that folder's options.
+    pub folder: String,
+    pub input_judge: Arc<InputJudge>,
+    /// Present in a student's search.
+    secrets: Option<Secrets>,
+    checkers: Checkers,
+    validators: Vec<Validator>,
+}
+
+/// An input that some solution fails.
+pub struct FailingInput {
+    pub input: Vec<u8>,
+    /// The time that the reference takes on it.
+    pub reference_cpu: Duration,
+    pub origin: String,
+    pub folder: String,
+    pub input_judge: Arc<InputJudge>,
+}
+
+/// A generated input that counts.
+pub struct Drawn {
+    pub input: Vec<u8>,
+    pub solved: SolvedInput,
+    pub origin: String,
+}
+
+impl Service {
+    pub(super) async fn setup(
+        &self,
+        slug: &str,
+        spec: Arc<Spec>,
+        seed: Option<u64>,
+        report: &Reporter,
+    ) -> Result<SearchSetup> {
+        let validators = self.validators(&spec, report).await?.all;
+        let mut solvers = Vec::from_iter(self.build_reference(&spec, report).await?);
+        if solvers.is_empty() && !spec.generators.is_empty() {
+            refuse!(
+                "{slug} has no reference to say what is right; give it one with \
+                 `judge problem set {slug} --reference FILE`"
+            );
+        }
+        // Right solutions are apt to disagree on a malformed input, which nothing else would notice.
+        if validators.is_empty() && !solvers.is_empty() {
+            let others = spec.second_opinions().take(2).map(|other| spec.solution(other));
+            solvers
+                .extend(self.try_building(others.collect(), report).await?.into_iter().flatten());
+        }
+        let generators = spec.generators.iter().map(|generator| generator.program.clone());
+        let generators = self.build_all(generators.collect(), report).await?;
+        let checkers = self.checkers(spec.clone()).await?;
+        let folder = spec.folder_for_new_tests().to_owned();
+        let options = spec.options_for(&format!("{folder}/new"), None).clone();
+        Ok(SearchSetup {
+            generators: spec.generators.iter().cloned().zip(generators).collect(),
+            secrets: None,
+            // Few enough bits to be read exactly by any parser of JSON.
+            seed: seed.map_or_else(|| getrandom::u64().map(|random| random >> 16), Ok)?,
+            wanted: None,
+            input_judge: Arc::new(InputJudge::new(
+                checkers.clone(),
+                options,
+                validators.clone(),
+                solvers,
+            )),
+            folder,
+            spec,
+            checkers,
+            validators,
+        })
+    }
+
+    /// Has idle workers do `work` for each number, up to `ahead` each before the results are taken,
+    /// and gives the results in order. Dropping the stream withdraws the rest.
+    pub(super) fn in_order<T: Send + 'static>(
+        &self,
+        numbers: impl Iterator<Item = usize> + Send + 'static,
+        ahead: usize,
+        work: impl Fn(&mut Grader, usize) -> Result<T> + Send + Sync + 'static,
+    ) -> impl Stream<Item = Result<T>> + Send + Unpin {
+        let work = Arc::new(work);
+        let tasks = stream::iter(numbers).map(move |number| {
+            let work = work.clone();
+            self.pool.run(Priority::Stress, move |grader| work(grader, number))
+        });
+        tasks.buffered(ahead * self.config.threads).boxed()
+    }
+}
+
+impl SearchSetup {
+    /// Makes this a search whose results a student may see.
+    pub fn keep(&mut self, secrets: Secrets) {
+        self.generators.retain(|(generator, _)| generator.is_seeded());
+        self.secrets = Some(secrets);
+    }
+
+    pub fn must_hide(&self, input: &[u8]) -> bool {
+        self.secrets.as_ref().is_some_and(|secrets| secrets.include(input))
+    }
+
+    /// The input of draw `number`. One that does not count is refused.
+    pub fn draw(&self, grader: &mut Grader, number: usize) -> Result<Drawn> {
+        if self.secrets.is_none() {
+            return self.draw_for("stress", grader, number);
+        }
+        // Staff add what they find as tests, so no seed gives a student their series. Nor does a
+        // student learn how the problem's programs are called, or what they say.
+        match unless_refused(self.draw_for("student stress", grader, number))? {
+            Ok(drawn) if !self.must_hide(&drawn.input) => {
+                Ok(Drawn { origin: "a generator".into(), ..drawn })
+            }
+            _ => refuse!("an instructor's search would say why"),
+        }
+    }
+
+    fn draw_for(&self, purpose: &str, grader: &mut Grader, number: usize) -> Result<Drawn> {
+        let (generator, built) = &self.generators[number % self.generators.len()];
+        let seed = Generator::seed_for(purpose, self.seed, number);
+        let args = generator.args_for(seed, size_of_draw(number));
+        let input = grader.draw(built, &args)?;
+        let solved = grader.solve_input(&self.input_judge, &input, Duration::MAX)?;
+        Ok(Drawn { input, solved, origin: format!("`{} {}`", built.name, args.join(" ")) })
+    }
+
+    /// The input judge for a stored test, and for inputs that are made from it.
+    pub fn input_judge_for(&self, test: &Test) -> Arc<InputJudge> {
+        let options = self.spec.options_for(&test.name, test.options.as_deref()).clone();
+        let (validators, solvers) = (self.validators.clone(), self.input_judge.solvers.clone());
+        Arc::new(InputJudge::new(self.checkers.clone(), options, validators, solvers))
+    }
+
+    /// Whether a run with this verdict is what the search is for. A fault of the judge never is.
+    pub fn wants(&self, verdict: Verdict) -> bool {
+        !matches!(verdict, Verdict::Ac | Verdict::Je) && self.wanted.is_none_or(|v| v == verdict)
+    }
+
+    pub fn failing_input(&self, drawn: &Drawn) -> FailingInput {
+        FailingInput {
+            input: drawn.input.clone(),
+            reference_cpu: drawn.solved.cpu,
+            origin: drawn.origin.clone(),
+            folder: self.folder.clone(),
+            input_judge: self.input_judge.clone(),
+        }
+    }
+}
+
+/// Half of the draws are in the lowest quarter of the sizes, and a twentieth are as large as can be.
+fn size_of_draw(number: usize) -> u32 {
+    let step = number % LAP;
+    (1 + step * step * 110 / (LAP * LAP)).min(Generator::MAX_SIZE as usize) as u32
+}
+
+/// How long to wait for a run that should take about `usual`, when a timeout is of no interest.
+pub fn patience(usual: Duration) -> Duration {
+    LEAST_PATIENCE + 3 * usual
+}
+
+/// Sets a refusal, which only means that an input does not count, apart from a fault.
+pub fn unless_refused<T>(result: Result<T>) -> Result<Result<T, String>> {
+    match result {
+        Err(refusal) if refusal.is::<Refusal>() => Ok(Err(format!("{refusal:#}"))),
+        other => other.map(Ok),
+    }
+}

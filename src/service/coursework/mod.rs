@@ -1,0 +1,3 @@
+//! Extensions, overrides and the gradebook.
+
+pub mod gradebook;

@@ -1,0 +1,35 @@
+//! Copies of the database, made while the judge goes on working.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use anyhow::Result;
+use tracing::info;
+
+use crate::blobs::LEAST_ROOM;
+use crate::model::{refuse, text};
+use crate::service::{Instructor, Service};
+
+impl Service {
+    /// The copy has no name, so its space comes back as soon as it is closed.
+    pub async fn backup(self: &Arc<Self>, by: &Instructor) -> Result<File> {
+        let turn = self.backing_up.clone().lock_owned().await;
+        let (size, free) = (self.folder.database_bytes(), self.folder.free_bytes()?);
+        if free < size + LEAST_ROOM {
+            refuse!(
+                Conflict: "a backup needs {} on the judge's disk for a while, and {} is free; make \
+                room, or stop the judge and copy judge.db",
+                text::size(size + LEAST_ROOM),
+                text::size(free)
+            );
+        }
+        info!(by = by.profile.name, "making a backup");
+        // SQLite goes on copying if the caller hangs up, so the turn must be held until it ends.
+        let service = self.clone();
+        let copy = tokio::spawn(async move {
+            let _turn = turn;
+            service.store.snapshot(service.folder.path()).await
+        });
+        Ok(copy.await??.into_file())
+    }
+}

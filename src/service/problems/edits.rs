@@ -1,0 +1,163 @@
+//! What instructors set on a problem, and how that outlasts adding its package again.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+
+use crate::api::{Settings, Upload};
+use crate::model::{Draft, Program, Scoring, Spec, limits, names, refuse, text, time};
+use crate::package::Package;
+use crate::service::{Reporter, Service};
+use crate::store::{Availability, ProblemRow};
+
+impl Service {
+    /// Applies those of `settings` that belong to a revision.
+    pub(in crate::service) async fn apply(
+        &self,
+        settings: Settings,
+        spec: &mut Spec,
+    ) -> Result<()> {
+        if let Some(ms) = settings.time_limit_ms {
+            (spec.limits.time_ms, spec.edits.time_limit) = (limits::time_ms(ms / 1000.0)?, true);
+        }
+        if let Some(mib) = settings.memory_limit_mib {
+            (spec.limits.memory_mib, spec.edits.memory_limit) = (limits::memory_mib(mib)?, true);
+        }
+        if let Some(scoring) = settings.scoring {
+            if scoring == Scoring::Groups && spec.groups.is_none() {
+                refuse!("only a package can define scored groups; choose pass-fail or per-test");
+            }
+            (spec.scoring, spec.edits.scoring) = (scoring, true);
+        }
+        if let Some(upload) = settings.reference {
+            self.check_sent(vec![upload.clone()]).await?;
+            let Upload { path, file } = upload;
+            let sent = Program::single(names::file_name(&path), "", file.blob);
+            let reference = self.admit(sent, Arc::new(spec.clone())).await.context(path)?;
+            (spec.reference, spec.edits.reference) = (Some(reference), true);
+        }
+        if let Some(allowed) = settings.student_stress {
+            (spec.student_stress, spec.edits.student_stress) = (allowed, true);
+            if allowed && !spec.students_may_stress() {
+                refuse!(
+                    "a student's search needs a reference, and a generator that takes {{seed}}; \
+                     name them in the problem's problem.toml"
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Applies those of `settings` that say when a problem is open.
+pub fn reschedule(
+    problem: &ProblemRow,
+    settings: &Settings,
+    report: &Reporter,
+) -> Result<Availability> {
+    let old = problem.availability;
+    let new = Availability {
+        visible: settings.visible.unwrap_or(old.visible),
+        opens_at: settings.opens_at.unwrap_or(old.opens_at),
+        due_at: settings.due_at.unwrap_or(old.due_at),
+        feedback: settings.feedback.unwrap_or(old.feedback),
+        reveal: settings.reveal.unwrap_or(old.reveal),
+    };
+    if let Some((opens, due)) = new.opens_at.zip(new.due_at).filter(|(opens, due)| due <= opens) {
+        refuse!("it would be due ({due}) before it opens ({opens}); move one of them");
+    }
+    // A removed problem shows students nothing until it comes back.
+    let old = Availability { visible: old.visible && !problem.retired, ..old };
+    report.notes(Vec::from_iter(past_deadline_warning(old, new)));
+    Ok(new)
+}
+
+/// A deadline in the past is often a slip, such as of the year, and a leak cannot be undone.
+fn past_deadline_warning(old: Availability, new: Availability) -> Option<String> {
+    let due = new.due_at.filter(|&due| due < Timestamp::now())?;
+    let is_moved = new.due_at != old.due_at;
+    let reveals = |rules: Availability| rules.reveal && rules.visible;
+    let consequence = if reveals(new) && (is_moved || !reveals(old)) {
+        "students can read the hidden tests at once, or as soon as the last extension ends"
+    } else if is_moved {
+        "all work sent since then is late"
+    } else {
+        return None;
+    };
+    Some(format!("the deadline, {}, is in the past, so {consequence}", time::long(due)))
+}
+
+/// Carries over to `package` what instructors changed in `old`, and says what that was.
+/// Returns their own tests, to be put among the package's.
+pub fn keep(old: &Spec, package: &mut Package, report: &Reporter) -> Vec<Draft> {
+    keep_settings(old, &mut package.spec, report);
+    let Package { spec, drafts, .. } = package;
+    let is_own =
+        |name: &String| old.edits.added.contains(name) || old.edits.replaced.contains(name);
+    let packaged: HashMap<_, _> = drafts.iter().map(|draft| (&draft.name, draft)).collect();
+    let mut kept = Vec::new();
+    for test in old.tests.iter().filter(|test| is_own(&test.name)) {
+        let mut draft = Draft::of(test);
+        match packaged.get(&test.name) {
+            Some(twin) if twin.input == test.input && twin.answer == Some(test.answer) => continue,
+            Some(twin) if twin.input == test.input || old.edits.replaced.contains(&test.name) => {
+                spec.edits.replaced.insert(test.name.clone());
+            }
+            _ => {
+                let is_taken = |name: &str| {
+                    packaged.contains_key(&name.to_owned())
+                        || name != test.name && is_own(&name.into())
+                };
+                draft.name = names::unused(&test.name, is_taken);
+                spec.edits.added.insert(draft.name.clone());
+            }
+        }
+        kept.push(draft);
+    }
+    spec.edits.removed = old.edits.removed.clone();
+    let dropped = drafts.extract_if(.., |draft| old.edits.removed.contains(&draft.name));
+    let dropped = dropped.map(|draft| draft.name).collect();
+    for (what, tests) in
+        [("added", &spec.edits.added), ("replaced", &spec.edits.replaced), ("removed", &dropped)]
+    {
+        if !tests.is_empty() {
+            let (count, names) = (text::count(tests.len(), "test"), text::some_of(tests));
+            report.note(format!("kept as an instructor left it: {count} {what} ({names})"));
+        }
+    }
+    kept
+}
+
+/// A setting that is given along with the package takes the place of an earlier one.
+fn keep_settings(old: &Spec, spec: &mut Spec, report: &Reporter) {
+    let mut kept = Vec::new();
+    let claim = |was_set: bool, is_set: &mut bool| was_set && !std::mem::replace(is_set, true);
+    if claim(old.edits.time_limit, &mut spec.edits.time_limit) {
+        spec.limits.time_ms = old.limits.time_ms;
+        kept.push(format!("the time limit of {}", text::duration(old.limits.cpu())));
+    }
+    if claim(old.edits.memory_limit, &mut spec.edits.memory_limit) {
+        spec.limits.memory_mib = old.limits.memory_mib;
+        kept.push(format!("the memory limit of {} MiB", old.limits.memory_mib));
+    }
+    let can_score_so = old.scoring != Scoring::Groups || spec.groups.is_some();
+    if claim(old.edits.scoring && can_score_so, &mut spec.edits.scoring) {
+        spec.scoring = old.scoring;
+        kept.push(format!("{} scoring", old.scoring.name()));
+    }
+    if claim(old.edits.student_stress, &mut spec.edits.student_stress) {
+        spec.student_stress = old.student_stress;
+        kept.push(format!("--student-stress {}", old.student_stress));
+    }
+    if claim(old.edits.reference, &mut spec.edits.reference) {
+        spec.reference = old.reference.clone();
+        kept.extend(
+            old.reference.iter().map(|reference| format!("the reference {}", reference.name)),
+        );
+    }
+    if !kept.is_empty() {
+        report.note(format!("kept as an instructor set it: {}", kept.join(", ")));
+    }
+}
