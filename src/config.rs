@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs, io, thread};
 
-use anyhow::{Context, Result};
 use reqwest::Url;
 use serde::Deserialize;
 use tracing::level_filters::LevelFilter;
 
 use crate::model::limits::MIB;
-use crate::model::{Language, Refusal, encoding, refuse};
+use crate::model::{Context, Hint, Language, Refusal, Result, encoding, refuse};
 
 pub const DEFAULT_LISTEN: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(std::net::Ipv4Addr::LOCALHOST), 7420);
@@ -115,10 +114,12 @@ impl Config {
         let socket_is_named = raw.data_dir.is_some() || raw.socket.is_some();
         let default_dir = || Some(user_folder("XDG_DATA_HOME", ".local/share")?.join("judge"));
         let Some(data_dir) = raw.data_dir.or_else(default_dir) else {
-            refuse!("HOME is not set, so there is no default data folder: name one with --data-dir")
+            refuse!(Invalid(DataFolder): "HOME is not set, so there is no default data folder: name one")
         };
-        let data_dir = std::path::absolute(data_dir)
-            .map_err(|error| Refusal::invalid(format!("--data-dir is no folder: {error}")))?;
+        let data_dir = std::path::absolute(data_dir).map_err(|error| {
+            Refusal::invalid(format!("the data folder cannot be used: {error}"))
+                .with_hint(Hint::DataFolder)
+        })?;
         let cores = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_WORKERS);
         let workers = raw.workers.unwrap_or(cores);
         if workers > MAX_WORKERS {

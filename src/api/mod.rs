@@ -25,7 +25,7 @@ pub use submissions::*;
 pub use users::*;
 pub use workers::*;
 
-use crate::model::Role;
+use crate::model::{Hint, Role};
 
 /// The media type of a long request's answer, when the caller asks to see its progress.
 pub const EVENT_STREAM: &str = "application/x-ndjson";
@@ -87,6 +87,9 @@ pub struct Failure {
     pub status: u16,
     pub title: String,
     pub detail: String,
+    /// The setting or the action that is the way out, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<Hint>,
 }
 
 /// One line of an [`EVENT_STREAM`]. The last is a result or an error.

@@ -197,9 +197,6 @@ pub struct AddTests {
     pub raw: bool,
 }
 
-/// What refusals call [`AddTests::replace`]. The command line puts its flag in place of these words.
-pub const REPLACE_OPTION: &str = "the Replace option";
-
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RemoveTests {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Grade, GradebookRow, User};
-use crate::model::text;
+use crate::model::{plain_faults, text};
 
 /// A row for each item, of its JSON fields under their own names.
 pub fn of_fields<T: Serialize>(
@@ -81,3 +81,5 @@ fn write(
     // Excel needs the mark to read UTF-8. Scripts are spared it where it makes no difference.
     Ok(if csv.is_ascii() { csv } else { format!("\u{feff}{csv}") })
 }
+
+plain_faults!(csv::Error);

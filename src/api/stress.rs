@@ -24,7 +24,7 @@ pub struct Stress {
 impl Stress {
     /// Why a student cannot name a file.
     pub const SUBMIT_FIRST: &str = "students can stress only what they have submitted; submit the \
-        file, with --samples if it should not count, and then use --submission ID";
+        file, as a trial if it should not count, and then search that submission";
 }
 
 /// All that describes the counterexample is `null` unless one was found.

@@ -11,10 +11,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-
 use super::{BLOCK, Cache, Stamp, make_folder};
-use crate::model::{Digest, Hash};
+use crate::model::{Context, Digest, Hash, Result};
 
 impl Cache {
     /// The folder that `recipe` stands for. If there is none, or a `fresh` one is wanted, `make`

@@ -16,7 +16,6 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-use anyhow::{Context, Result, ensure};
 pub(super) use folders::files_in;
 use parking_lot::Mutex;
 pub use room::LEAST_ROOM;
@@ -26,7 +25,7 @@ use tempfile::{NamedTempFile, SpooledTempFile, TempPath};
 pub use upload::Upload;
 
 use crate::model::limits::MIB;
-use crate::model::{Blob, Hash, refuse, text};
+use crate::model::{Blob, Context, Error, FaultKind, Hash, Result, ensure, refuse, text};
 
 /// What a file takes on disk besides its content, roughly.
 const BLOCK: u64 = 4096;
@@ -337,9 +336,8 @@ impl Cache {
 }
 
 /// Whether an error is what a deletion of the cache gives to those who are writing to it.
-fn is_deletion(error: &anyhow::Error) -> bool {
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    causes.any(|cause| cause.kind() == io::ErrorKind::NotFound)
+fn is_deletion(error: &Error) -> bool {
+    error.is(FaultKind::FileMissing)
 }
 
 /// The cache holds hidden tests, so what is made again after a deletion is private too.

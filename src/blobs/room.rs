@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::Cache;
 use crate::model::limits::MIB;
-use crate::model::{HostFault, Obstacle, text};
-use crate::sandbox;
+use crate::model::{Error, FaultKind, HostFault, Obstacle, text};
 
 /// A disk with less free than this counts as full.
 pub const LEAST_ROOM: u64 = 8 * MIB;
@@ -21,13 +20,8 @@ pub(super) struct Shortage {
 
 impl Cache {
     /// Whether `error` comes, or may come, from a want of disk space.
-    pub fn is_short_of_room(&self, error: &anyhow::Error) -> bool {
-        let is_full = |cause: &(dyn std::error::Error + 'static)| {
-            let kind = cause.downcast_ref().map(io::Error::kind);
-            matches!(kind, Some(ErrorKind::StorageFull | ErrorKind::QuotaExceeded))
-                || matches!(cause.downcast_ref(), Some(sandbox::Error::NoSpace(_)))
-        };
-        error.chain().any(is_full) || self.is_disk_full()
+    pub fn is_short_of_room(&self, error: &Error) -> bool {
+        error.is(FaultKind::DiskFull) || self.is_disk_full()
     }
 
     pub fn is_disk_full(&self) -> bool {

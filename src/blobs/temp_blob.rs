@@ -6,10 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-
 use super::{Cache, Lease, Stamp, make_folder};
-use crate::model::Blob;
+use crate::model::{Blob, Context, Result};
 
 /// A file that can be opened like any other in the cache until this is dropped. It pushes nothing out.
 pub struct TempBlob {

@@ -5,10 +5,8 @@ use std::io;
 use std::os::fd::AsRawFd;
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::{Cache, Incoming, is_deletion};
-use crate::model::Blob;
+use crate::model::{Blob, Result};
 
 /// While it lives, the cache can give its file, even if the cache's folder is deleted.
 pub struct Upload {

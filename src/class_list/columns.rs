@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::cells;
 use super::rows::{Row, values};
-use crate::model::{Profile, Refusal, refuse, text};
+use crate::model::{Hint, Profile, Refusal, refuse, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -116,6 +116,7 @@ pub fn column_words() -> String {
 /// The refusal of a list whose columns would have to be guessed.
 pub fn ask_for_columns(why: &str) -> Refusal {
     Refusal::invalid(format!("{why}; {ASK_FOR_COLUMNS}, such as `username,-,email,name`"))
+        .with_hint(Hint::Columns)
 }
 
 /// The words by which a caller can tell a refusal that naming the columns would put right.

@@ -20,11 +20,12 @@ mod tests;
 mod unidentified;
 mod workbook;
 
-pub use columns::{ASK_FOR_COLUMNS, column_words};
+pub use columns::column_words;
 use columns::{Kind, Layout};
 use encoding_rs::Encoding;
 pub use matching::match_users;
-pub use people::{ASK_FOR_ENCODING, Person};
+use people::ASK_FOR_ENCODING;
+pub use people::Person;
 use rows::Row;
 
 use crate::model::{Refusal, encoding, refuse, text};
@@ -137,8 +138,7 @@ fn rows_of(bytes: &[u8], options: Options, notes: &mut Vec<String>) -> Result<Ve
         named.map_or_else(|| encoding::decode(bytes), |it| encoding::decode_as(bytes, it));
     notes.extend(decoded.note("the list"));
     if decoded.text.contains(char::REPLACEMENT_CHARACTER) && named.is_some() {
-        refuse!(
-            "the list is not in {}; {ASK_FOR_ENCODING}, or let it be detected",
+        refuse!(Invalid(Encoding): "the list is not in {}; {ASK_FOR_ENCODING}, or let it be detected",
             decoded.encoding.name()
         );
     }

@@ -28,7 +28,9 @@ pub fn read(
     let mut people: Vec<Person> = Vec::new();
     let mut by_name = HashMap::new();
     for row in rows {
-        let on_line = |why| Refusal::invalid(format!("line {}: {why}", row.line));
+        let on_line = |why: Refusal| {
+            Refusal::invalid(format!("line {}: {why}", row.line)).with_hint(why.hint)
+        };
         if header_width.is_some_and(|width| row.cells.len() > width) {
             check_not_shifted(row, layout).map_err(on_line)?;
         }
@@ -130,8 +132,7 @@ impl<'a> RowReader<'a> {
             cell = cell.trim_start_matches('#');
         }
         if cell.contains(char::REPLACEMENT_CHARACTER) {
-            refuse!(
-                "it has bytes that are not text in this encoding; {ASK_FOR_ENCODING}, or save the list as UTF-8"
+            refuse!(Invalid(Encoding): "it has bytes that are not text in this encoding; {ASK_FOR_ENCODING}, or save the list as UTF-8"
             );
         }
         if cell.split_once('\n').is_some_and(|(_, rest)| rest.contains([',', ';', '@'])) {

@@ -2,6 +2,7 @@ use std::io::{Cursor, Write};
 
 use proptest::prelude::*;
 
+use super::columns::ASK_FOR_COLUMNS;
 use super::*;
 use crate::model::{Profile, Role, seeded};
 

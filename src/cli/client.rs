@@ -5,7 +5,6 @@ use std::net::IpAddr;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail};
 use reqwest::header::{self, HeaderValue};
 use reqwest::{Method, RequestBuilder, Response, Url, redirect};
 use serde::Serialize;
@@ -14,7 +13,9 @@ use serde::de::DeserializeOwned;
 use super::output::{self, Progress};
 use crate::api::{EVENT_STREAM, Event, Failure, Preview, Status};
 use crate::config::Config;
-use crate::model::{Refusal, RefusalKind, refuse};
+use crate::model::{
+    Code, Context, Error, FaultKind, Refusal, Result, bail, fault, plain_faults, refuse,
+};
 use crate::server::ShortPath;
 
 /// Where a judge that serves the whole machine listens.
@@ -102,7 +103,7 @@ impl Client {
         let (mut first_lost, mut pause) = (None, Duration::from_millis(50));
         loop {
             match attempt().await {
-                Err(error) if error.is::<Lost>() => {
+                Err(error) if error.is(FaultKind::Unreachable) => {
                     let since = first_lost.get_or_insert_with(|| {
                         output::note(&format!("lost the judge at {}; reconnecting", self.place));
                         Instant::now()
@@ -239,9 +240,10 @@ impl Client {
         match response.json().await {
             Ok(failure) => Err(error_of(failure)),
             // A proxy says so while the judge behind it is away.
-            Err(_) if (502..=504).contains(&status.as_u16()) => {
-                bail!(Lost(format!("{} answered {status}", self.place)))
-            }
+            Err(_) if (502..=504).contains(&status.as_u16()) => Err(Error::fault(
+                FaultKind::Unreachable,
+                format!("{} answered {status}", self.place),
+            )),
             Err(_) => bail!(
                 "{} answered {status}, and not as a judge does; check the address",
                 self.place
@@ -249,22 +251,17 @@ impl Client {
         }
     }
 
-    fn lost(&self, error: reqwest::Error) -> anyhow::Error {
-        let never_reached = error.is_connect();
-        let error = anyhow::Error::from(error);
-        match never_reached {
-            true => unreachable(&self.place, error.root_cause()),
-            false => {
-                Lost(format!("lost the judge at {} ({})", self.place, error.root_cause())).into()
-            }
+    fn lost(&self, error: reqwest::Error) -> Error {
+        let cause = Error::of(FaultKind::Unreachable, &error);
+        if error.is_connect() {
+            return unreachable(&self.place, cause.cause());
         }
+        let message = format!("lost the judge at {} ({})", self.place, cause.cause());
+        Error::fault(FaultKind::Unreachable, message)
     }
 }
 
-/// The judge could not be reached, or went away. The same request may yet succeed.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Lost(String);
+plain_faults!(reqwest::Error, url::ParseError);
 
 /// Without `tls_certs_only`, building a client reads all the system's certificates.
 fn builder() -> reqwest::ClientBuilder {
@@ -279,18 +276,21 @@ fn is_loopback(url: &Url) -> bool {
     host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
-fn unreachable(place: &str, cause: &dyn std::error::Error) -> anyhow::Error {
+fn unreachable(place: &str, cause: impl std::fmt::Display) -> Error {
     let advice = "To reach your course's judge, run `judge login URL`, or name it with --server or JUDGE_SERVER.\n  \
                   To start your own, run `judge serve`.";
-    Lost(format!("no judge answers at {place} ({cause})\n  {advice}")).into()
+    Error::fault(
+        FaultKind::Unreachable,
+        format!("no judge answers at {place} ({cause})\n  {advice}"),
+    )
 }
 
-fn error_of(failure: Failure) -> anyhow::Error {
-    let kind = match failure.status {
-        401 => RefusalKind::Unauthenticated,
-        404 => RefusalKind::NotFound,
-        400..500 => RefusalKind::Invalid,
-        _ => return anyhow!(failure.detail),
+fn error_of(failure: Failure) -> Error {
+    let code = match failure.status {
+        401 => Code::Unauthenticated,
+        404 => Code::NotFound,
+        400..500 => Code::Invalid,
+        _ => return fault!("{}", failure.detail),
     };
-    Refusal { kind, message: failure.detail }.into()
+    Refusal::new(code, failure.detail).with_hint(failure.hint).into()
 }

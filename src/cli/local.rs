@@ -4,13 +4,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
 use tracing::level_filters::LevelFilter;
 
 use super::process::{start_logs, stop_signal};
 use super::{Client, Exit, Global};
 use crate::config::{Config, LogFormat, Raw, SOCKET_NAME};
-use crate::model::names;
+use crate::model::{Context, Result, fault, names};
 use crate::server::Listeners;
 use crate::service::{DataFolder, Service};
 
@@ -44,7 +43,7 @@ pub async fn with_judge(
     let ended = tokio::select! {
         ended = work => ended,
         never = listeners.serve(service.clone()) => never,
-        () = stop => Err(anyhow!("interrupted")),
+        () = stop => Err(fault!("interrupted")),
     };
     service.stop().await;
     ended

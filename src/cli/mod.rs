@@ -8,11 +8,9 @@ mod output;
 mod process;
 mod upload;
 
-use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 use client::Client;
 use commands::login::{self, Login};
@@ -22,7 +20,7 @@ use commands::{
 };
 
 use crate::config::{self, Config};
-use crate::model::{Refusal, Verdict};
+use crate::model::{Error, FaultKind, Result, Verdict};
 
 const AFTER_HELP: &str = "\
 Start with `judge serve`, then `judge problem list` in another terminal.
@@ -131,15 +129,12 @@ impl Exit {
     }
 
     /// The one place where errors become messages and exit codes.
-    fn report(error: &anyhow::Error) -> Self {
-        if error
-            .downcast_ref()
-            .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
-        {
+    fn report(error: &Error) -> Self {
+        if error.is(FaultKind::BrokenPipe) {
             return Self::Done;
         }
-        output::error(&format!("{error:#}"));
-        if error.is::<Refusal>() { Self::Refused } else { Self::Failed }
+        output::error(error);
+        if error.is_refusal() { Self::Refused } else { Self::Failed }
     }
 }
 

@@ -6,7 +6,6 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use reqwest::{Body, Method};
 use tokio::io::AsyncRead;
 use tokio_util::io::ReaderStream;
@@ -15,7 +14,7 @@ use super::Client;
 use super::output::{self, Progress};
 use crate::api::{Source, Upload};
 use crate::model::limits::{MAX_FILE_BYTES, MAX_TREE_BYTES, MAX_TREE_FILES};
-use crate::model::{Blob, FileRef, Refusal, encoding, refuse, text};
+use crate::model::{Blob, FileRef, Refusal, Result, encoding, refuse, text};
 
 /// How deep folders may nest.
 const MAX_DEPTH: usize = 32;

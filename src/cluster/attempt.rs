@@ -7,7 +7,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::timeout;
 use tracing::debug;
@@ -18,7 +17,7 @@ use super::registry::{State, WorkerRegistry};
 use super::roster::Identity;
 use crate::api::{Assignment, Headway, Outcome};
 use crate::model::{
-    Blob, GradedOn, Hash, Job, Judgement, Needs, Refusal, RefusalKind, Tested, names, refuse, text,
+    Blob, Code, GradedOn, Hash, Job, Judgement, Needs, Refusal, Result, Tested, names, refuse, text,
 };
 
 /// A ticket that nobody claims in this time is given up. A frozen worker keeps one for less.
@@ -124,7 +123,7 @@ impl Seat {
             .await
         {
             // It may have got through all the same, so it is waited for as usual.
-            debug!("could not publish a ticket: {error:#}");
+            debug!("could not publish a ticket: {error}");
             registry.doubt_the_broker();
         }
         let Ok(Some(Event::Claimed(graded_on))) = timeout(UNCLAIMED, self.events.recv()).await
@@ -231,8 +230,5 @@ impl WorkerRegistry {
 }
 
 fn over() -> Refusal {
-    Refusal {
-        kind: RefusalKind::NotFound,
-        message: "that attempt is over, or is another worker's".into(),
-    }
+    Refusal::new(Code::NotFound, "that attempt is over, or is another worker's")
 }

@@ -3,10 +3,10 @@
 //! Each daemon has one work-queue stream, kept in memory since the database is the record. The
 //! stream has a subject and a consumer for each set of languages that jobs need.
 
+use std::fmt::{Debug, Display};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
 use async_nats::connection::State;
 use async_nats::jetstream::consumer::{PullConsumer, pull};
 use async_nats::jetstream::message::PublishMessage;
@@ -19,12 +19,18 @@ use tokio::time::timeout;
 use tracing::warn;
 
 use crate::config::Nats;
-use crate::model::{Needs, refuse};
+use crate::model::{Context, Error, FaultKind, Needs, Result, refuse};
 
 /// For a connection, a request or a pull. Also how long a frozen worker can keep a ticket.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// Far longer than the daemon waits for a ticket to be claimed.
 const TICKET_LIFE: Duration = Duration::from_secs(30);
+
+impl<K: Clone + Debug + Display + PartialEq> From<async_nats::error::Error<K>> for Error {
+    fn from(error: async_nats::error::Error<K>) -> Self {
+        Self::fault(FaultKind::Other, error)
+    }
+}
 
 pub struct Broker {
     client: Client,
@@ -104,7 +110,7 @@ impl Tap {
         let mut batch = self.0.batch().max_messages(1).expires(PATIENCE).messages().await?;
         let message =
             timeout(PATIENCE + PATIENCE / 4, batch.next()).await?.context("no ticket came")?;
-        message.map(Ticket).map_err(anyhow::Error::from_boxed)
+        message.map(Ticket).map_err(|error| Error::of(FaultKind::Other, &*error))
     }
 }
 

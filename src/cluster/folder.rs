@@ -4,17 +4,16 @@ use std::fs::{DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-
-use crate::model::Refusal;
+use crate::model::{Hint, Refusal, Result, bail};
 
 /// The first that no other worker on this machine has, and the lock on it.
 pub fn claim(data_dir: &Path) -> Result<(PathBuf, File)> {
     let shown = data_dir.display();
     let unusable = |error| {
         Refusal::invalid(format!(
-            "cannot keep a cache in {shown} ({error}); choose another --data-dir"
+            "cannot keep a cache in {shown} ({error}); choose another data folder"
         ))
+        .with_hint(Hint::DataFolder)
     };
     for number in 1..=1000 {
         let folder = data_dir.join(format!("worker-{number}"));

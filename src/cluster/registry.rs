@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 use tokio::time::timeout;
@@ -19,7 +18,7 @@ use super::pace;
 use super::roster::{Identity, Member, Standard};
 use crate::api::{self, CheckIn, Orders, PROTOCOL};
 use crate::config::{Config, Nats};
-use crate::model::{BINARY, Digest, Needs, refuse};
+use crate::model::{BINARY, Digest, Needs, Result, refuse};
 
 const MAX_WORKERS: usize = 2000;
 const MAX_INSTANCE: usize = 100;

@@ -5,7 +5,6 @@ use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinSet;
@@ -18,7 +17,7 @@ use crate::api::{Assignment, CheckIn, Claim, Headway, Orders, Outcome, PROTOCOL}
 use crate::blobs::{Cache, Origin};
 use crate::config::{Config, Nats};
 use crate::grading::{Grader, Health, Languages, Pool, Priority};
-use crate::model::{HostFault, Obstacle, Refusal, RefusalKind, Tested, names};
+use crate::model::{Code, Error, Obstacle, Refusal, Result, Tested, bail, names};
 use crate::sandbox::Host;
 
 /// How often it checks in while it holds a job. When idle, every fourth time is enough.
@@ -117,7 +116,7 @@ impl<D: Daemon> Worker<D> {
     }
 
     /// Works until the daemon turns it away. A daemon that cannot be reached is waited for.
-    pub async fn serve(self: &Arc<Self>) -> anyhow::Error {
+    pub async fn serve(self: &Arc<Self>) -> Error {
         let (mut pullers, mut tapped, mut is_lost) =
             (JoinSet::new(), (String::new(), Vec::new()), false);
         let mut known_trouble = None;
@@ -145,9 +144,9 @@ impl<D: Daemon> Worker<D> {
                         }
                     }
                 }
-                Err(error) if error.is::<Refusal>() => return error,
+                Err(error) if error.is_refusal() => return error,
                 Err(error) if !std::mem::replace(&mut is_lost, true) => {
-                    warn!("waiting for the daemon: {error:#}")
+                    warn!("waiting for the daemon: {error}")
                 }
                 Err(_) => {}
             }
@@ -221,7 +220,7 @@ impl<D: Daemon> Worker<D> {
         loop {
             let pause = Instant::now() + TICK;
             if let Err(error) = self.drain(&stream, &consumer).await {
-                debug!(consumer, "pulling again: {error:#}");
+                debug!(consumer, "pulling again: {error}");
             }
             sleep_until(pause).await;
         }
@@ -230,7 +229,7 @@ impl<D: Daemon> Worker<D> {
     /// Takes tickets for as long as they keep coming.
     async fn drain(self: &Arc<Self>, stream: &str, consumer: &str) -> Result<()> {
         if let Some(trouble) = self.trouble() {
-            bail!(trouble);
+            bail!("{trouble}");
         }
         let tap = self.broker.tap(stream, consumer).await;
         let since = self.untapped_since.lock().unwrap_or_else(Instant::now);
@@ -252,11 +251,9 @@ impl<D: Daemon> Worker<D> {
         let (attempt, claim) = (ticket.attempt(), Claim { instance: self.about.instance.clone() });
         let assignment = match timeout(SILENCE / 2, self.daemon.claim(&attempt, &claim)).await {
             Ok(Ok(assignment)) => assignment,
-            Ok(Err(error)) if error.is::<Refusal>() => {
+            Ok(Err(error)) if error.is_refusal() => {
                 // A daemon that has just restarted turns down a worker that has yet to check in.
-                let is_over = error
-                    .downcast_ref()
-                    .is_some_and(|it: &Refusal| it.kind == RefusalKind::NotFound);
+                let is_over = error.is_refused_as(Code::NotFound);
                 sleep(if is_over { Duration::ZERO } else { TICK }).await;
                 return ticket.settle(is_over).await;
             }
@@ -296,13 +293,13 @@ impl<D: Daemon> Worker<D> {
         });
         let mut outcome = match graded.await {
             Ok(outcome) => outcome,
-            Err(fault) if fault.is::<HostFault>() => {
-                warn!("handing the job back: {fault:#}");
+            Err(fault) if fault.host_fault().is_some() => {
+                warn!("handing the job back: {fault}");
                 // The daemon hears of the fault first, so that it sends the job elsewhere.
                 let _ = self.check_in().await;
                 Outcome::Stopped(Vec::new())
             }
-            Err(fault) => Outcome::Failed(format!("{fault:#}")),
+            Err(fault) => Outcome::Failed(format!("{fault}")),
         };
         if let Outcome::Graded(judgement) = &mut outcome {
             let failed = judgement.runs.iter_mut().filter(|tested| tested.run.evidence.is_some());
@@ -334,8 +331,8 @@ impl<D: Daemon> Worker<D> {
         for _ in 0..10 {
             match timeout(SILENCE * 2, self.daemon.finish(attempt, &outcome)).await {
                 Ok(Ok(())) => return,
-                Ok(Err(error)) if error.is::<Refusal>() => {
-                    return warn!("its result was not wanted: {error:#}");
+                Ok(Err(error)) if error.is_refusal() => {
+                    return warn!("its result was not wanted: {error}");
                 }
                 _ => sleep(2 * TICK).await,
             }

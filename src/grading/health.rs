@@ -61,7 +61,7 @@ impl Health {
                 let Self { host, cache, languages } = self.clone();
                 let recheck = move || {
                     if let Err(fault) = Grader::new(&host, cache, languages, 0).recheck(&code) {
-                        debug!("still broken: {fault:#}");
+                        debug!("still broken: {fault}");
                     }
                 };
                 // A panic has been logged, and the next round tries again.

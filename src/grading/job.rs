@@ -4,11 +4,10 @@ use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
-
 use super::assess::{Examiner, Grade, assess};
-use super::{Built, Checkers, CompileError, Grader};
-use crate::model::{Job, Judgement, Run, Verdict};
+use super::building::diagnostics::hide_included;
+use super::{Built, Checkers, Grader};
+use crate::model::{Code, Error, Job, Judgement, Result, Run, Verdict};
 
 impl Grader {
     /// Grades `job`. Each test's position and run are passed to `go_on`, and if that says no, there is
@@ -43,31 +42,28 @@ impl Grader {
                 judgement,
                 in_progress.ready.and_then(|(solution, _)| solution.toolchain_version()),
             ),
-            Err(error) => match error.downcast()? {
-                Cut::Stopped => return Ok(None),
-                Cut::Unbuildable(message) => {
-                    let toolchain = self.languages.toolchain(&job.program.language).ok();
-                    let version = toolchain.map(|toolchain| toolchain.version.clone());
-                    (Judgement::without_runs(Verdict::Ce, message), version)
-                }
-            },
+            Err(EarlyEnd::Stopped) => return Ok(None),
+            Err(EarlyEnd::Failed(error)) => return Err(error),
+            Err(EarlyEnd::DoesNotCompile(message)) => {
+                let toolchain = self.languages.toolchain(&job.program.language).ok();
+                let version = toolchain.map(|toolchain| toolchain.version.clone());
+                (Judgement::without_runs(Verdict::Ce, message), version)
+            }
         };
         self.languages.add_remarks(&mut judgement, job, &self.cache)?;
         Ok(Some(Judgement { toolchain, ..judgement }))
     }
 
-    fn get_ready(&mut self, job: &mut Job) -> Result<(Built, Checkers)> {
+    fn get_ready(&mut self, job: &mut Job) -> Result<(Built, Checkers), EarlyEnd> {
         let whole = job.spec.solution(&job.program);
         let solution = match self.build_as(&whole, job.rebuild) {
             Ok(solution) => solution,
-            Err(error) => {
-                let error: CompileError = error.downcast()?;
-                bail!(Cut::Unbuildable(error.hiding(
-                    &whole.files,
-                    &job.program.files,
-                    &self.cache
-                )?))
+            Err(error) if error.is_refused_as(Code::DoesNotCompile) => {
+                let own = &job.program.files;
+                let said = hide_included(error.cause(), &whole.files, own, &self.cache)?;
+                return Err(EarlyEnd::DoesNotCompile(said));
             }
+            Err(error) => return Err(error.into()),
         };
         // A job that is taken up again has its fresh build already.
         job.rebuild = false;
@@ -75,13 +71,18 @@ impl Grader {
     }
 }
 
-/// Why a job ends early, though nothing is wrong with the judge.
-#[derive(Debug, thiserror::Error)]
-#[error("the job ended early")]
-enum Cut {
+/// Why a job ends before all the tests that it needs have run.
+enum EarlyEnd {
     Stopped,
     /// What the compiler said of the submission itself, and not of one of the problem's programs.
-    Unbuildable(String),
+    DoesNotCompile(String),
+    Failed(Error),
+}
+
+impl From<Error> for EarlyEnd {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
 }
 
 /// A job in progress.
@@ -94,7 +95,7 @@ struct JobInProgress<'a, R> {
 }
 
 impl<R> JobInProgress<'_, R> {
-    fn ready(&mut self) -> Result<(&mut Grader, &Built, &Checkers)> {
+    fn ready(&mut self) -> Result<(&mut Grader, &Built, &Checkers), EarlyEnd> {
         let (solution, checkers) = match &mut self.ready {
             Some(ready) => ready,
             empty => empty.insert(self.grader.get_ready(self.job)?),
@@ -104,9 +105,9 @@ impl<R> JobInProgress<'_, R> {
 }
 
 impl<R: FnMut(usize, &Run) -> bool> Examiner for JobInProgress<'_, R> {
-    type Error = anyhow::Error;
+    type Error = EarlyEnd;
 
-    fn run(&mut self, position: usize) -> Result<Run> {
+    fn run(&mut self, position: usize) -> Result<Run, EarlyEnd> {
         let case = self.job.spec.case(&self.job.spec.tests[position]);
         let run = match self.job.known.get(&case) {
             Some(known) => known.clone(),
@@ -117,14 +118,17 @@ impl<R: FnMut(usize, &Run) -> bool> Examiner for JobInProgress<'_, R> {
                 run
             }
         };
-        ensure!((self.go_on)(position, &run), Cut::Stopped);
-        Ok(run)
+        if (self.go_on)(position, &run) { Ok(run) } else { Err(EarlyEnd::Stopped) }
     }
 
-    fn combine(&mut self, flags: &[String], children: &[Grade]) -> Result<Result<Grade, String>> {
+    fn combine(
+        &mut self,
+        flags: &[String],
+        children: &[Grade],
+    ) -> Result<Result<Grade, String>, EarlyEnd> {
         let (grader, _, checkers) = self.ready()?;
         match &checkers.grader {
-            Some(program) => grader.combine(program, flags, children),
+            Some(program) => Ok(grader.combine(program, flags, children)?),
             None => Ok(Err("is missing from the package".into())),
         }
     }

@@ -13,7 +13,6 @@ use std::sync::Arc;
 
 pub use assess::{assess_known, flaw_in_scoring};
 pub use building::build::Built;
-pub use building::diagnostics::CompileError;
 pub use building::executable;
 pub use checking::check::Checkers;
 pub use health::Health;

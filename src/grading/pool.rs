@@ -6,14 +6,12 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::{oneshot, watch};
 use tracing::{Span, warn};
 
 use super::Grader;
-use crate::model::{HostFault, Refusal};
-use crate::sandbox;
+use crate::model::{Context, Error, FaultKind, Result, fault};
 
 /// A task that fails through no fault of its input is tried again after each of these delays.
 const DELAYS: [Duration; 2] = [Duration::from_millis(20), Duration::from_millis(500)];
@@ -67,7 +65,7 @@ impl Pool {
     }
 
     /// Has a worker do `work`, up to three times if the judge or its host fails.
-    /// A [`HostFault`] is returned at once, for the caller to wait on.
+    /// A fault that needs a repair is returned at once, for the caller to wait on.
     /// Dropping the future withdraws a task that has not begun.
     pub async fn run<T: Send + 'static>(
         &self,
@@ -82,7 +80,7 @@ impl Pool {
             while !reply.is_closed() {
                 grader.is_last_try = tries.delays.is_empty();
                 let attempt = catch_unwind(AssertUnwindSafe(|| work(grader)))
-                    .unwrap_or_else(|_| Err(anyhow!("a worker panicked")));
+                    .unwrap_or_else(|_| Err(fault!("a worker panicked")));
                 let result = match attempt {
                     Err(fault) if !shared.is_closed() => match tries.prepare_next(grader, fault) {
                         Ok(()) => continue,
@@ -93,7 +91,7 @@ impl Pool {
                 return drop(reply.send(result));
             }
         });
-        result.await.context("the judge is stopping")?
+        result.await.ok().context("the judge is stopping")?
     }
 
     pub async fn close(&self) {
@@ -111,21 +109,21 @@ struct Tries {
 
 impl Tries {
     /// Gets ready for another try after `fault`, or else returns the error to give up with.
-    fn prepare_next(&mut self, grader: &Grader, fault: anyhow::Error) -> Result<()> {
-        if fault.is::<Refusal>() || fault.is::<HostFault>() {
+    fn prepare_next(&mut self, grader: &Grader, fault: Error) -> Result<()> {
+        if fault.is_refusal() || fault.host_fault().is_some() {
             return Err(fault);
         }
-        let was_paused = matches!(fault.downcast_ref(), Some(sandbox::Error::Paused));
+        let was_paused = fault.is(FaultKind::Paused);
         let is_short_of_room = grader.cache.is_short_of_room(&fault);
         if self.free > 0 && (was_paused || is_short_of_room && grader.cache.give_up_room()) {
             self.free -= 1;
         } else if is_short_of_room {
-            return Err(fault.context(grader.cache.note_shortage()));
+            return Err(grader.cache.note_shortage().into());
         } else {
             let Some(&delay) = self.delays.split_off_first() else { return Err(fault) };
             thread::sleep(delay);
         }
-        warn!("trying again after a fault: {fault:#}");
+        warn!("trying again after a fault: {fault}");
         Ok(())
     }
 }

@@ -2,14 +2,14 @@
 
 pub mod coarse;
 pub mod encoding;
+mod error;
 mod hash;
-mod host_fault;
+mod hint;
 mod job;
 mod language;
 pub mod names;
 mod problem;
 mod program;
-mod refusal;
 mod run;
 mod run_history;
 pub mod text;
@@ -17,8 +17,10 @@ pub mod time;
 mod user;
 mod verdict;
 
+pub use error::{Code, Context, Error, FaultKind, HostFault, Obstacle, Refusal, Result};
+pub(crate) use error::{bail, ensure, fault, plain_faults, refuse};
 pub use hash::{Blob, Digest, Hash};
-pub use host_fault::{HostFault, Obstacle};
+pub use hint::Hint;
 pub use job::{GradedOn, Job, Needs};
 pub use language::{Language, SCRIPT};
 pub use problem::comparison::Comparison;
@@ -30,8 +32,6 @@ pub use problem::spec::{
     AnswerSource, Draft, Edits, Generator, IoFiles, Options, Protocol, Spec, Statement, Test, Tool,
 };
 pub use program::{BINARY, FileRef, Program, Tree, base_language};
-pub(crate) use refusal::refuse;
-pub use refusal::{Refusal, RefusalKind};
 pub use run::{Credit, Evidence, Excerpt, GroupResult, Judgement, Run, Tested};
 pub use run_history::{NewRuns, RunHistory, still_holding};
 pub use user::{Profile, Role};

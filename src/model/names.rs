@@ -10,8 +10,7 @@ const MAX_TEST_NAME: usize = 200;
 /// Checks the short name by which a problem is known in commands and addresses.
 pub fn check_slug(slug: &str) -> Result<(), Refusal> {
     if slug.is_empty() || slugify(slug) != slug {
-        refuse!(
-            "`{}` cannot be a slug: choose one with --slug, of up to {MAX_SLUG} lower-case letters, \
+        refuse!(Invalid(Slug): "`{}` cannot be a slug: choose one of up to {MAX_SLUG} lower-case letters, \
              digits, `-` and `_`, that starts and ends with a letter or digit",
             text::cut(slug, MAX_SLUG)
         );

@@ -5,9 +5,8 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 
-use anyhow::{Context, Result};
 use zip::ZipArchive;
 
 use super::icpc::{self, domjudge, manifest};
@@ -15,7 +14,9 @@ use crate::api::{Source, Upload};
 use crate::blobs::Cache;
 use crate::model::limits::{MAX_FILE_BYTES, MAX_TREE_BYTES, MAX_TREE_FILES};
 use crate::model::scoring::is_within;
-use crate::model::{Blob, FileRef, Refusal, Tree, encoding, names, refuse, text};
+use crate::model::{
+    Blob, Context, FaultKind, FileRef, Refusal, Result, Tree, encoding, names, refuse, text,
+};
 
 const MAX_PATH: usize = 1024;
 /// How many links one path may lead through, as on Linux.
@@ -113,10 +114,8 @@ fn unzip(blob: Blob, cache: &Cache) -> Result<Tree> {
         // The size that was declared, and counted towards the limits, is enforced.
         let size = entry.size();
         let blob = cache.store(&mut entry, size).map_err(|error| {
-            let is_ours = error.downcast_ref::<io::Error>().is_some_and(|error| {
-                error.raw_os_error().is_some() || error.kind() == io::ErrorKind::StorageFull
-            });
-            if is_ours { error } else { unreadable(format!("{path}: {error}")).into() }
+            let is_damaged = error.is(FaultKind::Corrupt) || error.is_refusal();
+            if is_damaged { unreadable(format!("{path}: {error}")).into() } else { error }
         })?;
         tree.insert(path, FileRef { blob, executable });
     }

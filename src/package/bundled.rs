@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
-
 use crate::blobs::Cache;
 use crate::model::limits::MAX_FILE_BYTES;
-use crate::model::{Blob, Spec, Tree};
+use crate::model::{Blob, Result, Spec, Tree};
 
 struct Embedded {
     /// From `problems/`.

@@ -1,11 +1,10 @@
 //! Notes which of a problem's files are not UTF-8, and shows such tests as text.
 
-use anyhow::Result;
 use encoding_rs::UTF_8;
 
 use crate::blobs::Cache;
 use crate::model::limits::MIB;
-use crate::model::{Blob, Draft, Spec, encoding, text};
+use crate::model::{Blob, Draft, Result, Spec, encoding, text};
 
 /// How much of a test is read to tell its encoding.
 const SAMPLED_BYTES: u64 = 64 << 10;

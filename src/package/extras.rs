@@ -1,11 +1,11 @@
 //! `problem.toml`: what the package format cannot say. A plain folder of tests may have one too.
 
-use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::files::Files;
 use crate::model::{
-    Generator, IoFiles, Program, Protocol, Refusal, Scoring, Spec, Tool, names, refuse, text,
+    Context, Generator, IoFiles, Program, Protocol, Refusal, Result, Scoring, Spec, Tool, names,
+    refuse, text,
 };
 
 pub(super) const FILE: &str = "problem.toml";

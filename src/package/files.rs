@@ -1,10 +1,8 @@
 //! The files of a problem while it is being read, and which of them have been put to use.
 
-use anyhow::Result;
-
 use super::{read_text, under};
 use crate::blobs::Cache;
-use crate::model::{FileRef, Program, Tree, names, text};
+use crate::model::{FileRef, Program, Result, Tree, names, text};
 
 pub(super) struct Files<'a> {
     pub cache: &'a Cache,

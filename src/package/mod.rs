@@ -17,7 +17,6 @@ mod plain;
 pub mod statements;
 mod tidy;
 
-use anyhow::Result;
 pub use archive::unpack;
 pub use export::export;
 use files::Files;
@@ -27,7 +26,7 @@ use plain::folder;
 
 use crate::blobs::Cache;
 use crate::model::limits::MIB;
-use crate::model::{Blob, Draft, FileRef, Spec, Tree, encoding, refuse};
+use crate::model::{Blob, Draft, FileRef, Result, Spec, Tree, encoding, refuse};
 
 /// A problem as it was found, before any of its programs has run.
 pub struct Package {

@@ -2,13 +2,11 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Context, Result};
-
 use super::plain::{folder, pairing};
 use super::{tidy, unpack};
-use crate::api::{AddTests, REPLACE_OPTION, Source, Upload};
+use crate::api::{AddTests, Source, Upload};
 use crate::blobs::Cache;
-use crate::model::{Draft, Spec, Tree, names, refuse};
+use crate::model::{Context, Draft, Result, Spec, Tree, names, refuse};
 
 /// The tests in `request`, in the order given. Their names may clash.
 pub fn read(
@@ -62,10 +60,11 @@ pub fn read(
         [only] => {
             only.answer = request.answer.as_ref().map(|answer| answer.file.blob).or(only.answer)
         }
-        several if request.answer.is_some() || request.name.is_some() => refuse!(
-            "--answer and --name go with one input, and there are {}; add them one at a time",
-            several.len()
-        ),
+        several if request.answer.is_some() || request.name.is_some() => {
+            refuse!(Invalid(Answer): "an answer and a name go with one input, and there are {}; add them one at a time",
+                several.len()
+            )
+        }
         _ => {}
     }
     if !request.raw {
@@ -112,9 +111,8 @@ fn corrections(
     let mut drafts = Vec::new();
     for Upload { path, file } in answers.iter().copied() {
         if !request.replace {
-            refuse!(
-                "{path} is an answer without its input; give the input too, or correct a stored \
-                 test's answer with {REPLACE_OPTION}"
+            refuse!(Invalid(Replace): "{path} is an answer without its input; give the input too, or correct a stored \
+                 test's answer by choosing to replace it"
             );
         }
         let Some(name) = request.name.clone().or_else(|| folder::test_answered_by(path)) else {

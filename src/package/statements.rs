@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
-
 use super::files::Files;
 use crate::blobs::Cache;
 use crate::model::limits::MIB;
-use crate::model::{Blob, Spec, Statement, Tree, encoding, names, refuse, text};
+use crate::model::{Blob, Result, Spec, Statement, Tree, encoding, names, refuse, text};
 use crate::statement::{self, Notes};
 
 pub const FOLDERS: [&str; 2] = ["statement", "problem_statement"];

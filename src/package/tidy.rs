@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 
-use anyhow::Result;
 use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::blobs::Cache;
-use crate::model::{Blob, Draft, encoding, text};
+use crate::model::{Blob, Draft, Result, encoding, text};
 
 const END_OF_FILE_MARK: u8 = 0x1a;
 /// How much of a file is read to tell what kind it is.

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind};
 
+use crate::model::{self, FaultKind};
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the command could not be executed: {0}")]
@@ -26,6 +28,18 @@ pub enum Error {
     /// The step that failed, and why.
     #[error("{0}")]
     Host(String),
+}
+
+impl From<Error> for model::Error {
+    fn from(error: Error) -> Self {
+        let kind = match error {
+            Error::Exec(_) => FaultKind::BrokenTool,
+            Error::Paused => FaultKind::Paused,
+            Error::NoSpace(_) => FaultKind::DiskFull,
+            _ => FaultKind::Other,
+        };
+        Self::fault(kind, error)
+    }
 }
 
 /// Names the step that a system error belongs to.

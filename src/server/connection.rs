@@ -19,7 +19,7 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tracing::{debug, warn};
 
-use super::error::Error;
+use super::error::HttpError;
 use super::listen::Peer;
 use super::pace::Paced;
 use crate::config::Config;
@@ -54,7 +54,7 @@ impl Acceptor {
         let (count, patience) = (seat_count(config), config.client_timeout);
         let busy = async || {
             let detail = "the judge has too many connections open; try again in a moment";
-            ([(header::RETRY_AFTER, "1")], Error::new(StatusCode::SERVICE_UNAVAILABLE, detail))
+            ([(header::RETRY_AFTER, "1")], HttpError::new(StatusCode::SERVICE_UNAVAILABLE, detail))
         };
         Self {
             router,

@@ -6,18 +6,17 @@ use axum::{Extension, Json};
 use tracing::error;
 
 use crate::api::Failure;
-use crate::model::{Refusal, RefusalKind};
-use crate::service::is_disk_full;
+use crate::model::{Code, Error, FaultKind};
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T> = std::result::Result<T, HttpError>;
 
 #[derive(Clone)]
-pub struct Error(pub Failure);
+pub struct HttpError(pub Failure);
 
-impl Error {
+impl HttpError {
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
         let title = status.canonical_reason().unwrap_or_default().into();
-        Self(Failure { status: status.as_u16(), title, detail: detail.into() })
+        Self(Failure { status: status.as_u16(), title, detail: detail.into(), hint: None })
     }
 
     pub fn status(&self) -> StatusCode {
@@ -25,33 +24,33 @@ impl Error {
     }
 }
 
-impl From<anyhow::Error> for Error {
-    fn from(error: anyhow::Error) -> Self {
-        let Some(refusal) = error.downcast_ref::<Refusal>() else {
-            error!("a request failed: {error:#}");
-            if is_disk_full(&error) {
+impl From<Error> for HttpError {
+    fn from(error: Error) -> Self {
+        let Error::Refused(refusal) = error else {
+            error!("a request failed: {error}");
+            if error.is(FaultKind::DiskFull) {
                 let detail = "the judge's disk is full, so nothing was changed; tell whoever runs \
                               it, and try again once there is room";
                 return Self::new(StatusCode::INSUFFICIENT_STORAGE, detail);
             }
-            // The innermost cause, such as a full disk, helps and names none of the host's files.
-            let detail = format!("the judge failed ({}); its log has more", error.root_cause());
+            // The innermost cause helps, and names none of the host's files.
+            let detail = format!("the judge failed ({}); its log has more", error.cause());
             return Self::new(StatusCode::INTERNAL_SERVER_ERROR, detail);
         };
-        let status = match refusal.kind {
-            RefusalKind::Invalid => StatusCode::BAD_REQUEST,
-            RefusalKind::NotFound => StatusCode::NOT_FOUND,
-            RefusalKind::Conflict => StatusCode::CONFLICT,
-            RefusalKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            RefusalKind::Unauthenticated => StatusCode::UNAUTHORIZED,
-            RefusalKind::Busy => StatusCode::TOO_MANY_REQUESTS,
-            RefusalKind::Forbidden => StatusCode::FORBIDDEN,
+        let status = match refusal.code {
+            Code::Invalid | Code::DoesNotCompile => StatusCode::BAD_REQUEST,
+            Code::NotFound => StatusCode::NOT_FOUND,
+            Code::Conflict => StatusCode::CONFLICT,
+            Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Code::Unauthenticated => StatusCode::UNAUTHORIZED,
+            Code::Busy => StatusCode::TOO_MANY_REQUESTS,
+            Code::Forbidden => StatusCode::FORBIDDEN,
         };
-        Self::new(status, format!("{error:#}"))
+        Self(Failure { hint: refusal.hint, ..Self::new(status, refusal.to_string()).0 })
     }
 }
 
-impl IntoResponse for Error {
+impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
         let status = self.status();
         let challenge =
@@ -62,13 +61,16 @@ impl IntoResponse for Error {
     }
 }
 
-pub async fn no_such_route() -> Error {
-    Error::new(
+pub async fn no_such_route() -> HttpError {
+    HttpError::new(
         StatusCode::NOT_FOUND,
         "there is no such route; the pages start at /, and the API is under /api/v1",
     )
 }
 
-pub async fn no_such_method() -> Error {
-    Error::new(StatusCode::METHOD_NOT_ALLOWED, "this route takes the methods in the Allow header")
+pub async fn no_such_method() -> HttpError {
+    HttpError::new(
+        StatusCode::METHOD_NOT_ALLOWED,
+        "this route takes the methods in the Allow header",
+    )
 }

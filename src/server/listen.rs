@@ -9,13 +9,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use tokio::net::{TcpListener, UnixListener};
 use tracing::warn;
 
 use super::connection::Acceptor;
 use crate::config::DEFAULT_LISTEN;
-use crate::model::{Refusal, refuse};
+use crate::model::{Refusal, Result, refuse};
 use crate::service::Service;
 
 /// Where a request came from.
@@ -76,11 +75,13 @@ impl Listeners {
         let listener = match TcpListener::bind(wanted).await {
             Ok(listener) => listener,
             Err(error) if address.is_none() && error.kind() == io::ErrorKind::AddrInUse => {
-                warn!("{wanted} is taken, so listening on a free port; --listen chooses one");
+                warn!(
+                    "{wanted} is taken, so listening on a free port; the setting `listen` chooses one"
+                );
                 TcpListener::bind((wanted.ip(), 0)).await?
             }
             Err(error) => {
-                refuse!("cannot listen on {wanted} ({error}); give another with --listen")
+                refuse!(Invalid(Listen): "cannot listen on {wanted} ({error}); choose another address")
             }
         };
         Ok(format!("http://{}", self.tcp.insert(listener).local_addr()?))

@@ -18,7 +18,7 @@ use futures_util::{StreamExt, stream};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::time::{Instant, Sleep, sleep};
 
-use super::error::Error;
+use super::error::HttpError;
 
 /// In bytes a second.
 const LEAST_RATE: f64 = 4096.0;
@@ -84,7 +84,7 @@ pub async fn body(State(patience): State<Duration>, request: Request, next: Next
          {} s, and end within an hour; send it again over a better connection",
         patience.as_secs()
     );
-    Error::new(StatusCode::REQUEST_TIMEOUT, detail).into_response()
+    HttpError::new(StatusCode::REQUEST_TIMEOUT, detail).into_response()
 }
 
 /// A connection whose writes fail once the client reads too slowly.

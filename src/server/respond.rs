@@ -12,8 +12,9 @@ use futures_util::{FutureExt, StreamExt, stream};
 use serde::Serialize;
 use tokio_util::io::ReaderStream;
 
-use super::error::Error;
+use super::error::HttpError;
 use crate::api::{EVENT_STREAM, Event};
+use crate::model::Result;
 use crate::service::Reporter;
 
 /// A thing that the request made.
@@ -64,17 +65,17 @@ impl<T> IntoResponse for Reported<T> {
 pub async fn reported<T, F>(headers: &HeaderMap, work: impl FnOnce(Reporter) -> F) -> Reported<T>
 where
     T: Serialize,
-    F: Future<Output = anyhow::Result<T>> + Send + 'static,
+    F: Future<Output = Result<T>> + Send + 'static,
 {
     if headers.get(header::ACCEPT).is_none_or(|accepted| accepted != EVENT_STREAM) {
-        let result = work(Reporter::default()).await.map(Json).map_err(Error::from);
+        let result = work(Reporter::default()).await.map(Json).map_err(HttpError::from);
         return Reported(result.into_response(), PhantomData);
     }
     let (reporter, mut events) = Reporter::channel();
     let work = work(reporter.clone()).map(move |result| {
         reporter.send(match result.and_then(|value| Ok(serde_json::to_value(value)?)) {
             Ok(value) => Event::Result(value),
-            Err(error) => Event::Error(Error::from(error).0),
+            Err(error) => Event::Error(HttpError::from(error).0),
         });
         None
     });

@@ -6,14 +6,13 @@
 use std::fs::File;
 use std::io::Write;
 
-use anyhow::Result;
 use futures_util::{Stream, TryStreamExt};
 
 use super::{Service, Staff};
 use crate::api::Upload;
 use crate::blobs;
 use crate::model::limits::MAX_FILE_BYTES;
-use crate::model::{Blob, refuse, text};
+use crate::model::{Blob, Result, refuse, text};
 
 /// The body of a request.
 pub trait Body: Stream<Item = Result<bytes::Bytes>> + Send + Unpin {}

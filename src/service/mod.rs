@@ -16,7 +16,6 @@ use std::time::Duration;
 use accounts::access;
 pub use accounts::access::{Account, Caller, Credentials, Instructor, Machine, Monitor, Staff};
 pub use accounts::sessions::SESSION_LIFE;
-use anyhow::Result;
 use authoring::rejudge::Rejudges;
 use authoring::stress;
 pub use files::Body;
@@ -40,9 +39,8 @@ use crate::cluster::WorkerRegistry;
 use crate::config::Config;
 pub use crate::grading::Picture;
 use crate::grading::{Grader, Health, Languages, Pool, Priority};
-use crate::model::{Job, Program, Refusal, Spec, refuse};
+use crate::model::{Job, Program, Refusal, Result, Spec, refuse};
 use crate::sandbox::Host;
-pub use crate::store::is_disk_full;
 use crate::store::{Store, User};
 
 const MAX_WAIT: Duration = Duration::from_secs(30);

@@ -15,14 +15,14 @@ mod tests;
 
 use std::thread;
 
-use anyhow::{Result, anyhow};
+use formulas::Formulas;
 pub use latex::title;
+use notes::Note;
 pub use notes::Notes;
 use percent_encoding::percent_decode_str;
+use survey::Survey;
 
-use self::formulas::Formulas;
-use self::notes::Note;
-use self::survey::Survey;
+use crate::model::{Result, fault};
 
 /// A statement with more tags than this is shown as source.
 const MAX_TAGS: usize = 20_000;
@@ -54,7 +54,7 @@ pub fn to_html(
     thread::scope(|scope| {
         let thread = thread::Builder::new().stack_size(formulas::STACK_BYTES);
         let rendering = thread.spawn_scoped(scope, || render(format, text, base, files, notes))?;
-        rendering.join().map_err(|_| anyhow!("a statement could not be converted"))
+        rendering.join().map_err(|_| fault!("a statement could not be converted"))
     })
 }
 

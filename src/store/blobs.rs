@@ -5,13 +5,12 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
 use tokio::runtime::Handle;
 
 use super::{Store, Transaction, list};
 use crate::blobs::{Cache, Origin};
 use crate::model::limits::MIB;
-use crate::model::{Blob, Hash};
+use crate::model::{Blob, Context, Hash, Result, ensure};
 
 const CHUNK: u64 = MIB;
 /// How much is written in one transaction, so that a large file never holds up a verdict for long.

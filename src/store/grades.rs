@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::QueryBuilder;
 
 use super::{NewLogEntry, Store, time};
-use crate::model::{Hash, Score};
+use crate::model::{Hash, Result, Score};
 
 /// A submission that is not a trial.
 pub struct ScoredSubmission {

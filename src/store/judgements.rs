@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::{Store, SubmissionRow, Transaction, list, time};
 use crate::model::{
-    GradedOn, GroupResult, Judgement, Limits, NewRuns, Run, RunHistory, Score, Verdict,
+    GradedOn, GroupResult, Judgement, Limits, NewRuns, Result, Run, RunHistory, Score, Verdict,
 };
 
 #[derive(Clone, Debug)]

@@ -1,9 +1,8 @@
 //! Who changed what, and when.
 
-use anyhow::Result;
-
 use super::{Store, Transaction, time};
 use crate::api::LogEntry;
+use crate::model::Result;
 
 /// The account of a change. It is stored in the change's own transaction, so neither is ever
 /// without the other.

@@ -4,6 +4,7 @@
 //! journal is a WAL that is synced on every commit, so what was acknowledged survives a power cut.
 
 mod blobs;
+mod error;
 mod grades;
 mod judgements;
 mod log;
@@ -19,12 +20,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
 pub use grades::ScoredSubmission;
 use jiff::Timestamp;
 pub use judgements::{JudgementRow, Record};
 pub use log::NewLogEntry;
-pub use open::{UNFINISHED_COPY, is_disk_full};
+pub use open::UNFINISHED_COPY;
 use parking_lot::Mutex;
 pub use problems::{Availability, ProblemRow};
 pub use rejudges::{RejudgeOutcome, RejudgeRow, Rejudged};
@@ -34,8 +34,8 @@ use sqlx::{ConnectOptions, Sqlite, SqlitePool};
 pub use submissions::{Filter, NewSubmission, SubmissionRow};
 pub use users::User;
 
-use crate::model::Spec;
 use crate::model::limits::MIB;
+use crate::model::{Context, Result, Spec};
 
 const READERS: u32 = 4;
 

@@ -4,10 +4,8 @@
 //! earlier one.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
 use sqlx::migrate::Migrator;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
@@ -15,7 +13,7 @@ use tempfile::NamedTempFile;
 use tracing::info;
 
 use super::{Store, options};
-use crate::model::refuse;
+use crate::model::{Context, FaultKind, Result, bail, refuse};
 
 pub(super) static MIGRATIONS: Migrator = sqlx::migrate!();
 
@@ -23,9 +21,6 @@ pub(super) static MIGRATIONS: Migrator = sqlx::migrate!();
 pub const UNFINISHED_COPY: &str = ".judge-copying-";
 /// "JUDG", which the first migration puts in the file's header.
 const APPLICATION_ID: i32 = 0x4A55_4447;
-const SQLITE_CORRUPT: u8 = 11;
-const SQLITE_FULL: u8 = 13;
-const SQLITE_NOTADB: u8 = 26;
 
 enum Found {
     Usable,
@@ -45,9 +40,7 @@ pub(super) async fn vet(path: &Path) -> Result<()> {
     // Even a reader leaves files beside a database, unless it is told that there is no log to read.
     let reading = options(path).read_only(true).immutable(!beside("db-wal").exists());
     let found = match inspect(&reading).await {
-        Err(error) if matches!(code_of(&error), Some(SQLITE_CORRUPT | SQLITE_NOTADB)) => {
-            Found::Damaged(error.root_cause().to_string())
-        }
+        Err(error) if error.is(FaultKind::Corrupt) => Found::Damaged(error.cause().to_owned()),
         found => found?,
     };
     match found {
@@ -67,10 +60,11 @@ pub(super) async fn vet(path: &Path) -> Result<()> {
             run the newer judge, or restore the judge.before-migration-*.db that it saved",
             env!("CARGO_PKG_VERSION")
         ),
-        Found::Foreign => refuse!(
-            Conflict: "it is not a database of any released judge, and is left as it is; move it \
-            away, or give another --data-dir"
-        ),
+        Found::Foreign => {
+            refuse!(Conflict(DataFolder): "it is not a database of any released judge, and is left as it is; move it \
+                away, or choose another data folder"
+            )
+        }
         Found::Damaged(how) => bail!(
             "it is damaged ({how}), and is left as it is; to restore a backup, make it judge.db in \
              an empty data folder"
@@ -144,18 +138,4 @@ async fn copy(reading: &SqliteConnectOptions, folder: &Path) -> Result<NamedTemp
     vacuum.bind(copy.path().as_os_str().as_encoded_bytes()).execute(&mut database).await?;
     database.close().await?;
     Ok(copy)
-}
-
-/// Whether a write to the database, or to any other file, failed for want of room.
-pub fn is_disk_full(error: &anyhow::Error) -> bool {
-    use io::ErrorKind::{QuotaExceeded, StorageFull};
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    code_of(error) == Some(SQLITE_FULL)
-        || causes.any(|cause| matches!(cause.kind(), StorageFull | QuotaExceeded))
-}
-
-/// SQLite's primary result code, which is the low byte of the extended one.
-fn code_of(error: &anyhow::Error) -> Option<u8> {
-    let code = error.downcast_ref::<sqlx::Error>()?.as_database_error()?.code()?;
-    Some(code.parse::<u32>().ok()? as u8)
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
@@ -10,7 +9,7 @@ use sqlx::sqlite::SqliteRow;
 use super::{NewLogEntry, Store, time};
 use crate::api::Feedback;
 use crate::blobs::Cache;
-use crate::model::Spec;
+use crate::model::{Result, Spec};
 
 /// How many tests the revisions kept in memory may have in all.
 const REMEMBERED_TESTS: usize = 50_000;

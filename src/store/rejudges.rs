@@ -1,12 +1,11 @@
 //! Rejudges, and how far each has got, so that a restart takes them up where they stopped.
 
-use anyhow::Result;
 use sqlx::Row;
 
 use super::judgements::{self, Record};
 use super::{NewLogEntry, Store, list};
 use crate::api::{self, Change, RejudgeState};
-use crate::model::{Score, Verdict};
+use crate::model::{Result, Score, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct RejudgeRow {

@@ -1,11 +1,10 @@
 //! The secrets of sessions and of sign-in links, kept only as hashes.
 
-use anyhow::Result;
 use jiff::Timestamp;
 
 use super::users::user;
 use super::{Store, User};
-use crate::model::Hash;
+use crate::model::{Hash, Result};
 
 /// How many of each kind one user may have. The oldest make way.
 const PER_USER: u32 = 50;

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
 use jiff::Timestamp;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{QueryBuilder, Row, Sqlite};
 
 use super::{NewLogEntry, Store, list, time};
 use crate::blobs::Cache;
-use crate::model::{Blob, Program, Verdict};
+use crate::model::{Blob, Context, Program, Result, Verdict};
 
 pub struct NewSubmission {
     pub problem_id: i64,

@@ -1,11 +1,10 @@
 //! Accounts. A token is kept only as its hash.
 
-use anyhow::Result;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::{NewLogEntry, Store};
-use crate::model::{Hash, Profile, text};
+use crate::model::{Hash, Profile, Result, text};
 
 #[derive(Clone, Debug)]
 pub struct User {

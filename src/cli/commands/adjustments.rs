@@ -1,12 +1,11 @@
 //! `judge extend` and `judge override`: exceptions for one student.
 
-use anyhow::Result;
 use reqwest::Method;
 
 use crate::api::{Extend, Extension, Override, SetOverride};
 use crate::cli::{Exit, Global, output};
 use crate::model::time::{self, Clearable};
-use crate::model::{Score, text};
+use crate::model::{Result, Score, text};
 
 #[derive(clap::Args)]
 pub struct ExtendArgs {

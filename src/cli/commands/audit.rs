@@ -1,6 +1,5 @@
 //! `judge problem audit`.
 
-use anyhow::Result;
 use reqwest::Method;
 
 use super::{problem, rejudge, stress};
@@ -8,7 +7,7 @@ use crate::api::{Audit, Caught, StartAudit, StressAudit, Timed, Timing};
 use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{BAD, BOLD, DIM, GOOD, NOTABLE, grid, paint, render};
 use crate::cli::{Client, Exit, Global};
-use crate::model::text;
+use crate::model::{Result, text};
 
 #[derive(clap::Args)]
 pub struct Args {

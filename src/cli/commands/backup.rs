@@ -3,12 +3,11 @@
 use std::fs::File;
 use std::path::{self, PathBuf};
 
-use anyhow::{Context, Result, bail};
 use tempfile::NamedTempFile;
 
 use crate::cli::process::stop_signal;
 use crate::cli::{Exit, Global};
-use crate::model::{Refusal, refuse, text};
+use crate::model::{Context, Refusal, Result, bail, refuse, text};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,12 +1,10 @@
 //! `judge doctor`.
 
-use anyhow::Result;
-
 use crate::api::{Diagnosis, LanguageCheck, Layer};
 use crate::cli::output::{BAD, BOLD, GOOD, NOTABLE, paint};
 use crate::cli::{Exit, Global};
 use crate::config::Raw;
-use crate::model::text;
+use crate::model::{Result, text};
 use crate::service::diagnose;
 
 pub fn run(global: &Global) -> Result<Exit> {

@@ -5,14 +5,13 @@ use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
 use reqwest::Method;
 
 use crate::api::{Export, ExportQuery, Upload};
 use crate::cli::output::{self, Progress};
 use crate::cli::process::stop_signal;
 use crate::cli::{Client, Exit, Global};
-use crate::model::{Dialect, Hash, Refusal, refuse, text};
+use crate::model::{Context, Dialect, Hash, Refusal, Result, bail, ensure, refuse, text};
 
 #[derive(clap::Args)]
 pub struct Args {

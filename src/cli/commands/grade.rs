@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use reqwest::Method;
 
 use super::problem::{self, Rules};
@@ -11,7 +10,7 @@ use crate::api::{Problem, Submission};
 use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{follow, render};
 use crate::cli::{Client, Exit, Global, local};
-use crate::model::{names, refuse, text};
+use crate::model::{Result, names, refuse, text};
 use crate::package::bundled;
 
 #[derive(clap::Args)]

@@ -1,6 +1,5 @@
 //! `judge gradebook`.
 
-use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reqwest::Method;
 
@@ -8,7 +7,7 @@ use crate::api::{Grade, GradebookQuery, GradebookRow, Policy, spreadsheet};
 use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{self, DIM, paint};
 use crate::cli::{Exit, Global};
-use crate::model::text;
+use crate::model::{Result, text};
 
 #[derive(clap::Args)]
 pub struct Args {

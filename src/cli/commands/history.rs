@@ -2,7 +2,6 @@
 
 use std::num::NonZero;
 
-use anyhow::Result;
 use jiff::Timestamp;
 use reqwest::Method;
 
@@ -10,7 +9,7 @@ use crate::api::{History, State, Submission, spreadsheet};
 use crate::cli::output::table::{self, Cell};
 use crate::cli::output::{self, DIM, NOTABLE};
 use crate::cli::{Exit, Global};
-use crate::model::{Verdict, time};
+use crate::model::{Result, Verdict, time};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,12 +1,11 @@
 //! `judge log`.
 
-use anyhow::Result;
 use reqwest::Method;
 
 use crate::api::{LogEntry, LogQuery};
 use crate::cli::output::table::{Cell, table};
 use crate::cli::{Exit, Global, output};
-use crate::model::time;
+use crate::model::{Result, time};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,14 +4,13 @@ use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::PathBuf;
 use std::{env, fs};
 
-use anyhow::{Context, Result};
 use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcsetattr};
 use serde::{Deserialize, Serialize};
 
 use crate::api::Status;
 use crate::cli::{Client, Exit, Global, output};
 use crate::config;
-use crate::model::{Refusal, encoding, refuse, text};
+use crate::model::{Context, Error, Refusal, Result, encoding, plain_faults, refuse, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,7 +45,7 @@ impl Login {
             fs::create_dir_all(&folder)?;
             let mut file = tempfile::NamedTempFile::new_in(&folder)?;
             file.write_all(toml::to_string(self)?.as_bytes())?;
-            anyhow::Ok(file.persist(&path)?)
+            Ok::<_, Error>(file.persist(&path)?)
         };
         write().with_context(|| format!("saving {}", path.display()))?;
         Ok(path)
@@ -106,3 +105,5 @@ fn ask() -> Result<String> {
         token => Ok(token.into()),
     }
 }
+
+plain_faults!(rustix::io::Errno);

@@ -1,11 +1,11 @@
 //! `judge completions` and `judge man`, both made from the definitions of the arguments.
 
-use anyhow::Result;
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man;
 
 use crate::cli::{Cli, Exit, Global};
+use crate::model::Result;
 
 pub fn completions(shell: Shell, global: &Global) -> Result<Exit> {
     let mut script = Vec::new();

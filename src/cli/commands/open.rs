@@ -4,12 +4,11 @@ use std::env;
 use std::io::{self, IsTerminal};
 use std::process::{Command, Stdio};
 
-use anyhow::Result;
 use reqwest::{Method, Url};
 
 use crate::api::SignInLink;
 use crate::cli::{Exit, Global, output};
-use crate::model::{text, time};
+use crate::model::{Result, text, time};
 
 pub async fn run(global: &Global) -> Result<Exit> {
     let client = global.client()?;

@@ -4,7 +4,6 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
 use clap::builder::BoolishValueParser;
 use reqwest::Method;
 
@@ -14,7 +13,7 @@ use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{self, BOLD, NOTABLE, paint, render};
 use crate::cli::{Client, Exit, Global};
 use crate::model::time::{self, Clearable};
-use crate::model::{Scoring, refuse, text};
+use crate::model::{Result, Scoring, refuse, text};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

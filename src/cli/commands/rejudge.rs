@@ -1,6 +1,5 @@
 //! `judge rejudge`.
 
-use anyhow::Result;
 use reqwest::Method;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -8,7 +7,7 @@ use crate::api::{CancelRejudges, Rejudge, RejudgeState, Show, Staleness, StartRe
 use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{self, Progress};
 use crate::cli::{Client, Exit, Global};
-use crate::model::text;
+use crate::model::{Result, text};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,13 +1,12 @@
 //! `judge problem revisions` and `judge problem revert`.
 
-use anyhow::Result;
 use reqwest::Method;
 
 use super::rejudge;
 use crate::api::{Problem, Revert, Revision, RevisionQuery};
 use crate::cli::output::table::{Cell, table};
 use crate::cli::{Client, Exit, Global, output};
-use crate::model::{text, time};
+use crate::model::{Result, text, time};
 
 #[derive(clap::Args)]
 pub struct ListArgs {

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use sd_notify::NotifyState;
 use tracing::info;
 
@@ -10,7 +9,7 @@ use crate::cli::output::{BOLD, paint};
 use crate::cli::process::{Grading, start_logs, stop_signal, tell_systemd};
 use crate::cli::{Exit, Global};
 use crate::config::Raw;
-use crate::model::refuse;
+use crate::model::{Result, refuse};
 use crate::package::bundled;
 use crate::server::Listeners;
 use crate::service::{DataFolder, Service};

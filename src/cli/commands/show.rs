@@ -2,12 +2,10 @@
 
 use std::io::{self, IsTerminal};
 
-use anyhow::Result;
-
 use crate::api::Submission;
 use crate::cli::output::{follow, render};
 use crate::cli::{Exit, Global};
-use crate::model::refuse;
+use crate::model::{Result, refuse};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,12 +1,10 @@
 //! `judge status`.
 
-use anyhow::Result;
-
 use crate::api::Status;
 use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{NOTABLE, paint};
 use crate::cli::{Exit, Global};
-use crate::model::text;
+use crate::model::{Result, text};
 
 pub async fn run(global: &Global) -> Result<Exit> {
     let client = global.client()?;

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
 use reqwest::Method;
 
 use super::problem::seconds;
@@ -11,7 +10,7 @@ use super::rejudge;
 use crate::api::{Problem, Status, Stress, Stressed, Submission};
 use crate::cli::output::{self, DIM, GOOD, paint, render, style_of};
 use crate::cli::{Client, Exit, Global};
-use crate::model::{Verdict, refuse, text};
+use crate::model::{Result, Verdict, refuse, text};
 
 /// How much of an input or an output is shown. `--json` has the rest.
 const LINES: usize = 60;

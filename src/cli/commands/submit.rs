@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use jiff::Timestamp;
 use reqwest::Method;
 
@@ -10,7 +9,7 @@ use super::stress;
 use crate::api::{Status, Submission, Submit};
 use crate::cli::output::{self, follow, render};
 use crate::cli::{Client, Exit, Global, upload};
-use crate::model::{Refusal, encoding, text, time};
+use crate::model::{Result, encoding, text, time};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -81,7 +80,7 @@ pub async fn send(
         let post = client.request(Method::POST, &["problems", slug, "submissions"]);
         client.call(post.query(&request).body(body)).await
     });
-    sent.await.map_err(|error| match error.is::<Refusal>() {
+    sent.await.map_err(|error| match error.is_refusal() {
         true => error.context(format!("{} was not submitted", file.display())),
         false => error.context(format!(
             "{} may not have been submitted; `judge history` will tell",

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use reqwest::Method;
 
 use super::rejudge::{after_change, after_change_unless};
-use crate::api::{AddTests, GenerateTests, REPLACE_OPTION, RemoveTests, Test};
+use crate::api::{AddTests, GenerateTests, RemoveTests, Test};
 use crate::cli::output::table::{Cell, table};
 use crate::cli::{Client, Exit, Global};
-use crate::model::{Refusal, refuse, text};
+use crate::model::{Result, refuse, text};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -134,14 +133,7 @@ async fn add(client: &Client, args: &Add) -> Result<Vec<Test>> {
     if let Some(answer) = answer {
         request.answer = Some(client.upload(answer).await?);
     }
-    client.change(&["problems", slug, "tests"], &request, args.dry_run).await.map_err(name_the_flag)
-}
-
-fn name_the_flag(mut error: anyhow::Error) -> anyhow::Error {
-    if let Some(Refusal { message, .. }) = error.downcast_mut() {
-        *message = message.replace(REPLACE_OPTION, "--replace");
-    }
-    error
+    client.change(&["problems", slug, "tests"], &request, args.dry_run).await
 }
 
 fn changed(verb: &str, tests: &[Test]) -> String {

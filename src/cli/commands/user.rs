@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
 use clap::builder::BoolishValueParser;
 use reqwest::Method;
 
@@ -13,7 +12,7 @@ use crate::class_list;
 use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{self, NOTABLE};
 use crate::cli::{Client, Exit, Global, upload};
-use crate::model::{Refusal, Role, refuse, text};
+use crate::model::{Context, Result, Role, refuse, text};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -147,7 +146,7 @@ async fn import(args: Import, client: &Client, global: &Global) -> Result<Exit> 
     client.refuse_first_release().await?;
     let request = client.request(Method::POST, &["class-lists"]);
     let request = request.query(&ImportUsers { dry_run, columns, encoding }).body(list);
-    let imported = client.watch_request(request).await.map_err(with_flag);
+    let imported = client.watch_request(request).await;
     let listed: Vec<ListedUser> = imported.with_context(|| file.display().to_string())?;
     if dry_run {
         output::note("this was a dry run, so nothing was changed");
@@ -166,19 +165,6 @@ async fn import(args: Import, client: &Client, global: &Global) -> Result<Exit> 
         }
     }
     print_tokens(&listed, listed.iter().map(|entry| &entry.user), global)
-}
-
-/// Names the flag that a refusal asks for.
-fn with_flag(mut error: anyhow::Error) -> anyhow::Error {
-    if let Some(Refusal { message, .. }) = error.downcast_mut() {
-        for (advice, flag) in [
-            (class_list::ASK_FOR_COLUMNS, "--columns"),
-            (class_list::ASK_FOR_ENCODING, "--encoding"),
-        ] {
-            *message = message.replace(advice, &format!("{advice} with {flag}"));
-        }
-    }
-    error
 }
 
 async fn replace_unused_tokens(dry_run: bool, client: &Client, global: &Global) -> Result<Exit> {

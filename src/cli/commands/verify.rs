@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
 use reqwest::Method;
 
 use super::problem::Rules;
@@ -11,7 +10,7 @@ use crate::api::{Verification, Verified, Verify};
 use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{BAD, DIM, GOOD, grid, paint};
 use crate::cli::{Exit, Global, local};
-use crate::model::text;
+use crate::model::{Result, text};
 
 #[derive(clap::Args)]
 pub struct Args {

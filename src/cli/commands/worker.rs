@@ -4,7 +4,6 @@ use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
 use reqwest::Method;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -18,7 +17,7 @@ use crate::cli::process::{Grading, start_logs, stop_signal, tell_systemd};
 use crate::cli::{Client, Exit, Global};
 use crate::cluster::{Daemon, Worker};
 use crate::config::Raw;
-use crate::model::{Blob, Refusal, RefusalKind, refuse, text};
+use crate::model::{Blob, Code, Error, Refusal, Result, fault, refuse, text};
 
 pub async fn run(args: Grading, global: &Global) -> Result<Exit> {
     let config = global.config(args.into_flags(Raw::default()))?;
@@ -60,9 +59,9 @@ async fn join(worker: &Worker<Link>) -> Result<()> {
     let mut tries = 0;
     loop {
         match worker.check_in().await {
-            Err(error) if !error.is::<Refusal>() && tries < 60 => {
+            Err(error) if !error.is_refusal() && tries < 60 => {
                 if tries == 0 {
-                    warn!("waiting for the daemon: {error:#}");
+                    warn!("waiting for the daemon: {error}");
                 }
             }
             joined => return joined.map(drop),
@@ -73,18 +72,16 @@ async fn join(worker: &Worker<Link>) -> Result<()> {
 }
 
 /// The client's own advice is for students.
-fn for_an_operator(error: anyhow::Error) -> anyhow::Error {
-    match error.downcast_ref::<Refusal>().map(|refusal| refusal.kind) {
-        Some(RefusalKind::Unauthenticated) => Refusal::invalid(
-            "the daemon does not know this worker; set JUDGE_TOKEN to the token that \
-             `judge user add NAME --role worker` gives",
-        )
-        .into(),
-        Some(_) => error,
-        None => {
-            anyhow!("{}; check --server", format!("{error:#}").lines().next().unwrap_or_default())
-        }
+fn for_an_operator(error: Error) -> Error {
+    if error.is_refused_as(Code::Unauthenticated) {
+        let message = "the daemon does not know this worker; set JUDGE_TOKEN to the token that \
+                       `judge user add NAME --role worker` gives";
+        return Refusal::invalid(message).into();
     }
+    if error.is_refusal() {
+        return error;
+    }
+    fault!("{}; check --server", error.to_string().lines().next().unwrap_or_default())
 }
 
 #[derive(Clone)]
@@ -122,6 +119,6 @@ impl Origin for Link {
         let fetched =
             self.runtime.block_on(async { tokio::time::timeout(patience, download).await? });
         // A refusal here is no fault of the program's, and must not pass for one.
-        fetched.map_err(|error| anyhow!("fetching {}: {error:#}", blob.hash))
+        fetched.map_err(|error| fault!("fetching {}: {error}", blob.hash))
     }
 }

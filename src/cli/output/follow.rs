@@ -1,11 +1,11 @@
 //! Waits for a submission's verdict, and shows the tests going by.
 
-use anyhow::{Context, Result};
 use reqwest::Method;
 
 use super::render;
 use crate::api::{Show, State, Submission};
 use crate::cli::{Client, output};
+use crate::model::{Context, Result};
 
 /// The judge answers the moment there is a verdict. These say only how often to ask for news.
 const WHILE_RUNNING_MS: u64 = 150;

@@ -5,6 +5,7 @@
 
 pub mod follow;
 pub mod grid;
+mod hints;
 pub mod render;
 pub mod table;
 
@@ -12,10 +13,9 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::model::{Verdict, text};
+use crate::model::{Error, Result, Verdict, text};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -71,8 +71,13 @@ pub fn warning(warning: &str) {
     say(&format!("{} {}", paint(NOTABLE, "warning:"), text::printable(warning)));
 }
 
-pub fn error(message: &str) {
-    say(&format!("{} {}", paint(BAD, "error:"), text::printable(message.trim_end())));
+pub fn error(error: &Error) {
+    say(&format!("{} {}", paint(BAD, "error:"), text::printable(error.to_string().trim_end())));
+    if let Error::Refused(refusal) = error
+        && let Some(way_out) = refusal.hint.and_then(hints::in_words)
+    {
+        say(&format!("{} see {way_out}", paint(BOLD, "hint:")));
+    }
 }
 
 /// A progress bar, which is drawn only on a terminal and leaves nothing behind.

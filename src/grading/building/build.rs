@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use anyhow::{Context, Result, ensure};
 use encoding_rs::Encoding;
 
 use super::{compile, executable};
@@ -13,7 +12,9 @@ use crate::blobs::Seal;
 use crate::grading::Grader;
 use crate::grading::languages::{Layout, Toolchain};
 use crate::model::limits::MIB;
-use crate::model::{BINARY, Blob, Language, Limits, Program, SCRIPT, Tree};
+use crate::model::{
+    BINARY, Blob, Context, Language, Limits, Program, Result, SCRIPT, Tree, ensure,
+};
 use crate::sandbox::{self, Command};
 
 /// A program that is ready in the cache. It stays there for as long as the caller holds a lease.

@@ -6,15 +6,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{io, iter};
 
-use anyhow::{Context, Result, bail};
-
-use super::diagnostics;
+use super::diagnostics::{self, compile_error};
 use crate::blobs::files_in;
+use crate::grading::Grader;
 use crate::grading::languages::{Layout, Toolchain};
 use crate::grading::running::explain;
-use crate::grading::{CompileError, Grader};
 use crate::model::limits::MIB;
-use crate::model::{Digest, Program, text};
+use crate::model::{Context, Digest, Error, FaultKind, Program, Result, text};
 use crate::sandbox::{self, Command, Ending, Left, Resource};
 
 pub const LIMITS: sandbox::Limits = sandbox::Limits {
@@ -35,11 +33,6 @@ pub struct Failure {
     /// Whether it was stopped, so that other flags would not help.
     pub hit_limit: bool,
 }
-
-/// A language's own `hello` did not compile, which no submission can be blamed for.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct HelloFailed(String);
 
 impl Grader {
     /// The folder of a program's build.
@@ -72,7 +65,7 @@ impl Grader {
             }
             if let Some(Failure { said, .. }) = self.run_compiler(layout, toolchain, limits)? {
                 let message = diagnostics::for_author(&said, layout, toolchain);
-                return Err(CompileError::new(program, message));
+                return Err(compile_error(program, message));
             }
             match &toolchain.language.executable {
                 Some(name) => self.keep_executable(program, name, folder),
@@ -103,12 +96,15 @@ impl Grader {
         let layout = Layout::of(&self.hello(toolchain)?, &toolchain.language, &self.cache)?;
         self.lay_out(&layout)?;
         if let Some(Failure { said, .. }) = self.run_compiler(&layout, toolchain, HELLO_LIMITS)? {
-            bail!(HelloFailed(said));
+            return Err(Error::fault(FaultKind::BrokenTool, said));
         }
         if let Some(name) = &toolchain.language.executable
             && !matches!(self.tool.open(name)?, Left::File(_))
         {
-            bail!(HelloFailed(format!("the compiler made no {name}")));
+            return Err(Error::fault(
+                FaultKind::BrokenTool,
+                format!("the compiler made no {name}"),
+            ));
         }
         Ok(())
     }
@@ -179,7 +175,7 @@ impl Grader {
 
     fn keep_executable(&mut self, program: &Program, name: &str, folder: &Path) -> Result<()> {
         let Left::File(mut made) = self.tool.open(name)? else {
-            return Err(CompileError::new(program, format!("the compiler made no {name}")));
+            return Err(compile_error(program, format!("the compiler made no {name}")));
         };
         let path = folder.join(name);
         io::copy(&mut made, &mut File::create(&path)?)?;
@@ -189,7 +185,7 @@ impl Grader {
     pub fn keep_all(&mut self, program: &Program, folder: &Path) -> Result<()> {
         self.tool.copy_out(folder).map_err(|error| match error {
             sandbox::Error::Oversized(what) => {
-                CompileError::new(program, format!("the build left {what}"))
+                compile_error(program, format!("the build left {what}"))
             }
             fault => fault.into(),
         })

@@ -3,51 +3,38 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use anyhow::Result;
-
 use crate::blobs::Cache;
 use crate::grading::languages::{Layout, Toolchain};
 use crate::model::limits::MAX_SOURCE_BYTES;
-use crate::model::{Program, Refusal, Tree, encoding, text};
+use crate::model::{Code, Error, Program, Refusal, Result, Tree, encoding, text};
 
 const MAX_LINES: usize = 60;
 const MAX_WIDTH: usize = 300;
 
-/// A program that does not build, through its own fault.
-#[derive(Debug, thiserror::Error)]
-#[error("{name} does not compile")]
-pub struct CompileError {
-    pub name: String,
-    /// The compiler's own words, of a bounded length.
-    pub message: String,
+/// The refusal of a program that does not build. `said` is the compiler's words, of a bounded length.
+pub fn compile_error(program: &Program, said: String) -> Error {
+    let refusal = Refusal::new(Code::DoesNotCompile, said);
+    Error::from(refusal).context(format!("{} does not compile", program.name))
 }
 
-impl CompileError {
-    /// The error is a [`Refusal`] as well, so it is not tried again and a caller is told why.
-    #[expect(clippy::new_ret_no_self, reason = "it is only ever wanted on top of a refusal")]
-    pub fn new(program: &Program, message: String) -> anyhow::Error {
-        let refusal = anyhow::Error::new(Refusal::invalid(&message));
-        refusal.context(Self { name: program.name.clone(), message })
+/// What the compiler `said`, without the lines that quote a file of `whole` that the author did not
+/// write.
+pub fn hide_included(said: &str, whole: &Tree, own: &Tree, cache: &Cache) -> Result<String> {
+    /// A shorter line, such as `return 0;`, gives nothing away.
+    const TELLING: usize = 10;
+    let (mut hidden, mut known) = (HashSet::new(), HashSet::new());
+    for (path, file) in whole {
+        let source = encoding::decode(&cache.head(file.blob, MAX_SOURCE_BYTES)?).text;
+        let starts = source.lines().map(|line| line.trim().chars().take(60).collect());
+        let lines = if own.get(path) == Some(file) { &mut known } else { &mut hidden };
+        lines.extend(starts.filter(|start: &String| start.len() >= TELLING));
     }
-
-    /// The message, without the lines that quote a file of `whole` that the author did not write.
-    pub fn hiding(&self, whole: &Tree, own: &Tree, cache: &Cache) -> Result<String> {
-        /// A shorter line, such as `return 0;`, gives nothing away.
-        const TELLING: usize = 10;
-        let (mut hidden, mut known) = (HashSet::new(), HashSet::new());
-        for (path, file) in whole {
-            let source = encoding::decode(&cache.head(file.blob, MAX_SOURCE_BYTES)?).text;
-            let starts = source.lines().map(|line| line.trim().chars().take(60).collect());
-            let lines = if own.get(path) == Some(file) { &mut known } else { &mut hidden };
-            lines.extend(starts.filter(|start: &String| start.len() >= TELLING));
-        }
-        let hidden: Vec<_> = hidden.difference(&known).collect();
-        let shown = self.message.lines().map(|line| {
-            let quotes = hidden.iter().any(|start| line.contains(*start));
-            if quotes { "(a line of the problem's own files)" } else { line }
-        });
-        Ok(shown.collect::<Vec<_>>().join("\n"))
-    }
+    let hidden: Vec<_> = hidden.difference(&known).collect();
+    let shown = said.lines().map(|line| {
+        let quotes = hidden.iter().any(|start| line.contains(*start));
+        if quotes { "(a line of the problem's own files)" } else { line }
+    });
+    Ok(shown.collect::<Vec<_>>().join("\n"))
 }
 
 /// Names files as their author did, and says nothing of where things are on this host.

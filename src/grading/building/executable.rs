@@ -8,11 +8,10 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use anyhow::Result;
 use object::read::elf::{Dyn, FileHeader, ProgramHeader};
 use object::{LittleEndian as Le, ReadCache, ReadRef, elf};
 
-use crate::model::{Refusal, refuse, text};
+use crate::model::{Error, Refusal, Result, bail, ensure, plain_faults, refuse, text};
 
 type Header = elf::FileHeader64<Le>;
 
@@ -47,8 +46,8 @@ pub fn check(file: File) -> Result<()> {
     refuse!("the file is {what}, not a program that this judge can run; {rebuild}")
 }
 
-fn explain_damage(error: anyhow::Error) -> anyhow::Error {
-    if error.is::<Refusal>() {
+fn explain_damage(error: Error) -> Error {
+    if error.is_refusal() {
         return error;
     }
     Refusal::invalid("the executable is damaged or cut short; build it and send it again").into()
@@ -88,7 +87,10 @@ fn check_elf<'a>(data: impl ReadRef<'a>, size: u64) -> Result<()> {
         length == 0 || offset.checked_add(length).is_some_and(|end| end <= size)
     };
     let has_code = segments.iter().any(|segment| segment.p_type(Le) == elf::PT_LOAD);
-    anyhow::ensure!(has_code && segments.len() <= MAX_NAMES && segments.iter().all(is_present));
+    ensure!(
+        has_code && segments.len() <= MAX_NAMES && segments.iter().all(is_present),
+        "its segments are not whole"
+    );
     let mut loaders = segments.iter().filter_map(|part| part.interpreter(Le, data).transpose());
     let Some(loader) = loaders.next().transpose()? else { return Ok(()) };
     let loader = String::from_utf8_lossy(loader);
@@ -137,7 +139,7 @@ fn versions_in(library: &Path) -> Result<Vec<Vec<u8>>> {
     let data = &ReadCache::new(File::open(library)?);
     let sections = Header::parse(data)?.sections(Le, data)?;
     let Some((definitions, link)) = sections.gnu_verdef(Le, data)? else {
-        anyhow::bail!("the library has no versions")
+        bail!("the library has no versions")
     };
     let strings = sections.strings(Le, data, link)?;
     let mut versions = Vec::new();
@@ -173,3 +175,5 @@ fn library_folders() -> Vec<PathBuf> {
 fn shown(name: &str) -> String {
     text::one_line(&text::cut(name, 100))
 }
+
+plain_faults!(object::Error);

@@ -6,14 +6,12 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
-
 use super::compile::LIMITS;
-use super::diagnostics;
+use super::diagnostics::{self, compile_error};
 use crate::grading::languages::{Layout, tidy_script};
-use crate::grading::{Built, CompileError, Grader};
+use crate::grading::{Built, Grader};
 use crate::model::limits::MAX_SOURCE_BYTES;
-use crate::model::{Digest, Program};
+use crate::model::{Digest, Program, Result};
 use crate::sandbox::{self, Command};
 
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
@@ -45,14 +43,14 @@ impl Grader {
                 self.build_soundly(&toolchains, |grader| {
                     grader.lay_out(&layout)?;
                     let Some(failure) = grader.build_step(&command)? else { return Ok(()) };
-                    Err(CompileError::new(program, diagnostics::shorten(&failure.said)))
+                    Err(compile_error(program, diagnostics::shorten(&failure.said)))
                 })?;
             } else {
                 self.lay_out(&layout)?;
             }
             self.keep_all(program, folder)?;
             if !folder.join("run").is_file() {
-                return Err(CompileError::new(program, "it has no file `run` once built".into()));
+                return Err(compile_error(program, "it has no file `run` once built".into()));
             }
             Ok(fs::set_permissions(folder.join("run"), Permissions::from_mode(0o755))?)
         })?;

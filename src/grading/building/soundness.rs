@@ -8,14 +8,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
-
-use super::compile::{self, HelloFailed};
+use super::compile;
 use crate::grading::languages::{Condition, Toolchain};
 use crate::grading::running::explain;
-use crate::grading::{Built, CompileError, Grader};
-use crate::model::Limits;
+use crate::grading::{Built, Grader};
 use crate::model::limits::MIB;
+use crate::model::{Code, Error, FaultKind, Limits, Result, bail, ensure};
 use crate::sandbox::{self, Ending};
 
 const HELLO_BUILD_TIME: Duration = Duration::from_secs(30);
@@ -67,7 +65,7 @@ impl Grader {
         Ok(toolchain)
     }
 
-    /// Runs `build`. It gives a [`CompileError`] only if `toolchains` and the disk are not to blame.
+    /// Runs `build`. It gives a compile error only if `toolchains` and the disk are not to blame.
     pub fn build_soundly<T>(
         &mut self,
         toolchains: &[Arc<Toolchain>],
@@ -78,7 +76,10 @@ impl Grader {
                 if compiler_said(&error, &DISK_FULL)
                     && grader.cache.has_less_room_than(compile::LIMITS.scratch)
                 {
-                    bail!(sandbox::Error::NoSpace("a compiler ran out of disk space".into()));
+                    return Err(Error::fault(
+                        FaultKind::DiskFull,
+                        "a compiler ran out of disk space",
+                    ));
                 }
                 for toolchain in toolchains {
                     grader.check_toolchain(toolchain, Check::Full)?;
@@ -128,7 +129,7 @@ impl Grader {
         let toolchain = self.languages.toolchain(code)?;
         ensure!(toolchain.language.hello.is_some(), "it has no `hello` program to try");
         match self.find_flaw(&toolchain, Check::Full)? {
-            Some(flaw) => bail!(flaw),
+            Some(flaw) => bail!("{flaw}"),
             None => Ok(()),
         }
     }
@@ -178,16 +179,12 @@ impl Grader {
 }
 
 /// The flaw in a toolchain that `error` shows, or else `error` itself.
-fn flaw_in(error: anyhow::Error) -> Result<String> {
-    let is_flaw = error.is::<CompileError>()
-        || error.is::<HelloFailed>()
-        || matches!(error.downcast_ref(), Some(sandbox::Error::Exec(_)));
-    if is_flaw { Ok(error.root_cause().to_string()) } else { Err(error) }
+fn flaw_in(error: Error) -> Result<String> {
+    let is_flaw = error.is_refused_as(Code::DoesNotCompile) || error.is(FaultKind::BrokenTool);
+    if is_flaw { Ok(error.cause().to_owned()) } else { Err(error) }
 }
 
-fn compiler_said(error: &anyhow::Error, phrases: &[&str]) -> bool {
-    error.downcast_ref().is_some_and(|CompileError { message, .. }| {
-        let message = message.to_lowercase();
-        phrases.iter().any(|phrase| message.contains(phrase))
-    })
+fn compiler_said(error: &Error, phrases: &[&str]) -> bool {
+    let said = error.cause().to_lowercase();
+    error.is_refused_as(Code::DoesNotCompile) && phrases.iter().any(|phrase| said.contains(phrase))
 }

@@ -4,7 +4,6 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
 use encoding_rs::Encoding;
 
 use super::capture::Capture;
@@ -13,7 +12,9 @@ use super::testlib;
 use crate::grading::running::{explain, tool};
 use crate::grading::{Built, Grader};
 use crate::model::limits::MAX_FILE_BYTES;
-use crate::model::{Blob, Comparison, Credit, Protocol, Spec, Verdict, text};
+use crate::model::{
+    Blob, Comparison, Credit, Error, Protocol, Result, Spec, Verdict, ensure, text,
+};
 use crate::sandbox::{Command, Ending, Left, Outcome};
 
 pub const FEEDBACK: &str = "feedback";
@@ -149,7 +150,7 @@ impl Grader {
                 )));
             }
         };
-        let mut said = |file| anyhow::Ok(self.feedback(file)?.filter(|said| !said.is_empty()));
+        let mut said = |file| Ok::<_, Error>(self.feedback(file)?.filter(|said| !said.is_empty()));
         let (to_team, to_staff) = (said("teammessage.txt")?, said("judgemessage.txt")?);
         let silence = if verdict == Verdict::Wa { "rejected by the checker" } else { "" };
         let student_message = to_staff.as_ref().map(|_| to_team.clone().unwrap_or(silence.into()));

@@ -2,13 +2,11 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use anyhow::Result;
-
 use super::compare::{Difference, Place};
 use crate::grading::running::execute::Execution;
 use crate::grading::running::explain;
 use crate::grading::{Built, Grader};
-use crate::model::{Blob, Evidence, Excerpt, text};
+use crate::model::{Blob, Evidence, Excerpt, Result, text};
 
 const LINES: u64 = 8;
 const LINES_BEFORE: u64 = 3;

@@ -2,13 +2,11 @@
 
 use std::io;
 
-use anyhow::Result;
-
 use super::capture::Capture;
 use super::check::Question;
 use crate::grading::running::working_folder;
 use crate::grading::{Checkers, Grader};
-use crate::model::{Blob, Verdict};
+use crate::model::{Blob, Result, Verdict};
 
 impl Grader {
     /// The verdict and the message that a solution would get for printing `output`.

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tracing::{info, warn};
 
 use super::Toolchain;
-use crate::model::{HostFault, Language, Obstacle, text};
+use crate::model::{HostFault, Language, Obstacle, Result, bail, text};
 
 /// A toolchain that takes longer than this to fail is checked again only in the background.
 const SLOW_CHECK: Duration = Duration::from_secs(5);
@@ -73,11 +73,11 @@ impl Installation {
     }
 
     /// Looks for the toolchain anew. One that was there before and is not found now is broken.
-    pub fn search(&self) -> anyhow::Result<Arc<Toolchain>> {
+    pub fn search(&self) -> Result<Arc<Toolchain>> {
         let began = Instant::now();
         match Toolchain::find(&self.code, &self.language) {
             Some(found) => Ok(self.state.lock().toolchain.insert(Arc::new(found)).clone()),
-            None if self.last_found().is_none() => anyhow::bail!("found no toolchain"),
+            None if self.last_found().is_none() => bail!("found no toolchain"),
             None => Err(self.note_broken("it is gone, or does not tell its version", began).into()),
         }
     }
@@ -114,7 +114,7 @@ impl Installation {
         let fault = HostFault {
             obstacle: Obstacle::Toolchain(self.code.clone()),
             has_worked: state.has_worked,
-            message: format!("the toolchain for {name} does not work (see `judge doctor`): {why}"),
+            message: format!("the toolchain for {name} does not work: {why}"),
         };
         if !matches!(state.condition, Condition::Broken { .. }) {
             warn!("{}", text::one_line(&fault.message));

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
 use encoding_rs::Encoding;
 
 use super::java;
 use super::source::Source;
 use crate::blobs::Cache;
-use crate::grading::CompileError;
+use crate::grading::building::diagnostics::compile_error;
 use crate::model::limits::MIB;
-use crate::model::{Digest, FileRef, Hash, Language, Program, Tree, names, text};
+use crate::model::{Digest, FileRef, Hash, Language, Program, Result, Tree, names, text};
 
 /// The most that all of one program's sources may come to, since they are held in memory.
 const MAX_SOURCES: u64 = 64 * MIB;
@@ -33,7 +32,7 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(program: &Program, language: &Language, cache: &Cache) -> Result<Self> {
-        let fail = |why: &str| CompileError::new(program, why.into());
+        let fail = |why: &str| compile_error(program, why.into());
         let own = names::file_name(&program.name);
         let is_source = |path: &str| {
             let extension = names::split_extension(path).1;

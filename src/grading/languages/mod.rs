@@ -10,7 +10,6 @@ mod toolchain;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::Result;
 pub(super) use installation::Condition;
 use installation::Installation;
 pub(super) use layout::Layout;
@@ -21,7 +20,8 @@ use super::building::executable;
 use crate::blobs::Cache;
 use crate::model::limits::MAX_SOURCE_BYTES;
 use crate::model::{
-    BINARY, Blob, HostFault, Language, Limits, Program, SCRIPT, Spec, encoding, names, refuse, text,
+    BINARY, Blob, HostFault, Language, Limits, Program, Result, SCRIPT, Spec, encoding, names,
+    refuse, text,
 };
 
 /// How much of a file is read to tell what it is.
@@ -104,7 +104,7 @@ impl Languages {
     pub fn toolchain(&self, code: &str) -> Result<Arc<Toolchain>> {
         let Some(installation) = self.0.get(code) else {
             let (code, known) = (text::cut(code, 40), self.codes());
-            refuse!("there is no language `{code}`; name one of {known} with --language")
+            refuse!(Invalid(Language): "there is no language `{code}`; name one of {known}")
         };
         let language = &installation.language;
         let name = &language.name;
@@ -157,12 +157,13 @@ impl Languages {
         let is_source = |code| ![BINARY, SCRIPT].contains(&code);
         match votes.into_iter().max_by_key(|&(code, vote)| (is_source(code), vote)) {
             Some((code, _)) => Ok(code),
-            None => refuse!(
-                "cannot tell the language of {} from an extension or a #! line; rename it, or name \
-                 one of {} with --language",
-                text::one_line(&program.name),
-                self.codes()
-            ),
+            None => {
+                refuse!(Invalid(Language): "cannot tell the language of {} from an extension or a #! line; rename it, or name \
+                     one of {} as its language",
+                    text::one_line(&program.name),
+                    self.codes()
+                )
+            }
         }
     }
 
@@ -202,7 +203,7 @@ fn check_source(file: Blob, cache: &Cache) -> Result<()> {
         refuse!("the file is empty; save it, and send it again");
     }
     if !is_text(&cache.head(file, HEAD)?) {
-        refuse!("the file is not source code; send the source, or leave out --language");
+        refuse!(Invalid(Language): "the file is not source code; send the source, or name no language");
     }
     if file.size > MAX_SOURCE_BYTES {
         let (size, limit) = (text::size(file.size), text::size(MAX_SOURCE_BYTES));

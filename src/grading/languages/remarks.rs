@@ -5,7 +5,6 @@
 
 use std::sync::LazyLock;
 
-use anyhow::Result;
 use encoding_rs::UTF_8;
 use regex::Regex;
 
@@ -13,7 +12,7 @@ use super::Languages;
 use super::source::Source;
 use crate::blobs::Cache;
 use crate::model::limits::MAX_SOURCE_BYTES;
-use crate::model::{Job, Judgement, Spec, Verdict, encoding};
+use crate::model::{Job, Judgement, Result, Spec, Verdict, encoding};
 
 /// Something in a source that is likely to fail every test.
 struct Mistake {

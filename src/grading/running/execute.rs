@@ -2,14 +2,12 @@
 
 use std::io::{self, Read};
 
-use anyhow::Result;
-
 use super::{explain, tool, working_folder};
 use crate::grading::checking::capture::Capture;
 use crate::grading::checking::check::{CheckResult, FEEDBACK, Question};
 use crate::grading::{Built, Grader};
 use crate::model::limits::{MAX_FILE_BYTES, MIB};
-use crate::model::{Blob, Limits, Options, Spec, Verdict};
+use crate::model::{Blob, Limits, Options, Result, Spec, Verdict};
 use crate::sandbox::{self, Cell, Command, Ending, Left, Outcome, Resource, converse};
 
 /// What a solution may write to its working folder, besides its output.

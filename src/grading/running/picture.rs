@@ -8,14 +8,12 @@ use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
-
 use super::tool;
 use crate::blobs::Cache;
 use crate::grading::Grader;
 use crate::grading::checking::check::with_files;
 use crate::model::limits::MIB;
-use crate::model::{Blob, Digest, Hash, Program, refuse};
+use crate::model::{Blob, Digest, Hash, Program, Result, refuse};
 use crate::sandbox::{Ending, Left, Resource};
 
 const MAX_BYTES: u64 = 4 * MIB;

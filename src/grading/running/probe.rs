@@ -4,16 +4,16 @@ use std::io::Read;
 use std::mem;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-
 use super::execute::Setup;
 use super::tool;
 use crate::blobs::TempBlob;
+use crate::grading::building::diagnostics::hide_included;
 use crate::grading::checking::check::CheckResult;
-use crate::grading::{Built, Checkers, CompileError, Grader, Validator};
+use crate::grading::{Built, Checkers, Grader, Validator};
 use crate::model::limits::MIB;
 use crate::model::{
-    AnswerSource, Blob, Evidence, Options, Program, Spec, Test, Verdict, refuse, text,
+    AnswerSource, Blob, Code, Context, Evidence, Options, Program, Result, Spec, Test, Verdict,
+    refuse, text,
 };
 use crate::sandbox::{self, Ending};
 
@@ -94,8 +94,11 @@ impl Grader {
     pub fn build_solution(&mut self, spec: &Spec, program: &Program) -> Result<Built> {
         let whole = spec.solution(program);
         self.build(&whole).or_else(|error| {
-            let error: CompileError = error.downcast()?;
-            refuse!("{error}:\n{}", error.hiding(&whole.files, &program.files, &self.cache)?)
+            if !error.is_refused_as(Code::DoesNotCompile) {
+                return Err(error);
+            }
+            let said = hide_included(error.cause(), &whole.files, &program.files, &self.cache)?;
+            refuse!("{} does not compile:\n{said}", program.name)
         })
     }
 

@@ -2,13 +2,13 @@
 
 use std::io;
 
-use anyhow::{Context, Result, ensure};
-
 use super::execute::{Execution, Setup};
 use super::tool;
 use crate::grading::checking::check::{CheckResult, Checkers, Question};
 use crate::grading::{Built, Grader};
-use crate::model::{Blob, Options, Protocol, Run, Spec, Test, Verdict, refuse};
+use crate::model::{
+    Blob, Context, Options, Protocol, Result, Run, Spec, Test, Verdict, ensure, refuse,
+};
 use crate::sandbox::{self, Ending, Outcome, Resource};
 
 /// Timing varies from run to run, so one that ends within a tenth over the limit gets this many
@@ -118,7 +118,9 @@ impl Grader {
         }
         let (execution, tries) = tried?;
         // A program that watches the clock may give a wrong answer after a pause.
-        ensure!(verdict == Verdict::Ac || !execution.outcome.was_paused, sandbox::Error::Paused);
+        if verdict != Verdict::Ac && execution.outcome.was_paused {
+            return Err(sandbox::Error::Paused.into());
+        }
         Ok((execution, tries))
     }
 

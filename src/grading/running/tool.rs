@@ -5,13 +5,11 @@ use std::fs::File;
 use std::io;
 use std::time::Duration;
 
-use anyhow::Result;
-
 use super::{explain, working_folder};
 use crate::grading::assess::Grade;
 use crate::grading::{Built, Grader};
 use crate::model::limits::{MAX_FILE_BYTES, MIB};
-use crate::model::{Blob, Options, Protocol, Verdict, refuse, text};
+use crate::model::{Blob, Options, Protocol, Result, Verdict, refuse, text};
 use crate::sandbox::{self, Ending, Outcome};
 
 /// The exit codes of a package's validators and checkers.

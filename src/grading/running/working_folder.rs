@@ -8,11 +8,9 @@
 
 use std::fs::File;
 
-use anyhow::Result;
-
 use crate::blobs::{Cache, files_in};
 use crate::grading::Built;
-use crate::model::{Blob, SCRIPT, Spec, Tree, refuse};
+use crate::model::{Blob, Result, SCRIPT, Spec, Tree, refuse};
 use crate::sandbox::Cell;
 
 /// The longest name of a file on Linux.

@@ -334,8 +334,7 @@ impl Spec {
             Some(first)
                 if !name.starts_with("sample/") && !groups.contains(&names::folder(name)) =>
             {
-                refuse!(
-                    "{name} is in none of the scored groups ({}); put it in one, as with --name {first}/NAME",
+                refuse!(Invalid(TestName): "{name} is in none of the scored groups ({}); put it in one, with a name such as {first}/NAME",
                     text::some_of(&groups)
                 )
             }
@@ -384,8 +383,8 @@ impl Spec {
             (_, Some(_), Some(_)) => refuse!("`{name}` could be {sample} or {secret}: say which"),
             (None, None, None) => {
                 let known = self.tests.iter().map(|test| test.name.as_str());
-                let hint = names::did_you_mean(name, known, "`judge test list` shows them all");
-                refuse!(NotFound: "there is no test `{}`; {hint}", text::cut(name, 200))
+                let hint = names::did_you_mean(name, known, "check the list of tests");
+                refuse!(NotFound(ListTests): "there is no test `{}`; {hint}", text::cut(name, 200))
             }
         }
     }

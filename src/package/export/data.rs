@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Result;
 use serde_json::{Map, Value};
 
 use super::programs::ValidatorNames;
 use super::{Writer, groups, number};
 use crate::model::scoring::{self, Groups, LegacyRule, ModernRule};
-use crate::model::{Options, Scoring, names};
+use crate::model::{Options, Result, Scoring, names};
 use crate::package::files::join;
 use crate::package::icpc::data::DESCRIPTIVE;
 

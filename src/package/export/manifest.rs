@@ -1,11 +1,10 @@
 //! Writes `problem.yaml`.
 
-use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use super::{Writer, groups, number};
 use crate::model::scoring::Groups;
-use crate::model::{Digest, Protocol, Scoring};
+use crate::model::{Digest, Protocol, Result, Scoring};
 use crate::package::icpc::manifest::{DESCRIPTIVE, FILE, Manifest};
 use crate::package::icpc::{domjudge, yaml};
 

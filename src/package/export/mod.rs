@@ -8,7 +8,6 @@ mod manifest;
 mod order;
 mod programs;
 
-use anyhow::Result;
 use order::Renaming;
 use serde_json::{Map, Value};
 
@@ -19,7 +18,9 @@ use super::{read_text, statements};
 use crate::blobs::Cache;
 use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::scoring::Groups;
-use crate::model::{Dialect, Options, Scoring, Spec, Test, Tree, Verdict, refuse};
+use crate::model::{
+    Dialect, Options, Result, Scoring, Spec, Test, Tree, Verdict, plain_faults, refuse,
+};
 
 /// Puts the package's files in the cache. With no `dialect`, it is in one that can say everything.
 pub fn export(
@@ -33,7 +34,7 @@ pub fn export(
     let is_chosen = dialect.is_some();
     let dialect = dialect.or(able).unwrap_or(Dialect::Draft);
     if let Some(what) = obstacle(spec, dialect) {
-        refuse!("the {} dialect cannot express {what}; leave out --dialect", dialect.name());
+        refuse!(Invalid(Dialect): "the {} dialect cannot express {what}; let the judge choose the dialect", dialect.name());
     }
     let renaming = Renaming::new(spec, dialect);
     let mut writer = Writer { spec, dialect, cache, renaming, tree: Tree::new() };
@@ -45,7 +46,7 @@ pub fn export(
     let misnamed = writer.tree.keys().find(|path| icpc::ignored::is_misnamed(path));
     if let Some(path) = misnamed.filter(|_| dialect == Dialect::Modern) {
         if is_chosen {
-            refuse!("the 2025-09 dialect would ignore {path} for its name; leave out --dialect");
+            refuse!(Invalid(Dialect): "the 2025-09 dialect would ignore {path} for its name; let the judge choose the dialect");
         }
         return export(spec, Some(Dialect::Draft), cache, notes);
     }
@@ -175,3 +176,5 @@ impl Writer<'_> {
 fn number(value: f64) -> Value {
     if value.fract() == 0.0 && value.abs() < 1e15 { (value as i64).into() } else { value.into() }
 }
+
+plain_faults!(serde_saphyr::SerializeError);

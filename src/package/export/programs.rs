@@ -3,13 +3,12 @@
 
 use std::collections::HashMap;
 
-use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use super::{Writer, groups};
 use crate::model::scoring::Groups;
 use crate::model::{
-    AnswerSource, Dialect, Edits, Program, Protocol, Scoring, Tool, Verdict, names,
+    AnswerSource, Dialect, Edits, Program, Protocol, Result, Scoring, Tool, Verdict, names,
 };
 use crate::package::extras::{self, Extras, GeneratorCall};
 use crate::package::files::is_header;

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::yaml::Fields;
 use crate::model::limits::{MAX_FILE_BYTES, MIB};
-use crate::model::{names, refuse};
+use crate::model::{Context, Result, names, refuse};
 use crate::package::files::Files;
 
 /// The largest file that is searched for constants, before and after they are filled in.

@@ -2,12 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use anyhow::{Context, Result};
-
 use super::options;
 use super::yaml::Fields;
 use crate::model::limits::MAX_TESTS;
-use crate::model::{Dialect, Draft, Options, Spec, names, refuse, scoring};
+use crate::model::{Context, Dialect, Draft, Options, Result, Spec, names, refuse, scoring};
 use crate::package::files::{Files, join};
 
 pub const SETTINGS: [&str; 2] = ["test_group.yaml", "testdata.yaml"];

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
-
 use super::manifest::Manifest;
-use crate::model::{Verdict, limits, refuse, text};
+use crate::model::{Context, Result, Verdict, limits, refuse, text};
 use crate::package::files::Files;
 
 pub const INI: &str = "domjudge-problem.ini";

@@ -1,10 +1,8 @@
 //! Finds the example solutions under `submissions/`, and picks a reference among them.
 
-use anyhow::Result;
-
 use super::manifest::Manifest;
 use super::{domjudge, expectations, programs, submissions_yaml};
-use crate::model::{Draft, Example, Expected, Program, Spec, Verdict, names, refuse, text};
+use crate::model::{Draft, Example, Expected, Program, Result, Spec, Verdict, names, refuse, text};
 use crate::package::files::{Files, is_c_or_cpp};
 
 const MAX_EXAMPLES: usize = 1000;

@@ -1,8 +1,6 @@
 //! The patterns of `submissions.yaml`: `*` within one name, and `{a,b}`.
 
-use anyhow::Result;
-
-use crate::model::{refuse, text};
+use crate::model::{Result, refuse, text};
 
 const MAX_BYTES: usize = 500;
 

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
 use serde_json::Value;
 
 use super::manifest::Manifest;
 use super::yaml::{self, Fields};
 use super::{data, programs};
 use crate::model::scoring::{self, Aggregation, Groups, LegacyGroups, LegacyRule, ModernRule};
-use crate::model::{Dialect, Draft, names, refuse, text};
+use crate::model::{Dialect, Draft, Result, names, refuse, text};
 use crate::package::files::Files;
 
 const LEGACY_KEYS: [&str; 6] =

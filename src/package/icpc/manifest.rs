@@ -1,11 +1,10 @@
 //! `problem.yaml`, in any dialect.
 
-use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::constants::Constants;
 use super::yaml::{self, Fields};
-use crate::model::{Dialect, Limits, limits, refuse, text};
+use crate::model::{Context, Dialect, Limits, Result, limits, refuse, text};
 use crate::package::Timing;
 
 pub const FILE: &str = "problem.yaml";

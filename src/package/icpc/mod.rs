@@ -19,14 +19,13 @@ pub mod submissions_yaml;
 pub mod validator_tests;
 pub mod yaml;
 
-use anyhow::Result;
 use manifest::Manifest;
 use yaml::Fields;
 
 use super::files::{Files, is_hidden};
 use super::plain::folder;
 use super::{Package, extras, statements, tidy, under};
-use crate::model::{Dialect, Draft, Scoring, Spec, Tree, names, refuse, text};
+use crate::model::{Dialect, Draft, Result, Scoring, Spec, Tree, names, refuse, text};
 
 /// Folders of the format that are kept for an export, and play no part in grading.
 const KEPT_FOLDERS: [&str; 8] = [

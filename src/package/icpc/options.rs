@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
 use serde_json::Value;
 
 use super::yaml::Fields;
-use crate::model::{Comparison, Options, Spec, names, refuse, text};
+use crate::model::{Comparison, Options, Result, Spec, names, refuse, text};
 
 /// How much of a hint is kept, in characters.
 const MAX_HINT: usize = 1000;

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
-
 use super::manifest::Manifest;
 use crate::model::limits::MAX_SOURCE_BYTES;
-use crate::model::{Dialect, Program, Protocol, Spec, Tool, Tree, names, refuse, scoring};
+use crate::model::{Dialect, Program, Protocol, Result, Spec, Tool, Tree, names, refuse, scoring};
 use crate::package::extras::MAX_TOOLS;
 use crate::package::files::{Files, is_header};
 

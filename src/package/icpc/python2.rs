@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
-
 use crate::model::limits::MIB;
-use crate::model::{Spec, encoding, text};
+use crate::model::{Result, Spec, encoding, text};
 use crate::package::files::Files;
 
 /// Gives its language to each program that could not work as Python 3.

@@ -1,12 +1,13 @@
 //! `submissions/submissions.yaml`, with its patterns resolved to the names of tests.
 
-use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::expectations::verdict_named;
 use super::glob::Glob;
 use super::yaml::{self, Fields};
-use crate::model::{Draft, Example, Expected, Rule, TimeLimitUse, Verdict, refuse, text};
+use crate::model::{
+    Context, Draft, Example, Expected, Result, Rule, TimeLimitUse, Verdict, refuse, text,
+};
 use crate::package::files::Files;
 
 pub const FILE: &str = "submissions/submissions.yaml";

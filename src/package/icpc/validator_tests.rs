@@ -1,9 +1,7 @@
 //! Finds the cases that test a package's own validators and checker. No solution runs on them.
 
-use anyhow::Result;
-
 use super::data;
-use crate::model::{Blob, Dialect, Draft, Options, Spec, names};
+use crate::model::{Blob, Dialect, Draft, Options, Result, Spec, names};
 use crate::package::files::Files;
 
 /// An input that some validator must reject.

@@ -1,10 +1,9 @@
 //! Settings files, read key by key so that each message can name the file and the key.
 
-use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 use serde_saphyr::options::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
-use crate::model::{Refusal, refuse, text};
+use crate::model::{Context, Refusal, Result, refuse, text};
 use crate::package::files::Files;
 use crate::package::read_text;
 
@@ -202,7 +201,7 @@ mod tests {
         let wide = format!("a: &a {}\nb: [{}]", "x".repeat(500_000), "*a, ".repeat(50));
         let deep = format!("a: {}{}", "[".repeat(5000), "]".repeat(5000));
         for source in [nested, wide, deep] {
-            assert!(Fields::parse("f", &source).is_err_and(|error| error.is::<Refusal>()));
+            assert!(Fields::parse("f", &source).is_err_and(|error| error.is_refusal()));
         }
     }
 
@@ -212,7 +211,7 @@ mod tests {
         #[test]
         fn any_text_is_read_or_refused(source in "([ab1é]|[-:&*!|>'\"#?,\\[\\]{}]|: |<<|\n| )*") {
             if let Err(error) = Fields::parse("f", &source) {
-                prop_assert!(error.is::<Refusal>(), "{error}");
+                prop_assert!(error.is_refusal(), "{error}");
             }
         }
     }

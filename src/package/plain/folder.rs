@@ -2,11 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::Result;
-
 use super::pairing::{self, TestFiles};
 use super::several;
-use crate::model::{Draft, Spec, Tree, names, refuse, text};
+use crate::model::{Draft, Result, Spec, Tree, names, refuse, text};
 use crate::package::files::{Files, is_c_or_cpp};
 use crate::package::{Package, extras, statements, tidy};
 

@@ -5,11 +5,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use anyhow::Result;
-
 use super::pairing::is_role_folder;
 use crate::blobs::Cache;
-use crate::model::{Blob, Draft, names, refuse, text};
+use crate::model::{Blob, Draft, Result, names, refuse, text};
 
 /// Words in the names of folders that group the tests of one problem.
 const GROUP_WORDS: &str = "sample example secret hidden public private visible open test pretest \

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::api::{EVENT_STREAM, Event, Failure};
 use crate::model::Role;
-use crate::server::error::Error;
+use crate::server::error::HttpError;
 use crate::server::extract::{JsonBody, Path, Query};
 use crate::server::respond::{Created, Download, Reported, Text};
 use crate::service::{Caller, Instructor, Machine, Monitor, Staff};
@@ -171,7 +171,7 @@ impl Describe for Body {
     }
 }
 
-impl<T: Describe> Describe for Result<T, Error> {
+impl<T: Describe> Describe for Result<T, HttpError> {
     fn describe(operation: &mut Operation) {
         T::describe(operation);
     }

@@ -16,6 +16,7 @@ use serde_json::Value;
 use tracing::debug;
 
 use crate::api::Status;
+use crate::model::Error;
 use crate::server::Shared;
 use crate::server::error::Result;
 use crate::server::respond::{Download, Text};
@@ -44,7 +45,7 @@ pub async fn metrics(
 ) -> Result<Text> {
     let mut text = String::new();
     for registry in [service.metrics(&by)?, &traffic.registry] {
-        encode(&mut text, registry).map_err(anyhow::Error::from)?;
+        encode(&mut text, registry).map_err(Error::from)?;
     }
     Ok(Text(text))
 }

@@ -10,7 +10,7 @@ use base64::prelude::BASE64_STANDARD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::model::{Digest, names};
-use crate::server::error::{Error, Result};
+use crate::server::error::{HttpError, Result};
 use crate::server::extract::Path;
 use crate::server::respond::Download;
 use crate::service::Picture;
@@ -35,7 +35,7 @@ pub fn version() -> &'static str {
 
 pub async fn asset(Path(name): Path<String>) -> Result<Response> {
     let Some(&(_, kind, content)) = ASSETS.iter().find(|(known, ..)| *known == name) else {
-        return Err(Error::new(StatusCode::NOT_FOUND, "there is no such asset"));
+        return Err(HttpError::new(StatusCode::NOT_FOUND, "there is no such asset"));
     };
     let headers =
         [(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=31536000, immutable")];

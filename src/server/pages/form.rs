@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicIsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use anyhow::Result;
 use axum::RequestExt;
 use axum::extract::{FromRequest, Request};
 use axum::http::{HeaderMap, StatusCode, header};
@@ -19,8 +18,8 @@ use super::visit::Visitor;
 use crate::api::Upload;
 use crate::model::limits::MAX_SOURCE_BYTES;
 use crate::model::time::Clearable;
-use crate::model::{Blob, Refusal, RefusalKind, names, refuse, text};
-use crate::server::error::{self, Error};
+use crate::model::{Blob, Code, Refusal, Result, names, refuse, text};
+use crate::server::error::{self, HttpError};
 use crate::service::{Body, Service, Staff};
 
 /// All of a form's text. There is room for the largest source, once its line ends have doubled.
@@ -49,14 +48,14 @@ pub struct Attached<B> {
 }
 
 impl FromRequest<Arc<Service>> for Form {
-    type Rejection = Error;
+    type Rejection = HttpError;
 
     async fn from_request(mut request: Request, service: &Arc<Service>) -> error::Result<Self> {
         let visitor: Visitor = request.extract_parts().await?;
         let forged = || {
             let detail = "that form came from another site, or from before you last signed in; \
                           go back, reload the page and send it again";
-            Error::new(StatusCode::FORBIDDEN, detail)
+            HttpError::new(StatusCode::FORBIDDEN, detail)
         };
         if is_cross_site(request.headers(), service) {
             return Err(forged());
@@ -262,5 +261,5 @@ fn too_much_text() -> Refusal {
         "a form holds at most {} of text; send it as a file",
         text::size(MAX_TEXT_BYTES as u64)
     );
-    Refusal { kind: RefusalKind::TooLarge, message }
+    Refusal::new(Code::TooLarge, message)
 }

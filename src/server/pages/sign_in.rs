@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::form::Form;
 use super::visit::{PageContext, Visitor};
 use crate::server::Shared;
-use crate::server::error::{Error, Result};
+use crate::server::error::{HttpError, Result};
 use crate::server::extract::{Path, Query};
 use crate::service::{SESSION_LIFE, Service};
 
@@ -60,11 +60,14 @@ pub async fn with_link(
     // Another site must not swap a visitor's account for its own, to read what they then submit.
     // And whatever only checks a link must not use it up.
     if headers.get("sec-fetch-site").is_some_and(|site| site != "none") {
-        page.fail(Error::new(StatusCode::FORBIDDEN, "another page led to this link; if you made it with `judge open`, paste it into the address bar"));
+        page.fail(HttpError::new(
+            StatusCode::FORBIDDEN,
+            "another page led to this link; if you made it yourself, paste it into the address bar",
+        ));
     } else if method == Method::GET {
         match service.follow_link(&secret).await {
             Ok(secret) => return enter(&service, visitor, &secret, "/").await,
-            Err(error) => page.fail(Error::from(error)),
+            Err(error) => page.fail(HttpError::from(error)),
         }
     }
     page.show(SignIn { page: &page, next: "" })

@@ -13,8 +13,8 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use super::form::Form;
 use super::sign_in;
 use crate::api::Event;
-use crate::model::{Digest, Refusal, Role};
-use crate::server::error::{Error, Result};
+use crate::model::{self, Digest, Error, Refusal, Role, fault, plain_faults};
+use crate::server::error::{HttpError, Result};
 use crate::server::extract::credentials;
 use crate::service::{Account, Caller, Credentials, Reporter, Service};
 
@@ -34,7 +34,7 @@ impl Visitor {
             }
             (other, _) => (other, None),
         };
-        let account = service.identify(credentials).await.map_err(Error::from);
+        let account = service.identify(credentials).await.map_err(HttpError::from);
         Self { session: session.filter(|_| account.is_ok()), account }
     }
 
@@ -105,7 +105,7 @@ impl PageContext {
     }
 
     /// Gives the result of a form's action, or else notes why it failed.
-    pub fn outcome<T>(&mut self, result: anyhow::Result<T>, form: Form) -> Option<T> {
+    pub fn outcome<T>(&mut self, result: model::Result<T>, form: Form) -> Option<T> {
         self.answers_a_form = true;
         result
             .map_err(|error| {
@@ -115,12 +115,12 @@ impl PageContext {
             .ok()
     }
 
-    pub fn fail(&mut self, error: Error) {
+    pub fn fail(&mut self, error: HttpError) {
         (self.status, self.error) = (error.status(), Some(error.0.detail));
     }
 
     pub fn show(&self, page: impl Template) -> Result<Response> {
-        let html = page.render().map_err(anyhow::Error::from)?;
+        let html = page.render().map_err(Error::from)?;
         Ok((self.status, Html(html)).into_response())
     }
 }
@@ -144,29 +144,31 @@ impl<P> Visit<P> {
             .collect()
     }
 
-    pub fn outcome<T>(&mut self, result: anyhow::Result<T>, form: Form) -> Option<T> {
+    pub fn outcome<T>(&mut self, result: model::Result<T>, form: Form) -> Option<T> {
         self.page.notes = self.take_notes();
         self.page.outcome(result, form)
     }
 }
 
 impl<S: Sync> FromRequestParts<S> for Visitor {
-    type Rejection = Error;
+    type Rejection = HttpError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let visitor = parts.extensions.get().cloned();
-        Ok(visitor.ok_or_else(|| anyhow::anyhow!("a page was reached around its middleware"))?)
+        Ok(visitor.ok_or_else(|| fault!("a page was reached around its middleware"))?)
     }
 }
 
 impl<P: TryFrom<Account, Error = Refusal>> FromRequestParts<Arc<Service>> for Visit<P> {
-    type Rejection = Error;
+    type Rejection = HttpError;
 
     async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self> {
         let visitor = Visitor::from_request_parts(parts, service).await?;
         let (page, (report, events)) =
             (PageContext::new(&visitor, parts.uri.path()), Reporter::channel());
-        let by = P::try_from(visitor.account?).map_err(anyhow::Error::from)?;
+        let by = P::try_from(visitor.account?).map_err(Error::from)?;
         Ok(Self { service: service.clone(), by, page, report, events })
     }
 }
+
+plain_faults!(askama::Error);

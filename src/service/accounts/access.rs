@@ -7,11 +7,10 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::api::Feedback;
-use crate::model::{Blob, Hash, Refusal, Role, Spec, names, refuse, text};
+use crate::model::{Blob, Hash, Refusal, Result, Role, Spec, names, refuse, text};
 use crate::service::Service;
 use crate::store::{NewLogEntry, ProblemRow, SubmissionRow, User};
 
@@ -191,7 +190,7 @@ impl Service {
                 match self.store.user(&login).await?.filter(is_theirs) {
                     Some(user) => user,
                     None => {
-                        refuse!(Forbidden: "this judge has no user {login}; ask an instructor to run `judge user add {login}`")
+                        refuse!(Forbidden(AddUser): "this judge has no user {login}; ask an instructor to add it")
                     }
                 }
             }
@@ -199,7 +198,7 @@ impl Service {
             {
                 Some(user) => user,
                 None => {
-                    refuse!(Unauthenticated: "that token is wrong, or was replaced; ask an instructor for a new one, and run `judge login`")
+                    refuse!(Unauthenticated(SignIn): "that token is wrong, or was replaced; ask an instructor for a new one, and sign in again")
                 }
             },
             Credentials::Session(secret) => {
@@ -209,7 +208,7 @@ impl Service {
                 }
             }
             Credentials::Nothing => {
-                refuse!(Unauthenticated: "this needs a token; save yours with `judge login URL`, or set JUDGE_TOKEN")
+                refuse!(Unauthenticated(SignIn): "this needs a token; sign in with yours")
             }
         };
         if !user.profile.enabled {
@@ -219,7 +218,7 @@ impl Service {
         if !user.has_signed_in
             && let Err(error) = self.store.record_sign_in(user.id).await
         {
-            tracing::warn!("could not record that {} signed in: {error:#}", user.profile.name);
+            tracing::warn!("could not record that {} signed in: {error}", user.profile.name);
         }
         Ok(Account(user))
     }
@@ -250,9 +249,8 @@ impl Service {
                     .iter()
                     .filter(|problem| caller.can_see(problem))
                     .map(|problem| &*problem.slug);
-                let hint =
-                    names::did_you_mean(slug, open, "`judge problem list` shows those that are");
-                refuse!(NotFound: "no problem `{}` is open; {hint}", text::cut(slug, 100))
+                let hint = names::did_you_mean(slug, open, "check the list of problems");
+                refuse!(NotFound(ListProblems): "no problem `{}` is open; {hint}", text::cut(slug, 100))
             }
         }
     }
@@ -271,7 +269,7 @@ impl Service {
         {
             Some(submission) => Ok(submission),
             None => {
-                refuse!(NotFound: "there is no submission {id} for you to see; `judge history` lists them")
+                refuse!(NotFound(ListSubmissions): "there is no submission {id} for you to see; check its number in the history")
             }
         }
     }

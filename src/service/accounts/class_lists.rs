@@ -1,11 +1,9 @@
 //! Importing a class list.
 
-use anyhow::Result;
-
 use super::users::new_token;
 use crate::api::{ImportUsers, ListedUser, UserChange};
 use crate::class_list;
-use crate::model::{Blob, refuse, text};
+use crate::model::{Blob, Result, refuse, text};
 use crate::service::{Body, Instructor, Reporter, Service};
 
 impl Service {

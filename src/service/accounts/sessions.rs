@@ -3,13 +3,12 @@
 //! A session and a sign-in link are each a random secret, stored only as its hash. Both end when
 //! their user is disabled or given a new token.
 
-use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use super::access::token_hash;
 use super::users::new_token;
 use crate::api;
-use crate::model::refuse;
+use crate::model::{Result, refuse};
 use crate::service::{Caller, Credentials, Service};
 use crate::store::Secret;
 
@@ -34,7 +33,7 @@ impl Service {
         match self.store.take_secret(token_hash(secret), Secret::Link).await? {
             Some(user) => Ok(self.issue(user, Secret::Session, SESSION_LIFE).await?.0),
             None => {
-                refuse!(Unauthenticated: "that link was used already, or is too old; `judge open` makes another")
+                refuse!(Unauthenticated(SignInLink): "that link was used already, or is too old; make another")
             }
         }
     }

@@ -1,10 +1,8 @@
 //! Adding, changing and removing users, and reading the log of changes.
 
-use anyhow::Result;
-
 use super::access::token_hash;
 use crate::api::{self, UserSettings};
-use crate::model::{Hash, Profile, Role, names, refuse, text};
+use crate::model::{Hash, Profile, Result, Role, names, refuse, text};
 use crate::service::{Instructor, Service, Staff};
 use crate::store::User;
 

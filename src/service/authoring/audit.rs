@@ -3,12 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::trials::Trial;
 use crate::api::{Audit, AuditedSolution, AuditedTest, StartAudit, Timed, Timing};
 use crate::grading::Checkers;
-use crate::model::{Limits, Program, Run, Spec, Verdict, refuse, still_holding};
+use crate::model::{Limits, Program, Result, Run, Spec, Verdict, refuse, still_holding};
 use crate::service::submissions::staleness::BATCH;
 use crate::service::submissions::views::milliseconds;
 use crate::service::{Reporter, Service, Staff};
@@ -50,7 +48,7 @@ impl Service {
         let _lease = self.cache.lease();
         let (problem, spec) = self.current(slug).await?;
         if spec.tests.is_empty() {
-            refuse!(Conflict: "{slug} has no tests to audit; add some with `judge test add`");
+            refuse!(Conflict(AddTests): "{slug} has no tests to audit; add some");
         }
         let (mut origins, mut trials): (Vec<_>, Vec<_>) =
             self.own_solutions(&spec).await?.into_iter().unzip();

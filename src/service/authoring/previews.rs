@@ -3,9 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
-
 use crate::api::{Rejudge, StartRejudge};
+use crate::model::Result;
 use crate::service::{Instructor, Service};
 
 impl Service {

@@ -3,11 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
 use crate::grading::{Built, Checkers, Grader, Priority, Validator};
-use crate::model::{Blob, Limits, Options, Program, Refusal, Spec, refuse};
+use crate::model::{Blob, Context, Limits, Options, Program, Result, Spec, refuse};
 use crate::service::{Caller, Reporter, Service};
 
 /// A problem's input validators, which look at each input once however many tests share it.
@@ -47,7 +46,7 @@ impl Caller {
     /// a traceback quotes the program's source.
     pub(in crate::service) fn conceal<T>(&self, result: Result<T>) -> Result<T> {
         match result {
-            Err(cause) if cause.is::<Refusal>() && !self.is_staff() => refuse!(
+            Err(cause) if cause.is_refusal() && !self.is_staff() => refuse!(
                 Conflict: "one of this problem's own programs does not work; tell an instructor, \
                            who will be shown why"
             ),
@@ -124,7 +123,7 @@ impl Service {
         report: &Reporter,
     ) -> Result<Vec<Result<Built>>> {
         self.for_each("building", programs, report, |grader, program| match grader.build(program) {
-            Err(fault) if !fault.is::<Refusal>() => Err(fault),
+            Err(fault) if !fault.is_refusal() => Err(fault),
             built => Ok(built),
         })
         .await

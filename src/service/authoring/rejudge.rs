@@ -8,7 +8,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
@@ -16,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, error, info, info_span};
 
 use crate::api::{self, StartRejudge};
-use crate::model::{Judgement, Run, RunHistory, Verdict, refuse};
+use crate::model::{Error, Judgement, Result, Run, RunHistory, Verdict, bail, ensure, refuse};
 use crate::service::submissions::dispatch::{RETRY, persist};
 use crate::service::submissions::staleness::BATCH;
 use crate::service::{Instructor, Service, Staff};
@@ -67,7 +66,7 @@ impl Service {
     ) -> Result<api::Rejudge> {
         let (problem, spec) = self.current(slug).await?;
         if spec.tests.is_empty() {
-            refuse!(Conflict: "{slug} has no tests to judge on; add some with `judge test add`");
+            refuse!(Conflict(AddTests): "{slug} has no tests to judge on; add some");
         }
         let submissions = match request.submission {
             Some(id) => match self.submission(id).await? {
@@ -93,7 +92,7 @@ impl Service {
                 dry_run: request.dry_run,
                 full: request.full,
             });
-            anyhow::Ok(id)
+            Ok::<_, Error>(id)
         });
         self.rejudge(by, begin.await??, Duration::ZERO).await
     }
@@ -217,7 +216,7 @@ impl Service {
         let graded = async {
             let (judgement, graded_on) = self.regrade(job).await?;
             self.ensure_trustworthy(&row, &current, &run_history, &judgement).await?;
-            anyhow::Ok((judgement, graded_on))
+            Ok::<_, Error>((judgement, graded_on))
         };
         match graded.await {
             Ok((mut judgement, graded_on)) => {
@@ -230,7 +229,7 @@ impl Service {
             Err(fault) if self.stopping.is_cancelled() => Err(fault),
             // A fault of the judge's must not cost anyone the verdict that they have.
             Err(fault) => {
-                error!(submission = row.id, "leaving its verdict as it is: {fault:#}");
+                error!(submission = row.id, "leaving its verdict as it is: {fault}");
                 ended(RejudgeOutcome::Failed)
             }
         }

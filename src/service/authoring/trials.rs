@@ -5,10 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use anyhow::Result;
-
 use crate::grading::Checkers;
-use crate::model::{Hash, Job, Judgement, Program, Run, Verdict};
+use crate::model::{Hash, Job, Judgement, Program, Result, Run, Verdict};
 use crate::service::{Reporter, Service};
 
 pub struct Trial {

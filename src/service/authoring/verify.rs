@@ -3,11 +3,9 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::trials::Trial;
 use crate::api::{Verification, Verified, Verify};
-use crate::model::{Example, Refusal, Spec, Verdict, still_holding};
+use crate::model::{Example, Result, Spec, Verdict, still_holding};
 use crate::package::{InvalidInput, KnownOutput, Package, Timing};
 use crate::service::{Instructor, Reporter, Service};
 
@@ -26,10 +24,10 @@ impl Service {
         self.apply(request.settings, &mut package.spec).await?;
         let mut found = Verification::default();
         if let Err(error) = self.examine(package, &mut found, report).await {
-            if !error.is::<Refusal>() {
+            if !error.is_refusal() {
                 return Err(error);
             }
-            found.errors.push(format!("{error:#}"));
+            found.errors.push(format!("{error}"));
         }
         found.ok = found.errors.is_empty() && found.submissions.iter().all(|example| example.ok);
         Ok(found)
@@ -149,8 +147,8 @@ impl Service {
         let errors = self.for_each("validating inputs", inputs, report, move |grader, case| {
             let (label, input, options, is_valid) = case;
             match (validators.check(grader, *input, options), is_valid) {
-                (Err(fault), _) if !fault.is::<Refusal>() => Err(fault),
-                (Err(refusal), true) => Ok(Some(format!("{label}: {refusal:#}"))),
+                (Err(fault), _) if !fault.is_refusal() => Err(fault),
+                (Err(refusal), true) => Ok(Some(format!("{label}: {refusal}"))),
                 (Ok(()), false) => {
                     Ok(Some(format!("{label}: should be invalid, but every validator accepts it")))
                 }

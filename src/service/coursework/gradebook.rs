@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::api::{self, Grade, GradebookRow, Policy};
-use crate::model::{Role, Score, refuse};
+use crate::model::{Result, Role, Score, refuse};
 use crate::service::{Caller, Instructor, Service, Staff};
 use crate::store::{ProblemRow, ScoredSubmission, User};
 
@@ -26,8 +25,7 @@ impl Service {
         let ((problem, _), user) = (self.current(slug).await?, self.find_user(name).await?);
         let name = user.profile.name;
         if request.due_at.is_some() && problem.availability.due_at.is_none() {
-            refuse!(
-                "{slug} has no deadline to extend; set one with `judge problem set {slug} --due TIME`"
+            refuse!(Invalid(Deadline): "{slug} has no deadline to extend; give the problem one first"
             );
         }
         let detail = request
@@ -67,7 +65,7 @@ impl Service {
             refuse!("{name} is not a student, so has no row in the gradebook");
         }
         if reason.trim().is_empty() || reason.chars().count() > MAX_REASON {
-            refuse!("give a --reason of at most {MAX_REASON} characters, for the log");
+            refuse!(Invalid(Reason): "give a reason of at most {MAX_REASON} characters, for the log");
         }
         if score.is_some_and(|score| !(0.0..=1e9).contains(&score.0)) {
             refuse!("a score is a number from 0 to 1000000000");

@@ -3,11 +3,10 @@
 use std::fs::File;
 use std::sync::Arc;
 
-use anyhow::Result;
 use tracing::info;
 
 use crate::blobs::LEAST_ROOM;
-use crate::model::{refuse, text};
+use crate::model::{Result, refuse, text};
 use crate::service::{Instructor, Service};
 
 impl Service {

@@ -5,9 +5,7 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-
-use crate::model::{Refusal, refuse};
+use crate::model::{Hint, Refusal, Result, refuse};
 use crate::store::UNFINISHED_COPY;
 
 pub struct DataFolder {
@@ -22,8 +20,9 @@ impl DataFolder {
         let unusable = |error: io::Error| {
             let path = path.display();
             Refusal::invalid(format!(
-                "cannot keep data in {path} ({error}); choose another --data-dir"
+                "cannot keep data in {path} ({error}); choose another data folder"
             ))
+            .with_hint(Hint::DataFolder)
         };
         let private_folder =
             |path: &Path| DirBuilder::new().recursive(true).mode(0o700).create(path);
@@ -34,10 +33,11 @@ impl DataFolder {
         match lock.try_lock() {
             Ok(()) => {}
             Err(TryLockError::Error(error)) => return Err(unusable(error).into()),
-            Err(TryLockError::WouldBlock) => refuse!(
-                Conflict: "a judge is already running on {}; use that one, or give another --data-dir",
-                path.display()
-            ),
+            Err(TryLockError::WouldBlock) => {
+                refuse!(Conflict(DataFolder): "a judge is already running on {}; use that one, or choose another data folder",
+                    path.display()
+                )
+            }
         }
         let folder = Self { path: fs::canonicalize(path).map_err(unusable)?, _lock: lock };
         // The folder may be one that others can read, and these hold the hidden tests.

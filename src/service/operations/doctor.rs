@@ -5,13 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::thread;
 
-use anyhow::{Context, Result, bail};
-
 use crate::api::{Diagnosis, LanguageCheck, Layer};
 use crate::blobs::{Cache, Origin};
 use crate::config::Config;
 use crate::grading::{Grader, Languages};
-use crate::model::{Blob, Language};
+use crate::model::{Blob, Context, Language, Result, bail};
 use crate::sandbox::{Finding, Host};
 
 pub fn diagnose(config: &Config) -> Result<Diagnosis> {
@@ -42,7 +40,7 @@ fn try_languages(host: &Arc<Host>, config: &Config, home: &Path) -> Vec<Language
             match toolchain.as_ref().map(|it| (it.tool.display(), grader.prove(code))) {
                 None => (false, format!("found no working {}", language.tools.join(" or "))),
                 Some((tool, Ok(()))) => (true, format!("at {tool}")),
-                Some((tool, Err(error))) => (false, format!("at {tool}: {error:#}")),
+                Some((tool, Err(error))) => (false, format!("at {tool}: {error}")),
             };
         let fix = (!ok).then(|| match language.hello {
             None if toolchain.is_some() => format!("set `hello` under [languages.{code}]"),

@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-use crate::model::Verdict;
+use crate::model::{Result, Verdict};
 use crate::service::{Monitor, Service};
 
 pub struct Metrics {

@@ -2,11 +2,8 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-
-use crate::api::REPLACE_OPTION;
 use crate::grading::{Built, Checkers, Grader};
-use crate::model::{AnswerSource, Draft, Spec, Test, Verdict, refuse, text};
+use crate::model::{AnswerSource, Context, Draft, Result, Spec, Test, Verdict, refuse, text};
 use crate::service::authoring::programs::Validators;
 use crate::service::{Reporter, Service};
 
@@ -165,10 +162,11 @@ impl Jury {
                 grader.make_answer(reference, spec, draft.input, options)?,
                 AnswerSource::Reference(reference.name.clone()),
             ),
-            (None, None) => refuse!(
-                "it has no answer, and the problem has no reference to make one; put a .ans file \
-                 beside it, or give the problem a --reference"
-            ),
+            (None, None) => {
+                refuse!(Invalid(Reference): "it has no answer, and the problem has no reference to make one; put a .ans file \
+                     beside it, or give the problem a reference"
+                )
+            }
         };
         let test = Test {
             name: draft.name.clone(),
@@ -190,19 +188,21 @@ impl Jury {
         {
             match (self.checks.overrule, verdict) {
                 (true, _) => self.note(draft, &format!("overruling the reference {doubt}")),
-                (_, Verdict::Wa) => refuse!(
-                    "the given answer disagrees with the reference {doubt}; correct it, leave it \
-                     out, or overrule the reference with {REPLACE_OPTION}"
-                ),
+                (_, Verdict::Wa) => {
+                    refuse!(Invalid(Replace): "the given answer disagrees with the reference {doubt}; correct it, leave it \
+                         out, or overrule the reference by choosing to replace"
+                    )
+                }
                 _ => refuse!("it is failed by the reference {doubt}"),
             }
         }
         for other in &self.others {
             match self.ask(grader, other, &test)? {
-                Some((Verdict::Wa, doubt)) if !is_given => refuse!(
-                    "the reference disagrees with the accepted solution {doubt}; work out the \
-                     answer, and give it together with {REPLACE_OPTION}"
-                ),
+                Some((Verdict::Wa, doubt)) if !is_given => {
+                    refuse!(Invalid(Replace): "the reference disagrees with the accepted solution {doubt}; work out the \
+                         answer, and choose to replace"
+                    )
+                }
                 Some((_, doubt)) => {
                     self.note(draft, &format!("it is failed by the accepted solution {doubt}"))
                 }

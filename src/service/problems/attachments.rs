@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 
-use anyhow::Result;
-
 use crate::blobs::Cache;
-use crate::model::{Blob, Spec, refuse, text};
+use crate::model::{Blob, Result, Spec, refuse, text};
 use crate::package::statements;
 use crate::service::submissions::remote::check_gradable;
 use crate::service::{Caller, Service};

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::{differences, edits, samples};
 use crate::api::{self, Settings};
 use crate::blobs::Cache;
 use crate::grading::flaw_in_scoring;
 use crate::model::limits::MAX_TESTS;
-use crate::model::{AnswerSource, Spec, names, refuse, text};
+use crate::model::{AnswerSource, Result, Spec, names, refuse, text};
 use crate::package::statements;
 use crate::service::{Caller, Instructor, Reporter, Service};
 use crate::store::ProblemRow;
@@ -128,7 +126,7 @@ impl Service {
     pub(in crate::service) async fn current(&self, slug: &str) -> Result<(ProblemRow, Arc<Spec>)> {
         let problem = self.find_problem(slug).await?;
         if problem.retired {
-            refuse!(NotFound: "the problem {slug} was removed; `judge problem add` brings it back");
+            refuse!(NotFound(AddProblem): "the problem {slug} was removed; adding it again brings it back");
         }
         let spec = self.store.spec(problem.id, problem.revision).await?;
         Ok((problem, spec))
@@ -141,8 +139,8 @@ impl Service {
         }
         let all = self.store.problems().await?;
         let known = all.iter().filter(|problem| !problem.retired).map(|problem| &*problem.slug);
-        let hint = names::did_you_mean(slug, known, "`judge problem list` shows them all");
-        refuse!(NotFound: "there is no problem `{}`; {hint}", text::cut(slug, 100))
+        let hint = names::did_you_mean(slug, known, "check the list of problems");
+        refuse!(NotFound(ListProblems): "there is no problem `{}`; {hint}", text::cut(slug, 100))
     }
 
     /// Reads files on a thread that may block, and passes on whatever was noted.

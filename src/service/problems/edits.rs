@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use crate::api::{Settings, Upload};
-use crate::model::{Draft, Program, Scoring, Spec, limits, names, refuse, text, time};
+use crate::model::{
+    Context, Draft, Program, Result, Scoring, Spec, limits, names, refuse, text, time,
+};
 use crate::package::Package;
 use crate::service::{Reporter, Service};
 use crate::store::{Availability, ProblemRow};
@@ -149,7 +150,10 @@ fn keep_settings(old: &Spec, spec: &mut Spec, report: &Reporter) {
     }
     if claim(old.edits.student_stress, &mut spec.edits.student_stress) {
         spec.student_stress = old.student_stress;
-        kept.push(format!("--student-stress {}", old.student_stress));
+        kept.push(format!(
+            "searches by students {}",
+            if old.student_stress { "on" } else { "off" }
+        ));
     }
     if claim(old.edits.reference, &mut spec.edits.reference) {
         spec.reference = old.reference.clone();

@@ -2,10 +2,8 @@
 
 use std::fs::File;
 
-use anyhow::Result;
-
 use crate::api::{Export, Upload};
-use crate::model::{Dialect, Hash, refuse};
+use crate::model::{Dialect, Hash, Result, refuse};
 use crate::package;
 use crate::service::{Service, Staff};
 

@@ -1,6 +1,5 @@
 //! Makes a problem's revision from a package or a plain folder.
 
-use anyhow::{Context, Result};
 use tracing::info;
 
 use super::answers::Checks;
@@ -10,7 +9,7 @@ use super::revisions::Proposal;
 use super::time_limit::PROVISIONAL_TIME_MS;
 use crate::api::{self, Settings, Source};
 use crate::grading::executable;
-use crate::model::{BINARY, Example, Refusal, Spec, Tree, names, refuse, text};
+use crate::model::{BINARY, Context, Example, Result, Spec, Tree, names, refuse, text};
 use crate::package::{self, Package, bundled};
 use crate::service::authoring::trials::Trial;
 use crate::service::{Consent, Effect, Instructor, Reporter, Service};
@@ -98,9 +97,10 @@ impl Service {
             .await?
         {
             Some(tree) => Ok(tree),
-            None => refuse!(
-                "a problem is a folder or a zip; to add one input to a problem, use `judge test add`"
-            ),
+            None => {
+                refuse!(Invalid(AddTests): "a problem is a folder or a zip; one input is added to a problem as a test"
+                )
+            }
         }
     }
 
@@ -118,14 +118,13 @@ impl Service {
             for program in package.spec.programs_mut() {
                 // Whatever needs a program of no known language says so, or does without it.
                 match languages.identify(program, cache) {
-                    Err(fault) if !fault.is::<Refusal>() => return Err(fault),
+                    Err(fault) if !fault.is_refusal() => return Err(fault),
                     _ => {}
                 }
             }
             // Old packages have Windows executables lying beside their sources.
             let foreign = package.spec.examples.extract_if(.., |Example { program, .. }| {
-                let is_refused =
-                    |file| executable::check(file).is_err_and(|why| why.is::<Refusal>());
+                let is_refused = |file| executable::check(file).is_err_and(|why| why.is_refusal());
                 program.language == BINARY
                     && program.blobs().any(|blob| cache.open(blob).is_ok_and(is_refused))
             });

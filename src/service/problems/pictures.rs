@@ -1,11 +1,9 @@
 //! Pictures of inputs, from a problem's visualizer.
 
-use anyhow::Result;
-
 use super::samples::{Purpose, refuse_interactive};
 use crate::api::Stressed;
 use crate::grading::{Picture, Priority, Scene};
-use crate::model::{Refusal, Spec, Test, refuse};
+use crate::model::{Result, Spec, Test, refuse};
 use crate::service::{Caller, Reporter, Service};
 
 impl Service {
@@ -41,7 +39,7 @@ impl Service {
             Ok(Scene { visualizer, input: store(input)?, answer: store(answer)? })
         });
         match self.paint(scene.await?, Priority::Stress).await {
-            Err(error) if error.is::<Refusal>() => Ok(None),
+            Err(error) if error.is_refusal() => Ok(None),
             painted => painted.map(Some),
         }
     }
@@ -56,8 +54,8 @@ impl Service {
             return Ok(());
         };
         match self.paint(scene, Priority::Authoring).await {
-            Err(why) if why.is::<Refusal>() => {
-                report.note(format!("inputs will not be drawn: {why:#}"));
+            Err(why) if why.is_refusal() => {
+                report.note(format!("inputs will not be drawn: {why}"));
                 spec.visualizer = None;
                 Ok(())
             }

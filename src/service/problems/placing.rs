@@ -2,10 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::Result;
-
-use crate::api::{REPLACE_OPTION, Upload};
-use crate::model::{Draft, Spec, Test, names, refuse};
+use crate::api::Upload;
+use crate::model::{Draft, Result, Spec, Test, names, refuse};
 use crate::service::Reporter;
 
 /// What the caller said about where new tests go.
@@ -43,9 +41,10 @@ impl Placing {
                 _ => namesake.map(|test| &test.name),
             };
             draft.name = match (target.filter(|&name| !placed_names.contains(name)), twin) {
-                (Some(name), _) if self.sample && !name.starts_with("sample/") => refuse!(
-                    Conflict: "{label} is the hidden test {name}; to make it a sample, first take it out with `judge test remove`"
-                ),
+                (Some(name), _) if self.sample && !name.starts_with("sample/") => {
+                    refuse!(Conflict(RemoveTest): "{label} is the hidden test {name}; to make it a sample, remove it first"
+                    )
+                }
                 (Some(name), _) => name.clone(),
                 (None, Some((name, answer))) => {
                     let mut note = format!("skipped {label}: a duplicate of {name}");
@@ -110,7 +109,7 @@ impl Placing {
             report
                 .note(format!("{label} matches no test to replace, so it is the new test {name}"));
         } else if name != wanted && self.name.is_some() {
-            refuse!(Conflict: "there is already a test {wanted}; choose another name, or correct it with {REPLACE_OPTION}");
+            refuse!(Conflict(Replace): "there is already a test {wanted}; choose another name, or choose to replace it");
         } else if name != wanted {
             report.note(format!("{label} is named {name}, since {wanted} is another test"));
         }

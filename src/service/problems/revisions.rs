@@ -3,12 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::catalog::view;
 use super::differences;
 use crate::api::{self, Difference};
-use crate::model::{Spec, Test, refuse, text};
+use crate::model::{Error, Result, Spec, Test, refuse, text};
 use crate::service::{Instructor, Reporter, Service, Staff};
 use crate::store::{NewLogEntry, ProblemRow};
 
@@ -197,7 +195,7 @@ impl Service {
         replaced.truncate(FILES_QUOTED);
         self.with_cache(move |cache| {
             let quote = |file| {
-                anyhow::Ok(text::one_line(cache.preview(file, CHARACTERS_QUOTED)?.trim_end()))
+                Ok::<_, Error>(text::one_line(cache.preview(file, CHARACTERS_QUOTED)?.trim_end()))
             };
             let quotes = replaced.into_iter().map(|(test, part, [old, new])| {
                 Ok(Quote { test, part, old: quote(old)?, new: quote(new)? })

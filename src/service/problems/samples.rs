@@ -3,11 +3,9 @@
 
 use std::fs::File;
 
-use anyhow::Result;
-
 use crate::api::{self, TestPart};
 use crate::blobs::Cache;
-use crate::model::{Blob, Evidence, Excerpt, Spec, Test, refuse};
+use crate::model::{Blob, Evidence, Excerpt, Result, Spec, Test, refuse};
 use crate::package::encodings;
 use crate::service::{Caller, Service};
 

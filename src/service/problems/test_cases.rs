@@ -3,14 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::answers::Checks;
 use super::catalog::{check_scoring, check_test_count};
 use super::placing::Placing;
 use super::revisions::Proposal;
 use crate::api;
-use crate::model::{AnswerSource, Draft, Edits, Generator, Spec, Test, refuse, text};
+use crate::model::{AnswerSource, Draft, Edits, Generator, Result, Spec, Test, refuse, text};
 use crate::package::{encodings, new_tests};
 use crate::service::accounts::access::Sight;
 use crate::service::{Caller, Consent, Effect, Instructor, Reporter, Service};
@@ -73,13 +71,12 @@ impl Service {
         report: &Reporter,
     ) -> Result<(Vec<api::Test>, Effect)> {
         if !(1..=MAX_GENERATED).contains(&request.count) {
-            refuse!("--count is from 1 to {MAX_GENERATED}, not {}", request.count);
+            refuse!(Invalid(Count): "the number of tests is from 1 to {MAX_GENERATED}, not {}", request.count);
         }
         let _editing = self.edit(slug).await;
         let (problem, spec) = self.current(slug).await?;
         if spec.generators.is_empty() {
-            refuse!(
-                "{slug} has no generator; name one in its problem.toml, or use `judge test add`"
+            refuse!(Invalid(AddTests): "{slug} has no generator; name one in its problem.toml, or add tests from files"
             );
         }
         let seed = request.seed.map_or_else(getrandom::u64, Ok)?;
@@ -163,7 +160,7 @@ impl Service {
         let doomed = names.iter().map(|name| Ok(&old.tests[old.find_test(name)?].name));
         let doomed: HashSet<_> = doomed.collect::<Result<_>>()?;
         if doomed.is_empty() {
-            refuse!("name at least one test; `judge test list {slug}` shows them");
+            refuse!(Invalid(ListTests): "name at least one test of {slug}");
         }
         let mut spec = Spec::clone(&old);
         for &name in &doomed {

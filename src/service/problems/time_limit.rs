@@ -9,9 +9,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use anyhow::Result;
-
-use crate::model::{Example, Program, Run, Spec, Test, Verdict, limits, refuse, text};
+use crate::model::{Example, Program, Result, Run, Spec, Test, Verdict, limits, refuse, text};
 use crate::package::Timing;
 use crate::service::authoring::trials::Trial;
 use crate::service::{Reporter, Service};
@@ -43,9 +41,8 @@ impl Service {
             (self.unscaled_time(spec, &trial.program, run), &trial.program.name)
         });
         let Some((slowest, name)) = times.max() else {
-            refuse!(
-                "the package states no time limit, and has no accepted solution that runs here to \
-                 find one from; give --time-limit"
+            refuse!(Invalid(TimeLimit): "the package states no time limit, and has no accepted solution that runs here to \
+                 find one from; give a time limit"
             )
         };
         let steps = (slowest.as_secs_f64() * timing.lower_margin / timing.resolution).ceil();

@@ -1,8 +1,8 @@
 //! Corrects titles that the first release took from a commented-out `\problemname`.
 
-use anyhow::Result;
 use tracing::warn;
 
+use crate::model::Result;
 use crate::package::statements;
 use crate::service::Service;
 use crate::store::ProblemRow;
@@ -12,7 +12,7 @@ impl Service {
     pub async fn correct_titles(&self) -> Result<()> {
         for problem in self.store.problems().await?.into_iter().filter(|problem| !problem.retired) {
             if let Err(fault) = self.correct_title(&problem).await {
-                warn!(slug = problem.slug, "could not check the title: {fault:#}");
+                warn!(slug = problem.slug, "could not check the title: {fault}");
             }
         }
         Ok(())

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tracing::{Instrument, error, info, info_span, warn};
@@ -13,7 +12,8 @@ use super::queue::{Demand, Pending};
 use crate::cluster;
 use crate::grading::Priority;
 use crate::model::{
-    GradedOn, HostFault, Job, Judgement, Obstacle, RunHistory, Tested, Verdict, text,
+    Context, Error, GradedOn, HostFault, Job, Judgement, Obstacle, Result, RunHistory, Tested,
+    Verdict, text,
 };
 use crate::service::Service;
 use crate::store::{Record, SubmissionRow};
@@ -103,8 +103,8 @@ impl Service {
                 if self.wait_for_repair(&pending, &fault, has_worked) {
                     return;
                 }
-                error!("giving up: {fault:#}");
-                let message = format!("{}: {fault:#}", Judgement::FAULT);
+                error!("giving up: {fault}");
+                let message = format!("{}: {fault}", Judgement::FAULT);
                 (Judgement::without_runs(Verdict::Je, message), self.graded_on())
             }
         };
@@ -117,16 +117,15 @@ impl Service {
 
     /// Puts a submission back in the queue if `fault` is one to wait out, and says whether it is.
     /// A toolchain that has never worked may never work, so only another machine is waited for.
-    fn wait_for_repair(&self, pending: &Pending, fault: &anyhow::Error, has_worked: bool) -> bool {
+    fn wait_for_repair(&self, pending: &Pending, fault: &Error, has_worked: bool) -> bool {
         let is_remote = self.registry.is_some();
-        let Some(HostFault { obstacle, .. }) = fault
-            .downcast_ref()
-            .filter(|fault: &&HostFault| fault.has_worked || has_worked || is_remote)
+        let Some(HostFault { obstacle, .. }) =
+            fault.host_fault().filter(|fault| fault.has_worked || has_worked || is_remote)
         else {
             return false;
         };
         if pending.demand.obstacle.as_ref() != Some(obstacle) {
-            warn!("waiting for a repair: {}", text::one_line(&format!("{fault:#}")));
+            warn!("waiting for a repair: {}", text::one_line(&format!("{fault}")));
         }
         let demand =
             Demand { obstacle: Some(obstacle.clone()), is_remote, ..pending.demand.clone() };
@@ -181,7 +180,7 @@ impl Service {
             match graded.await {
                 Ok(Some(judgement)) => return Ok((judgement, self.graded_on())),
                 Ok(None) => {}
-                Err(fault) if fault.downcast_ref().is_some_and(lacks_room) => {
+                Err(fault) if fault.host_fault().is_some_and(lacks_room) => {
                     while self.health.fault(&Obstacle::DiskSpace).is_some() {
                         tokio::time::sleep(RETRY).await;
                     }
@@ -201,7 +200,7 @@ pub(in crate::service) async fn persist<T, F: Future<Output = Result<T>>>(
         match step().await {
             Ok(value) => return value,
             Err(_) if is_logged => {}
-            Err(fault) => error!("waiting, and trying again each second: {fault:#}"),
+            Err(fault) => error!("waiting, and trying again each second: {fault}"),
         }
         is_logged = true;
         tokio::time::sleep(RETRY).await;

@@ -5,7 +5,6 @@ use std::fs::File;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
 use tokio::time::timeout;
 use tracing::warn;
 
@@ -13,7 +12,9 @@ use super::queue::{Demand, Pending};
 use crate::api::{Assignment, CheckIn, Claim, Orders, Outcome};
 use crate::cluster::{Seat, Setback, WorkerRegistry};
 use crate::grading::{Languages, assess_known};
-use crate::model::{GradedOn, Hash, HostFault, Job, Judgement, Needs, Program, Spec, refuse, text};
+use crate::model::{
+    GradedOn, Hash, Job, Judgement, Needs, Program, Result, Spec, ensure, refuse, text,
+};
 use crate::service::{Machine, Service};
 
 /// A job is given up after this many faults, once no machine is left that has not failed on it.
@@ -72,7 +73,9 @@ impl Service {
     fn registry(&self) -> Result<&Arc<WorkerRegistry>> {
         match &self.registry {
             Some(registry) => Ok(registry),
-            None => refuse!(Conflict: "this daemon takes no workers; start it with --nats URL"),
+            None => {
+                refuse!(Conflict(Nats): "this daemon takes no workers; start it with a broker's address")
+            }
         }
     }
 
@@ -142,7 +145,7 @@ impl Service {
             }
         };
         demand.is_remote = !demand.is_local || demand.obstacle.is_some();
-        ensure!(has_hope, cause);
+        ensure!(has_hope, "{cause}");
         warn!("trying again: {}", text::one_line(&cause));
         Ok(())
     }
@@ -159,7 +162,7 @@ impl Service {
             let seat = tokio::select! {
                 biased;
                 _turn = self.rejudges.local_turns.acquire(), if demand.is_local => match self.regrade_here(job.clone()).await {
-                    Err(fault) if fault.is::<HostFault>() && !registry.able(&demand.needs).is_empty() => {
+                    Err(fault) if fault.host_fault().is_some() && !registry.able(&demand.needs).is_empty() => {
                         (demand.is_local, demand.is_remote) = (false, true);
                         continue;
                     }
@@ -209,12 +212,12 @@ impl Service {
             .find_demand(|demand| !demand.is_local && registry.able(&demand.needs).is_empty());
         let stranded = stranded.map(|Demand { needs, .. }| {
             format!(
-                "submissions are waiting for a worker that has {}; start `judge worker` on one",
+                "submissions are waiting for a worker that has {}; start a worker on such a machine",
                 text::some_of(&needs.0)
             )
         });
         let idle = (self.capacity() == 0)
-            .then(|| "no worker is connected, so nothing is graded; start `judge worker`".into());
+            .then(|| "no worker is connected, so nothing is graded; start a worker".into());
         let stranded = stranded.or(idle);
         registry.trouble().into_iter().chain(stranded).collect()
     }

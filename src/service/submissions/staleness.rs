@@ -2,11 +2,9 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
-
 use crate::api;
 use crate::grading::assess_known;
-use crate::model::{Limits, RunHistory, Verdict, still_holding};
+use crate::model::{Limits, Result, RunHistory, Verdict, still_holding};
 use crate::service::{Service, Staff};
 use crate::store::{JudgementRow, ProblemRow, SubmissionRow};
 

@@ -4,13 +4,12 @@ use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use jiff::Timestamp;
 
 use super::throttle::Pass;
 use crate::api;
 use crate::blobs::{Lease, Upload};
-use crate::model::{Program, Test, names, refuse};
+use crate::model::{Error, Program, Result, Test, names, refuse};
 use crate::service::files::Body;
 use crate::service::{Caller, Service, Staff};
 use crate::store::{Filter, NewLogEntry, NewSubmission, SubmissionRow};
@@ -53,10 +52,10 @@ impl Service {
         let (problem, spec) = self.open_problem(caller, slug).await?;
         let (user_id, log_entry) = self.author(caller, slug, &request).await?;
         if spec.tests.is_empty() {
-            refuse!(Conflict: "{slug} has no tests yet; an instructor adds them with `judge test add`");
+            refuse!(Conflict(AddTests): "{slug} has no tests yet; an instructor must add some");
         }
         if request.trial && !spec.tests.iter().any(Test::is_sample) {
-            refuse!("{slug} has no samples to try; submit without --samples");
+            refuse!(Invalid(SamplesOnly): "{slug} has no samples to try; submit it in full");
         }
         let file_name = names::file_name(&request.file_name).to_owned();
         if !(1..=MAX_FILE_NAME).contains(&file_name.len()) {
@@ -88,7 +87,7 @@ impl Service {
             if is_new {
                 service.queue.push(id, user_id, demand);
             }
-            anyhow::Ok(id)
+            Ok::<_, Error>(id)
         });
         self.show(caller, accept.await??, Duration::ZERO).await
     }
@@ -102,13 +101,13 @@ impl Service {
     ) -> Result<(i64, Option<NewLogEntry>)> {
         let Some(name) = &request.user else {
             if request.submitted_at.is_some() {
-                refuse!("--at goes with --as, for a file that was collected elsewhere");
+                refuse!(Invalid(OnBehalf): "a time can be given only when submitting on a student's behalf");
             }
             return Ok((caller.id, None));
         };
         let by = caller.as_instructor()?;
         if request.submitted_at.is_some_and(|at| at > Timestamp::now()) {
-            refuse!("--at is in the future; give the time at which the file was handed in");
+            refuse!(Invalid(OnBehalf): "that time is in the future; give the time at which the file was handed in");
         }
         let user = self.find_user(name).await?;
         let when = request.submitted_at.map(|at| format!(", dated {at}")).unwrap_or_default();
@@ -138,7 +137,7 @@ impl Service {
     ) -> Result<Vec<api::Submission>> {
         let limit = crate::service::page_size(query.limit)?;
         if query.since.zip(query.until).is_some_and(|(since, until)| since > until) {
-            refuse!("--since is later than --until, so nothing can match; swap them");
+            refuse!(Invalid(Period): "the period starts later than it ends, so nothing can match; swap them");
         }
         let mut filter = Filter {
             verdict: query.verdict,
@@ -149,7 +148,7 @@ impl Service {
         filter.user_id = match &query.user {
             Some(name) if caller.is_staff() => Some(self.find_user(name).await?.id),
             Some(name) if !name.eq_ignore_ascii_case(&caller.profile.name) => {
-                refuse!(Forbidden: "a student sees only their own submissions; leave out --user")
+                refuse!(Forbidden(UserFilter): "a student sees only their own submissions; name no other user")
             }
             _ => (!caller.is_staff()).then_some(caller.id),
         };

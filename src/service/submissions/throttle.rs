@@ -3,10 +3,9 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
 use parking_lot::Mutex;
 
-use crate::model::refuse;
+use crate::model::{Result, refuse};
 use crate::service::{Caller, Service};
 
 const WINDOW: Duration = Duration::from_secs(60);

@@ -4,11 +4,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-
 use super::queue::Progress;
 use crate::api::{self, State};
-use crate::model::{Spec, Tested, Verdict, coarse};
+use crate::model::{Context, Result, Spec, Tested, Verdict, coarse};
 use crate::package::encodings;
 use crate::service::accounts::access::Sight;
 use crate::service::problems::samples::{Purpose, Visible};

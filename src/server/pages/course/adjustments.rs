@@ -4,7 +4,7 @@ use axum::response::Response;
 
 use super::users;
 use crate::api::{Extend, SetOverride};
-use crate::model::{Score, refuse, time};
+use crate::model::{Error, Score, refuse, time};
 use crate::server::error::Result;
 use crate::server::extract::Path;
 use crate::server::pages::confirm::{self, Question};
@@ -25,7 +25,7 @@ pub async fn extend(
         if let Some(why) = preview.why_it_extends_nothing(request) {
             refuse!("{why}; choose a later time, or leave it empty to take an extension back");
         }
-        anyhow::Ok((request, replacing("extension", &name, preview.warnings())))
+        Ok::<_, Error>((request, replacing("extension", &name, preview.warnings())))
     };
     let extended = match previewed.await {
         Ok((_, question)) if question.is_open(&form) => {
@@ -49,7 +49,7 @@ pub async fn override_score(
         let score = form.value("score")?.map(Score);
         let request = SetOverride { score, reason: form.text("reason").into() };
         let preview = service.override_score(by, slug, &name, request.clone(), true).await?;
-        anyhow::Ok((request, replacing("score", &name, Vec::from_iter(preview.replacement()))))
+        Ok::<_, Error>((request, replacing("score", &name, Vec::from_iter(preview.replacement()))))
     };
     let set = match previewed.await {
         Ok((_, question)) if question.is_open(&form) => {

@@ -6,7 +6,7 @@ use axum::response::Response;
 use super::users;
 use crate::api::{ImportUsers, ListedUser, UserChange};
 use crate::class_list;
-use crate::model::{Blob, Refusal, refuse};
+use crate::model::{self, Blob, Error, Refusal, refuse};
 use crate::server::error::Result;
 use crate::server::pages::confirm::Question;
 use crate::server::pages::form::Form;
@@ -69,7 +69,7 @@ pub async fn import(mut visit: Visit<Instructor>, mut form: Form) -> Result<Resp
     (visit.page.path, visit.page.answers_a_form) = ("/users".into(), true);
     visit.page.show(Preview {
         page: &visit.page,
-        list: serde_json::to_string(&list).map_err(anyhow::Error::from)?,
+        list: serde_json::to_string(&list).map_err(Error::from)?,
         columns: form.text("columns").into(),
         encoding: form.text("encoding").into(),
         pasted: form.verbatim("list"),
@@ -80,7 +80,7 @@ pub async fn import(mut visit: Visit<Instructor>, mut form: Form) -> Result<Resp
 }
 
 /// The list comes as a file, as pasted text, or from a preview that names one sent earlier.
-async fn receive(visit: &Visit<Instructor>, form: &mut Form) -> anyhow::Result<Blob> {
+async fn receive(visit: &Visit<Instructor>, form: &mut Form) -> model::Result<Blob> {
     let Visit { service, by, .. } = visit;
     match (form.next_file().await?, form.pasted("list")) {
         (Some(file), _) => service.receive_class_list(by, file.body).await,

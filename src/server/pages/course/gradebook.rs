@@ -5,7 +5,7 @@ use axum::response::Response;
 use serde::Deserialize;
 
 use crate::api::{GradebookQuery, GradebookRow, Policy, spreadsheet};
-use crate::model::Score;
+use crate::model::{self, Error, Score};
 use crate::server::error::Result;
 use crate::server::extract::Query;
 use crate::server::pages::assets;
@@ -24,7 +24,7 @@ impl Choice {
     async fn rows(
         self,
         Visit { service, by, .. }: &Visit<Staff>,
-    ) -> anyhow::Result<Vec<GradebookRow>> {
+    ) -> model::Result<Vec<GradebookRow>> {
         service.gradebook(by, GradebookQuery { problem: self.problem, policy: self.policy }).await
     }
 }
@@ -54,7 +54,6 @@ pub async fn show(
 }
 
 pub async fn csv(visit: Visit<Staff>, Query(choice): Query<Choice>) -> Result<Response> {
-    let csv =
-        spreadsheet::of_gradebook(&choice.rows(&visit).await?).map_err(anyhow::Error::from)?;
+    let csv = spreadsheet::of_gradebook(&choice.rows(&visit).await?).map_err(Error::from)?;
     Ok(assets::attachment("text/csv; charset=utf-8", "gradebook.csv", csv))
 }

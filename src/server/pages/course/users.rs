@@ -4,7 +4,7 @@ use askama::Template;
 use axum::response::Response;
 
 use crate::api::{AddUser, Extension, Override, Problem, User, UserSettings, spreadsheet};
-use crate::model::{Profile, Role, text};
+use crate::model::{self, Error, Profile, Role, text};
 use crate::server::error::Result;
 use crate::server::extract::{Path, Query};
 use crate::server::pages::assets;
@@ -106,12 +106,12 @@ pub async fn remove(
 /// Shows the list of users, below the new tokens of `users` or the reason why there are none.
 pub async fn with_tokens(
     mut visit: Visit<Instructor>,
-    users: anyhow::Result<Vec<User>>,
+    users: model::Result<Vec<User>>,
     form: Form,
 ) -> Result<Response> {
     let mut issued = visit.outcome(users, form).unwrap_or_default();
     issued.retain(|user| user.token.is_some());
-    let csv = spreadsheet::of_tokens(&issued).map_err(anyhow::Error::from)?;
+    let csv = spreadsheet::of_tokens(&issued).map_err(Error::from)?;
     let Visit { service, by, mut page, .. } = visit;
     page.path = "/users".into();
     let users = Paging::default().cut(service.users(&by).await?);
@@ -160,7 +160,7 @@ pub async fn render(
 }
 
 /// Only the fields that were edited are set.
-fn settings(form: &Form) -> anyhow::Result<UserSettings> {
+fn settings(form: &Form) -> model::Result<UserSettings> {
     let [full_name, email, student_id] =
         ["full_name", "email", "student_id"].map(|name| form.edited(name).map(String::from));
     let role = form.value("role")?.filter(|_| form.edited("role").is_some());

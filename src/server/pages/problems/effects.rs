@@ -3,6 +3,7 @@
 //! The question carries the revision that it is about. If the problem changes before the answer
 //! comes, the question is asked again.
 
+use crate::model::Result;
 use crate::server::pages::confirm::Question;
 use crate::server::pages::form::Form;
 use crate::service::{Consent, Effect};
@@ -10,7 +11,7 @@ use crate::service::{Consent, Effect};
 pub const SEEN_REVISION: &str = "seen_revision";
 
 /// What the sender of a form has agreed to.
-pub fn consent(form: &Form) -> anyhow::Result<Consent> {
+pub fn consent(form: &Form) -> Result<Consent> {
     Ok(form.value(SEEN_REVISION)?.map_or(Consent::Additions, Consent::Revision))
 }
 

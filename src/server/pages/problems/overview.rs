@@ -8,7 +8,7 @@ use serde::Deserialize;
 use tokio::sync::Semaphore;
 
 use crate::api::{History, Problem, ProblemContent, Sample, Submission, Submit};
-use crate::model::{refuse, text};
+use crate::model::{self, refuse, text};
 use crate::server::error::Result;
 use crate::server::extract::{Path, Query};
 use crate::server::pages::assets;
@@ -123,7 +123,7 @@ async fn render(
     text: String,
     slug: &str,
     files: Vec<String>,
-) -> anyhow::Result<String> {
+) -> model::Result<String> {
     static TURNS: Semaphore = Semaphore::const_new(2);
     let turn = TURNS.acquire().await?;
     let base = format!("/problems/{slug}/files/");
@@ -153,7 +153,7 @@ async fn send(
     Visit { service, by, .. }: &Visit<Caller>,
     slug: &str,
     form: &mut Form,
-) -> anyhow::Result<Submission> {
+) -> model::Result<Submission> {
     let mut attached = None;
     if let Some(file) = form.next_file().await? {
         attached = Some((file.name, service.receive_solution(by, file.body).await?));

@@ -4,7 +4,7 @@ use askama::Template;
 use axum::response::Response;
 
 use crate::api::{Feedback, Problem, Settings};
-use crate::model::{refuse, time};
+use crate::model::{self, refuse, time};
 use crate::server::error::Result;
 use crate::server::extract::Path;
 use crate::server::pages::confirm::{self, Question};
@@ -58,7 +58,7 @@ async fn set(
     old: &Problem,
     form: &Form,
     dry_run: bool,
-) -> anyhow::Result<Problem> {
+) -> model::Result<Problem> {
     service.set_problem(by, &old.slug, changes(old, form)?, dry_run, report).await
 }
 
@@ -69,7 +69,7 @@ fn fingerprint(problem: &Problem) -> String {
 }
 
 /// Only what differs is set, since what an instructor has set outlasts a new package.
-fn changes(old: &Problem, form: &Form) -> anyhow::Result<Settings> {
+fn changes(old: &Problem, form: &Form) -> model::Result<Settings> {
     if form.value("seen")?.is_some_and(|seen: String| seen != fingerprint(old)) {
         refuse!(Conflict: "the problem was changed after you opened this page; open its settings again");
     }
@@ -92,6 +92,6 @@ fn changes(old: &Problem, form: &Form) -> anyhow::Result<Settings> {
     })
 }
 
-pub fn time_limit_ms(form: &Form) -> anyhow::Result<Option<f64>> {
+pub fn time_limit_ms(form: &Form) -> model::Result<Option<f64>> {
     Ok(form.value("time_limit")?.map(|seconds: f64| seconds * 1000.0))
 }

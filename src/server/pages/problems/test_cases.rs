@@ -5,7 +5,7 @@ use axum::response::Response;
 
 use super::effects;
 use crate::api::{AddTests, GenerateTests, Problem, Sample, Source, Test, TestPart, Upload};
-use crate::model::{refuse, text};
+use crate::model::{self, Error, refuse, text};
 use crate::server::error::Result;
 use crate::server::extract::{Path, Query};
 use crate::server::pages::form::Form;
@@ -61,7 +61,7 @@ async fn render(
     let problem = service.problem(by, slug).await?;
     let tests = service.tests(by, slug).await?;
     let has_hidden_tests = tests.iter().any(|test| !test.sample);
-    let seed = getrandom::u64().map_err(anyhow::Error::from)?;
+    let seed = getrandom::u64().map_err(Error::from)?;
     page.show(List {
         page,
         problem,
@@ -114,7 +114,7 @@ pub async fn add(
     conclude(visit, &slug, "Replace", added, form).await
 }
 
-async fn request(service: &Service, by: &Staff, form: &mut Form) -> anyhow::Result<AddTests> {
+async fn request(service: &Service, by: &Staff, form: &mut Form) -> model::Result<AddTests> {
     let mut inputs = form.uploads(service, by).await?.remove("files").unwrap_or_default();
     let mut answer = None;
     if let Some(pasted) = form.pasted("input") {
@@ -169,7 +169,7 @@ async fn conclude(
     mut visit: Visit<Instructor>,
     slug: &str,
     verb: &'static str,
-    result: anyhow::Result<(Vec<Test>, Effect)>,
+    result: model::Result<(Vec<Test>, Effect)>,
     mut form: Form,
 ) -> Result<Response> {
     let list_path = format!("/problems/{slug}/tests");

@@ -7,7 +7,7 @@ use axum::response::Response;
 
 use super::{effects, settings};
 use crate::api::{AddProblem, Problem, Settings, Source};
-use crate::model::refuse;
+use crate::model::{self, refuse};
 use crate::server::error::Result;
 use crate::server::extract::Path;
 use crate::server::pages::confirm::Question;
@@ -58,7 +58,7 @@ pub async fn receive(mut visit: Visit<Instructor>, mut form: Form) -> Result<Res
 async fn add(
     Visit { service, by, report, .. }: &Visit<Instructor>,
     form: &mut Form,
-) -> anyhow::Result<(Problem, Effect)> {
+) -> model::Result<(Problem, Effect)> {
     let mut files = form.uploads(service, by).await?;
     let mut file = |field| files.remove(field).and_then(|mut files| files.pop());
     let Some(package) = file("package") else { refuse!("choose a zip of the problem") };

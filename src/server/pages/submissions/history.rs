@@ -5,7 +5,7 @@ use axum::response::Response;
 use serde::{Deserialize, Serialize};
 
 use crate::api::{History, Problem, Submission};
-use crate::model::{Refusal, Verdict, time};
+use crate::model::{self, Refusal, Verdict, time};
 use crate::server::error::Result;
 use crate::server::extract::Query;
 use crate::server::pages::visit::{PageContext, Visit};
@@ -32,7 +32,7 @@ impl Filters {
             .all(|it| it.is_empty())
     }
 
-    fn query(&self) -> anyhow::Result<History> {
+    fn query(&self) -> model::Result<History> {
         let set = |typed: &str| Some(typed.trim().to_owned()).filter(|typed| !typed.is_empty());
         let time = |typed, read: fn(&str) -> std::result::Result<_, String>| {
             set(typed)

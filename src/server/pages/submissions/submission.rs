@@ -7,7 +7,7 @@ use askama::Template;
 use axum::response::Response;
 
 use crate::api::{Problem, Run, State, Stress, Stressed, Submission};
-use crate::model::{BINARY, Verdict, encoding, text};
+use crate::model::{BINARY, Error, Verdict, encoding, text};
 use crate::server::error::Result;
 use crate::server::extract::{Path, Query};
 use crate::server::pages::assets;
@@ -100,9 +100,7 @@ async fn render(
     let mut source = None;
     if submission.language != BINARY && submission.state == State::Done {
         let (file, mut bytes) = (service.submitted_file(&by, id).await?, Vec::new());
-        file.take(4 * SOURCE_SHOWN as u64 + 4)
-            .read_to_end(&mut bytes)
-            .map_err(anyhow::Error::from)?;
+        file.take(4 * SOURCE_SHOWN as u64 + 4).read_to_end(&mut bytes).map_err(Error::from)?;
         source = Some(text::cut(&encoding::decode(&bytes).text, SOURCE_SHOWN));
     }
     let runs = submission.runs.as_deref().unwrap_or_default();

@@ -6,7 +6,6 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use anyhow::Result;
 use futures_util::TryStreamExt;
 use tokio::time::Instant;
 
@@ -16,7 +15,7 @@ use super::shrinking::FailingSolution;
 use super::{MIN_SHRINKING, budget};
 use crate::api::{Caught, OfferedTest, StartAudit, StressAudit};
 use crate::grading::{Built, ProbeResult};
-use crate::model::{Spec, Verdict, refuse, text};
+use crate::model::{Result, Spec, Verdict, refuse, text};
 use crate::service::authoring::set_cover;
 use crate::service::{Reporter, Service, Staff};
 use crate::store::{Filter, SubmissionRow};
@@ -64,8 +63,7 @@ impl Service {
         let adder = request.add.then(|| by.as_instructor()).transpose()?;
         let budget = budget(request.budget_ms)?;
         if spec.generators.is_empty() {
-            refuse!(
-                "--stress needs a generator, and {slug} has none; name one in its problem.toml"
+            refuse!(Invalid(SearchAudit): "an audit that searches needs a generator, and {slug} has none; name one in its problem.toml"
             );
         }
         let setup = Arc::new(self.setup(slug, spec.clone(), request.seed, report).await?);

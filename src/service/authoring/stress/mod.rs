@@ -12,7 +12,6 @@ mod students;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use setup::FailingInput;
 use shrinking::FailingSolution;
 pub use students::Searchers;
@@ -20,7 +19,7 @@ use tokio::time::Instant;
 
 use crate::api::{Stress, Stressed};
 use crate::grading::Priority;
-use crate::model::{Program, Spec, Verdict, names, refuse, text};
+use crate::model::{Program, Result, Spec, Verdict, names, refuse, text};
 use crate::service::{Caller, Reporter, Service};
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(30);
@@ -83,7 +82,7 @@ impl Service {
             .shrink(&setup, &mut failing_input, &mut failing_solutions, deadline, report)
             .await?
         {
-            report.note("time ran out while shrinking; a larger --budget may give a smaller input");
+            report.note("time ran out while shrinking; a larger budget may give a smaller input");
         }
         let shrink_ms = began.elapsed().as_millis() as u64;
         let (
@@ -134,7 +133,7 @@ impl Service {
             (None, Some(id)) => {
                 let submission = self.own_submission(caller, id).await?;
                 if submission.problem_id != problem_id {
-                    refuse!("submission {id} is for another problem; `judge show {id}` says which");
+                    refuse!(Invalid(ListSubmissions): "submission {id} is for another problem; check its number");
                 }
                 Ok(submission.program())
             }
@@ -146,7 +145,7 @@ impl Service {
 fn budget(milliseconds: Option<f64>) -> Result<Duration> {
     let Some(seconds) = milliseconds.map(|ms| ms / 1000.0) else { return Ok(DEFAULT_BUDGET) };
     if !(0.1..=MAX_BUDGET.as_secs_f64()).contains(&seconds) {
-        refuse!("--budget is from 0.1 to {} seconds, not {seconds}", MAX_BUDGET.as_secs());
+        refuse!(Invalid(Budget): "a search's budget is from 0.1 to {} seconds, not {seconds}", MAX_BUDGET.as_secs());
     }
     Ok(Duration::from_secs_f64(seconds))
 }

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use futures_util::{Stream, TryStreamExt};
 use tokio::time::{Instant, timeout_at};
 
 use super::setup::{FailingInput, LAP, SearchSetup, patience, unless_refused};
 use crate::grading::{Built, MAX_PROBE_BYTES, Priority, ProbeResult, SolvedInput};
-use crate::model::{Verdict, refuse, text};
+use crate::model::{Result, Verdict, refuse, text};
 use crate::service::{Reporter, Service};
 
 /// Enough that the other workers go on while one waits for a slow run.
@@ -88,8 +87,7 @@ impl Service {
         report: &Reporter,
     ) -> Result<(usize, Option<Find>)> {
         if setup.spec.tests.is_empty() {
-            refuse!(
-                "the problem has neither a generator nor a test; add one with `judge test add`"
+            refuse!(Invalid(AddTests): "the problem has neither a generator nor a test; add a test"
             );
         }
         report.note("the problem has no generator, so its stored tests are tried");
@@ -223,8 +221,9 @@ impl<'a> Tally<'a> {
                 "no input could be used, so the problem's own programs need mending: {reason}"
             ),
             (0, None) => {
-                self.report
-                    .note("no input was tried in the time: the judge is busy, or --budget small");
+                self.report.note(
+                    "no input was tried in the time: the judge is busy, or the budget is too small",
+                );
                 Ok(())
             }
             _ => Ok(()),

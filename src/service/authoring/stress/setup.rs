@@ -3,12 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use futures_util::{Stream, StreamExt, stream};
 
 use super::students::Secrets;
 use crate::grading::{Built, Checkers, Grader, InputJudge, Priority, SolvedInput, Validator};
-use crate::model::{Generator, Refusal, Spec, Test, Verdict, refuse};
+use crate::model::{Generator, Result, Spec, Test, Verdict, refuse};
 use crate::service::{Reporter, Service};
 
 /// Sizes rise from the least to the greatest over this many draws, and then start again. It is
@@ -60,9 +59,7 @@ impl Service {
         let validators = self.validators(&spec, report).await?.all;
         let mut solvers = Vec::from_iter(self.build_reference(&spec, report).await?);
         if solvers.is_empty() && !spec.generators.is_empty() {
-            refuse!(
-                "{slug} has no reference to say what is right; give it one with \
-                 `judge problem set {slug} --reference FILE`"
+            refuse!(Invalid(Reference): "{slug} has no reference to say what is right; give it one"
             );
         }
         // Right solutions are apt to disagree on a malformed input, which nothing else would notice.
@@ -184,7 +181,7 @@ pub fn patience(usual: Duration) -> Duration {
 /// Sets a refusal, which only means that an input does not count, apart from a fault.
 pub fn unless_refused<T>(result: Result<T>) -> Result<Result<T, String>> {
     match result {
-        Err(refusal) if refusal.is::<Refusal>() => Ok(Err(format!("{refusal:#}"))),
+        Err(refusal) if refusal.is_refusal() => Ok(Err(format!("{refusal}"))),
         other => other.map(Ok),
     }
 }

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use parking_lot::Mutex;
 use tokio::task::spawn_blocking;
 use tokio::time::Instant;
@@ -12,7 +11,7 @@ use tokio::time::Instant;
 use super::search::next_before;
 use super::setup::{FailingInput, SearchSetup, patience, unless_refused};
 use crate::grading::{Built, Grader, InputJudge, ProbeResult};
-use crate::model::{Blob, Verdict, text};
+use crate::model::{Blob, Result, Verdict, text};
 use crate::service::authoring::shrink::{Boldness, Shrinker};
 use crate::service::{Reporter, Service};
 

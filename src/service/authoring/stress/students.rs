@@ -4,11 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use parking_lot::Mutex;
 
 use crate::api::Stress;
-use crate::model::{Blob, Digest, Hash, Spec, refuse};
+use crate::model::{Blob, Digest, Hash, Result, Spec, refuse};
 use crate::service::{Caller, Service};
 
 pub const MAX_BUDGET: Duration = Duration::from_secs(30);
@@ -52,13 +51,13 @@ impl Service {
             return Ok(None);
         }
         if !spec.students_may_stress() {
-            refuse!(Forbidden: "this problem does not let students search for failing inputs; `judge submit --samples` tries the public tests");
+            refuse!(Forbidden(SamplesOnly): "this problem does not let students search for failing inputs; a trial runs the public tests");
         }
         if request.file.is_some() {
-            refuse!(Forbidden: "{}", Stress::SUBMIT_FIRST);
+            refuse!(Forbidden(StressSubmission): "{}", Stress::SUBMIT_FIRST);
         }
         if !self.searchers.0.lock().insert(caller.id) {
-            refuse!(Conflict: "you already have a search going; wait for it, or stop it with Ctrl-C");
+            refuse!(Conflict: "you already have a search going; wait for it, or stop it");
         }
         Ok(Some(Turn { searchers: &self.searchers, user: caller.id }))
     }
