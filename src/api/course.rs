@@ -1,42 +1,12 @@
 //! Deadlines, grades and the log.
 
-use std::str::FromStr;
-
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Time;
-use crate::model::{Profile, Refusal, Score, refuse};
-
-/// How much a student learns of hidden tests.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Feedback {
-    /// Each one's verdict, time and memory.
-    #[default]
-    Tests,
-    /// Only the verdict and score of the whole.
-    Verdict,
-}
-
-impl Feedback {
-    pub fn name(self) -> &'static str {
-        if self == Self::Tests { "tests" } else { "verdict" }
-    }
-}
-
-impl FromStr for Feedback {
-    type Err = Refusal;
-
-    fn from_str(name: &str) -> Result<Self, Refusal> {
-        match name {
-            "tests" => Ok(Self::Tests),
-            "verdict" => Ok(Self::Verdict),
-            _ => refuse!("feedback is `tests` or `verdict`"),
-        }
-    }
-}
+pub use crate::model::activity::Feedback;
+use crate::model::{Profile, Score};
 
 /// Which of a student's submissions counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -1,5 +1,6 @@
 //! Plain types that every layer shares. Nothing here does I/O.
 
+pub mod activity;
 pub mod coarse;
 pub mod encoding;
 mod error;

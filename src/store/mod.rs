@@ -26,7 +26,7 @@ pub use judgements::{JudgementRow, Record};
 pub use log::NewLogEntry;
 pub use open::UNFINISHED_COPY;
 use parking_lot::Mutex;
-pub use problems::{Availability, ProblemRow};
+pub use problems::ProblemRow;
 pub use rejudges::{RejudgeOutcome, RejudgeRow, Rejudged};
 pub use sessions::Secret;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};

@@ -7,8 +7,8 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::{NewLogEntry, Store, time};
-use crate::api::Feedback;
 use crate::blobs::Cache;
+use crate::model::activity::{Availability, Schedule};
 use crate::model::{Result, Spec};
 
 /// How many tests the revisions kept in memory may have in all.
@@ -31,43 +31,11 @@ pub struct RevisionRow {
     pub action: Option<String>,
 }
 
-/// When students may see a problem, and how much of it. No verdict depends on it, so it is no part of a
-/// revision.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Availability {
-    pub visible: bool,
-    pub opens_at: Option<Timestamp>,
-    pub due_at: Option<Timestamp>,
-    pub feedback: Feedback,
-    pub reveal: bool,
-}
-
-impl Availability {
-    /// Tests are revealed only once the deadline and all the `extensions` are over.
-    pub fn reveals_tests(
-        self,
-        extensions: impl Iterator<Item = Timestamp>,
-        now: Timestamp,
-    ) -> bool {
-        let last_deadline = self.due_with(extensions.max());
-        self.reveal && self.visible && last_deadline.is_some_and(|due| due < now)
-    }
-
-    /// The deadline of a student who may have an extension.
-    pub fn due_with(self, extension: Option<Timestamp>) -> Option<Timestamp> {
-        self.due_at.and(self.due_at.max(extension))
-    }
-}
-
-impl Default for Availability {
-    fn default() -> Self {
-        Self {
-            visible: true,
-            opens_at: None,
-            due_at: None,
-            feedback: Feedback::Tests,
-            reveal: false,
-        }
+impl ProblemRow {
+    /// The schedule of a student who has no extension. A retired problem is closed to all.
+    pub fn schedule(&self) -> Schedule {
+        let closes_at = self.retired.then_some(Timestamp::MIN);
+        Schedule { closes_at, ..self.availability.schedule() }
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::api::Feedback;
+use crate::model::activity::{Feedback, Phase};
 use crate::model::{Blob, Hash, Refusal, Result, Role, Spec, names, refuse, text};
 use crate::service::Service;
 use crate::store::{NewLogEntry, ProblemRow, SubmissionRow, User};
@@ -155,8 +155,7 @@ impl Caller {
     }
 
     pub(in crate::service) fn can_see(&self, problem: &ProblemRow) -> bool {
-        let is_open = problem.availability.opens_at.is_none_or(|opens| opens <= Timestamp::now());
-        !problem.retired && (self.is_staff() || problem.availability.visible && is_open)
+        !problem.retired && self.is_staff() || problem.schedule().admits(Timestamp::now())
     }
 }
 
@@ -284,11 +283,11 @@ impl Service {
         if caller.is_staff() {
             return Ok(Sight::Staff);
         }
-        if rules.reveal
-            && caller.can_see(problem)
-            && rules.reveals_tests(self.store.extensions(problem.id).await?.into_values(), now)
-        {
-            return Ok(Sight::Revealed);
+        if rules.reveal {
+            let last = self.store.extensions(problem.id).await?.into_values().max();
+            if problem.schedule().extended_to(last).phase(now) == Phase::Late {
+                return Ok(Sight::Revealed);
+            }
         }
         Ok(if rules.feedback == Feedback::Tests { Sight::Results } else { Sight::Nothing })
     }

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::Timestamp;
 
 use crate::api::{self, Grade, GradebookRow, Policy};
+use crate::model::activity::Phase;
 use crate::model::{Result, Role, Score, refuse};
 use crate::service::{Caller, Instructor, Service, Staff};
 use crate::store::{ProblemRow, ScoredSubmission, User};
@@ -34,9 +35,8 @@ impl Service {
         let mut others = self.store.extensions(problem.id).await?;
         let old = others.remove(&user.id);
         let reveals_with = |own: Option<Timestamp>| {
-            problem
-                .availability
-                .reveals_tests(others.values().copied().chain(own), Timestamp::now())
+            let last = problem.schedule().extended_to(others.values().copied().chain(own).max());
+            problem.availability.reveal && last.phase(Timestamp::now()) == Phase::Late
         };
         if !dry_run {
             let log_entry = by.log_entry("extend", slug, detail);
@@ -45,7 +45,7 @@ impl Service {
         Ok(api::Extension {
             replaced: old.filter(|_| old != request.due_at),
             reveals_tests: reveals_with(request.due_at) && !reveals_with(old),
-            due_at: problem.availability.due_with(request.due_at),
+            due_at: problem.schedule().extended_to(request.due_at).due_at,
             problem: problem.slug,
             user: name,
         })
@@ -96,7 +96,7 @@ impl Service {
                 found.0.push(api::Extension {
                     problem,
                     user,
-                    due_at: row.availability.due_with(Some(due)),
+                    due_at: row.schedule().extended_to(Some(due)).due_at,
                     replaced: None,
                     reveals_tests: false,
                 });
@@ -188,7 +188,7 @@ impl Service {
         }
         let grades = students.iter().map(|student| {
             let own = by_student.remove(&student.id).unwrap_or_default();
-            let due = problem.availability.due_with(extensions.get(&student.id).copied());
+            let due = problem.schedule().extended_to(extensions.get(&student.id).copied()).due_at;
             let [counted, later] =
                 split(&own, due).map(|attempts| pick(attempts, policy, lower_is_better));
             let (score, reason) = overrides.remove(&student.id).unzip();

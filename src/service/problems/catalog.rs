@@ -41,7 +41,7 @@ impl Service {
     ) -> Result<api::Problem> {
         if !caller.is_staff() && problem.availability.due_at.is_some() {
             let extension = self.store.extensions(problem.id).await?.remove(&caller.id);
-            problem.availability.due_at = problem.availability.due_with(extension);
+            problem.availability.due_at = problem.schedule().extended_to(extension).due_at;
         }
         Ok(view(problem, spec))
     }

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::api::{Settings, Upload};
+use crate::model::activity::Availability;
 use crate::model::{
     Context, Draft, Program, Result, Scoring, Spec, limits, names, refuse, text, time,
 };
 use crate::package::Package;
 use crate::service::{Reporter, Service};
-use crate::store::{Availability, ProblemRow};
+use crate::store::ProblemRow;
 
 impl Service {
     /// Applies those of `settings` that belong to a revision.

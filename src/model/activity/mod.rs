@@ -1,0 +1,10 @@
+//! Who may submit when, what they are told, and how it counts.
+//!
+//! A problem says how to grade, and an activity says all the rest. These rules are pure, and take
+//! the time as an argument. No verdict depends on them, so they are applied when a result is read.
+
+mod availability;
+mod schedule;
+
+pub use availability::{Availability, Feedback};
+pub use schedule::{Phase, Schedule};
