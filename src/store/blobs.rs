@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use tokio::runtime::Handle;
 
-use super::{Store, Transaction, list};
+use super::columns::list;
+use super::database::{Store, Transaction};
 use crate::blobs::{Cache, Origin};
 use crate::model::limits::MIB;
 use crate::model::{Blob, Context, Hash, Result, ensure};
@@ -24,8 +25,7 @@ impl Store {
     }
 
     pub async fn blob(&self, hash: Hash) -> Result<Option<Blob>> {
-        let size =
-            sqlx::query_scalar("SELECT size FROM blobs WHERE hash = ?").bind(hash.as_bytes());
+        let size = sqlx::query_scalar("SELECT size FROM blobs WHERE hash = ?").bind(hash);
         Ok(size.fetch_optional(&self.readers).await?.map(|size| Blob { hash, size }))
     }
 
@@ -37,13 +37,13 @@ impl Store {
         blobs: &[Blob],
     ) -> Result<Transaction> {
         let hashes: Vec<_> = blobs.iter().map(|blob| blob.hash).collect();
-        let stored: Vec<Vec<u8>> = sqlx::query_scalar(
+        let stored: Vec<Hash> = sqlx::query_scalar(
             "SELECT hash FROM blobs WHERE hash IN (SELECT unhex(value) FROM json_each(?))",
         )
         .bind(list(&hashes)?)
         .fetch_all(&self.readers)
         .await?;
-        let mut seen = stored.into_iter().map(Hash::try_from).collect::<Result<HashSet<_>, _>>()?;
+        let mut seen = HashSet::<Hash>::from_iter(stored);
         let missing = blobs.iter().copied().filter(|blob| seen.insert(blob.hash)).collect();
         let mut chunker = Chunker { cache: cache.clone(), missing, reading: None };
         loop {
@@ -52,14 +52,14 @@ impl Store {
             let mut transaction = self.begin().await?;
             for Chunk { blob, number, data } in batch? {
                 sqlx::query("INSERT OR REPLACE INTO chunks (hash, number, data) VALUES (?, ?, ?)")
-                    .bind(blob.hash.as_bytes())
+                    .bind(blob.hash)
                     .bind(number as i64)
                     .bind(data)
                     .execute(&mut *transaction)
                     .await?;
                 if number + 1 == chunk_count(blob) {
                     sqlx::query("INSERT OR IGNORE INTO blobs (hash, size) VALUES (?, ?)")
-                        .bind(blob.hash.as_bytes())
+                        .bind(blob.hash)
                         .bind(blob.size as i64)
                         .execute(&mut *transaction)
                         .await?;
@@ -126,7 +126,7 @@ impl Origin for Blobs {
     fn fetch(&self, blob: Blob, into: &mut dyn Write) -> Result<()> {
         for number in 0..chunk_count(blob) {
             let query = sqlx::query_scalar("SELECT data FROM chunks WHERE hash = ? AND number = ?")
-                .bind(blob.hash.as_bytes())
+                .bind(blob.hash)
                 .bind(number as i64);
             let data: Vec<u8> = (self
                 .runtime

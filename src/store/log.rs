@@ -1,11 +1,14 @@
 //! Who changed what, and when.
 
-use super::{Store, Transaction, time};
+use super::columns::{Time, from_row};
+use super::database::{Store, Transaction};
 use crate::api::LogEntry;
 use crate::model::Result;
 
-/// The account of a change. It is stored in the change's own transaction, so neither is ever
-/// without the other.
+from_row!(LogEntry { id, at: Time, user, action, subject, detail });
+
+/// The description of a change. It is written in the same transaction as the change, so that both
+/// are stored or neither is.
 pub struct NewLogEntry {
     pub by: i64,
     pub action: &'static str,
@@ -41,17 +44,10 @@ impl Store {
     /// Newest first.
     pub async fn log(&self, before: Option<i64>, limit: usize) -> Result<Vec<LogEntry>> {
         let query = sqlx::query_as(
-            "SELECT l.id, l.at, u.name, l.action, l.subject, l.detail FROM log l
+            "SELECT l.id, l.at, u.name AS user, l.action, l.subject, l.detail FROM log l
              JOIN users u ON u.id = l.user_id WHERE l.id < ? ORDER BY l.id DESC LIMIT ?",
         );
-        let rows = query
-            .bind(before.unwrap_or(i64::MAX))
-            .bind(limit as i64)
-            .fetch_all(&self.readers)
-            .await?;
-        let entry = |(id, at, user, action, subject, detail)| {
-            Ok(LogEntry { id, at: time(at)?, user, action, subject, detail })
-        };
-        rows.into_iter().map(entry).collect()
+        let query = query.bind(before.unwrap_or(i64::MAX)).bind(limit as i64);
+        Ok(query.fetch_all(&self.readers).await?)
     }
 }

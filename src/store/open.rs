@@ -12,10 +12,10 @@ use sqlx::{ConnectOptions, Connection, SqliteConnection};
 use tempfile::NamedTempFile;
 use tracing::info;
 
-use super::{Store, options};
+use super::database::{Store, options};
 use crate::model::{Context, FaultKind, Result, bail, refuse};
 
-pub(super) static MIGRATIONS: Migrator = sqlx::migrate!();
+static MIGRATIONS: Migrator = sqlx::migrate!();
 
 /// How the name of a copy begins while it is being made.
 pub const UNFINISHED_COPY: &str = ".judge-copying-";
@@ -32,7 +32,7 @@ enum Found {
 }
 
 /// Refuses a file that this version must not write to, and backs up one that it will migrate.
-pub(super) async fn vet(path: &Path) -> Result<()> {
+async fn vet(path: &Path) -> Result<()> {
     let beside = |suffix: &str| path.with_extension(suffix);
     if fs::metadata(path).map_or(0, |file| file.len()) == 0 {
         return Ok(());
@@ -123,6 +123,15 @@ async fn examine(database: &mut SqliteConnection) -> Result<Found> {
 }
 
 impl Store {
+    /// Opens the database, creating or migrating it as needed. The caller keeps other daemons out.
+    pub async fn open(path: &Path) -> Result<Self> {
+        let opening = || format!("cannot use {}", path.display());
+        vet(path).await.with_context(opening)?;
+        let store = Self::connect(path).await.with_context(opening)?;
+        MIGRATIONS.run(&store.writer).await.with_context(opening)?;
+        Ok(store)
+    }
+
     /// The database as it is at one moment, in a new file of `folder`. Writing goes on meanwhile.
     pub async fn snapshot(&self, folder: &Path) -> Result<NamedTempFile> {
         copy(&self.readers.connect_options(), folder).await

@@ -1,17 +1,22 @@
 //! Rejudges, and how far each has got, so that a restart takes them up where they stopped.
 
-use sqlx::Row;
+use sqlx::{FromRow, Row};
 
+use super::columns::{from_row, list};
+use super::database::Store;
 use super::judgements::{self, Record};
-use super::{NewLogEntry, Store, list};
+use super::log::NewLogEntry;
 use crate::api::{self, Change, RejudgeState};
 use crate::model::{Result, Score, Verdict};
 
-#[derive(Clone, Debug)]
+from_row!(Change { id, user, from, to, from_score, to_score });
+
+#[derive(Clone, Debug, FromRow)]
 pub struct RejudgeRow {
     pub id: i64,
     pub slug: String,
     pub dry_run: bool,
+    #[sqlx(rename = "is_full")]
     pub full: bool,
 }
 
@@ -88,8 +93,7 @@ impl Store {
             "SELECT r.id, p.slug, r.dry_run, r.is_full FROM rejudges r
              JOIN problems p ON p.id = r.problem_id WHERE r.state = 'running' ORDER BY r.id",
         );
-        let rows = query.fetch_all(&self.readers).await?.into_iter();
-        Ok(rows.map(|(id, slug, dry_run, full)| RejudgeRow { id, slug, dry_run, full }).collect())
+        Ok(query.fetch_all(&self.readers).await?)
     }
 
     /// The submissions that a rejudge has yet to look at.
@@ -198,18 +202,13 @@ impl Store {
 
     async fn changes(&self, rejudge: i64) -> Result<Vec<Change>> {
         let query = sqlx::query_as(
-            "SELECT s.id, u.name, i.from_verdict, i.to_verdict, i.from_score, i.to_score
+            "SELECT s.id, u.name AS user, i.from_verdict AS [from], i.to_verdict AS [to],
+                 i.from_score, i.to_score
              FROM rejudge_items i JOIN submissions s ON s.id = i.submission_id
              JOIN users u ON u.id = s.user_id
              WHERE i.rejudge_id = ? AND (i.from_verdict, i.from_score) <> (i.to_verdict, i.to_score)
              ORDER BY s.id",
         );
-        let rows: Vec<(i64, String, String, String, f64, f64)> =
-            query.bind(rejudge).fetch_all(&self.readers).await?;
-        let changes = rows.into_iter().map(|(id, user, from, to, from_score, to_score)| {
-            let (from_score, to_score) = (Score(from_score), Score(to_score));
-            Ok(Change { id, user, from: from.parse()?, to: to.parse()?, from_score, to_score })
-        });
-        changes.collect()
+        Ok(query.bind(rejudge).fetch_all(&self.readers).await?)
     }
 }

@@ -2,11 +2,12 @@
 
 use jiff::Timestamp;
 
-use super::users::user;
-use super::{Store, User};
+use super::columns::Time;
+use super::database::Store;
+use super::users::User;
 use crate::model::{Hash, Result};
 
-/// How many of each kind one user may have. The oldest make way.
+/// How many of each kind one user may have. Past that, the oldest are deleted.
 const PER_USER: u32 = 50;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,42 +38,33 @@ impl Store {
         sqlx::query(
             "INSERT INTO sessions (hash, is_link, user_id, expires_at) VALUES (?, ?, ?, ?)",
         )
-        .bind(hash.as_bytes())
+        .bind(hash)
         .bind(kind == Secret::Link)
         .bind(user)
-        .bind(expires_at.as_second())
+        .bind(Time(expires_at))
         .execute(&mut *transaction)
         .await?;
         Ok(transaction.commit().await?)
     }
 
-    /// Ends a secret that is still good, and gives its user's id.
+    /// Deletes a secret that has not expired, and returns its user's id.
     pub async fn take_secret(&self, hash: Hash, kind: Secret) -> Result<Option<i64>> {
         let mut transaction = self.begin().await?;
         let query = sqlx::query_scalar(
             "DELETE FROM sessions WHERE hash = ? AND is_link = ? AND expires_at > unixepoch()
              RETURNING user_id",
         );
-        let user = query
-            .bind(hash.as_bytes())
-            .bind(kind == Secret::Link)
-            .fetch_optional(&mut *transaction)
-            .await?;
+        let user =
+            query.bind(hash).bind(kind == Secret::Link).fetch_optional(&mut *transaction).await?;
         transaction.commit().await?;
         Ok(user)
     }
 
     pub async fn user_in_session(&self, hash: Hash) -> Result<Option<User>> {
-        let query = sqlx::query(
+        let query = sqlx::query_as(
             "SELECT u.* FROM sessions s JOIN users u ON u.id = s.user_id
              WHERE s.hash = ? AND NOT s.is_link AND s.expires_at > unixepoch()",
         );
-        query
-            .bind(hash.as_bytes())
-            .fetch_optional(&self.readers)
-            .await?
-            .as_ref()
-            .map(user)
-            .transpose()
+        Ok(query.bind(hash).fetch_optional(&self.readers).await?)
     }
 }

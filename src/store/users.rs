@@ -1,37 +1,36 @@
 //! Accounts. A token is kept only as its hash.
 
-use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
+use sqlx::FromRow;
 
-use super::{NewLogEntry, Store};
+use super::columns::from_row;
+use super::database::Store;
+use super::log::NewLogEntry;
 use crate::model::{Hash, Profile, Result, text};
 
-#[derive(Clone, Debug)]
+from_row!(Profile { name, role, enabled, full_name, email, student_id });
+
+#[derive(Clone, Debug, FromRow)]
 pub struct User {
     pub id: i64,
+    #[sqlx(flatten)]
     pub profile: Profile,
     pub has_signed_in: bool,
 }
 
 impl Store {
     pub async fn user(&self, name: &str) -> Result<Option<User>> {
-        let query = sqlx::query("SELECT * FROM users WHERE name = ?").bind(name);
-        query.fetch_optional(&self.readers).await?.as_ref().map(user).transpose()
+        let query = sqlx::query_as("SELECT * FROM users WHERE name = ?").bind(name);
+        Ok(query.fetch_optional(&self.readers).await?)
     }
 
     pub async fn user_with_token(&self, token: Hash) -> Result<Option<User>> {
-        let query = sqlx::query("SELECT * FROM users WHERE token_hash = ?").bind(token.as_bytes());
-        query.fetch_optional(&self.readers).await?.as_ref().map(user).transpose()
+        let query = sqlx::query_as("SELECT * FROM users WHERE token_hash = ?").bind(token);
+        Ok(query.fetch_optional(&self.readers).await?)
     }
 
     /// By name.
     pub async fn users(&self) -> Result<Vec<User>> {
-        sqlx::query("SELECT * FROM users ORDER BY name")
-            .fetch_all(&self.readers)
-            .await?
-            .iter()
-            .map(user)
-            .collect()
+        Ok(sqlx::query_as("SELECT * FROM users ORDER BY name").fetch_all(&self.readers).await?)
     }
 
     /// The instructor's account for the login that the daemon runs as, which is made if need be.
@@ -47,21 +46,21 @@ impl Store {
                 1 => format!("{login}.daemon"),
                 _ => format!("{login}.daemon{attempt}"),
             };
-            let query = sqlx::query(
+            let query = sqlx::query_as(
                 "INSERT INTO users (name, role, enabled, has_signed_in)
                  VALUES (?, 'instructor', TRUE, TRUE)
                  ON CONFLICT (name) DO UPDATE SET has_signed_in = TRUE
                      WHERE role = 'instructor' AND enabled
                  RETURNING *",
             );
-            if let Some(row) = query.bind(&name).fetch_optional(&mut *transaction).await? {
+            if let Some(user) = query.bind(&name).fetch_optional(&mut *transaction).await? {
                 transaction.commit().await?;
                 if attempt > 0 {
                     tracing::warn!(
                         "the user {login} is not an enabled instructor, so the daemon's own account is {name}"
                     );
                 }
-                return user(&row);
+                return Ok(user);
             }
             attempt += 1;
         }
@@ -122,27 +121,15 @@ impl Store {
                      token_hash = coalesce(excluded.token_hash, token_hash)",
             )
             .bind(&profile.name)
-            .bind(profile.role.name())
+            .bind(profile.role)
             .bind(profile.enabled)
             .bind(&profile.full_name)
             .bind(&profile.email)
             .bind(&profile.student_id)
-            .bind(token.as_ref().map(Hash::as_bytes))
+            .bind(token)
             .execute(&mut *transaction)
             .await?;
         }
         log_entry.commit(transaction).await
     }
-}
-
-pub(super) fn user(row: &SqliteRow) -> Result<User> {
-    let profile = Profile {
-        name: row.try_get("name")?,
-        role: row.try_get::<&str, _>("role")?.parse()?,
-        enabled: row.try_get("enabled")?,
-        full_name: row.try_get("full_name")?,
-        email: row.try_get("email")?,
-        student_id: row.try_get("student_id")?,
-    };
-    Ok(User { id: row.try_get("id")?, profile, has_signed_in: row.try_get("has_signed_in")? })
 }

@@ -1,0 +1,96 @@
+//! How the model's types are written to columns and read from them.
+//!
+//! The model knows nothing of SQL, so sqlx's traits are implemented for it here. A value of any type
+//! below can be given to `bind`, and can be a field of a struct that derives `FromRow`.
+
+use jiff::Timestamp;
+use sqlx::encode::IsNull;
+use sqlx::error::BoxDynError;
+use sqlx::sqlite::{SqliteArgumentsBuffer, SqliteTypeInfo, SqliteValueRef};
+use sqlx::{Decode, Encode, Sqlite, Type};
+
+use crate::model::activity::Feedback;
+use crate::model::{Hash, Result, Role, Score, Verdict};
+
+/// A time as a column holds it, in seconds since 1970. sqlx's traits cannot be implemented for
+/// `Timestamp` itself, so such a field is marked `#[sqlx(try_from = "Time")]`.
+pub struct Time(pub Timestamp);
+
+/// As [`Time`], for a column that may be NULL.
+pub struct OptionalTime(pub Option<Timestamp>);
+
+impl From<Time> for Timestamp {
+    fn from(time: Time) -> Self {
+        time.0
+    }
+}
+
+impl From<OptionalTime> for Option<Timestamp> {
+    fn from(time: OptionalTime) -> Self {
+        time.0
+    }
+}
+
+/// Each entry gives a type, the type that it is stored as, and the conversions to and from that.
+macro_rules! columns {
+    ($($type:ty as $stored:ty: |$value:ident| $encode:expr, |$column:ident| $decode:expr;)*) => {$(
+        impl Type<Sqlite> for $type {
+            fn type_info() -> SqliteTypeInfo {
+                <$stored as Type<Sqlite>>::type_info()
+            }
+
+            fn compatible(column: &SqliteTypeInfo) -> bool {
+                <$stored as Type<Sqlite>>::compatible(column)
+            }
+        }
+
+        impl Encode<'_, Sqlite> for $type {
+            fn encode_by_ref(&self, to: &mut SqliteArgumentsBuffer) -> Result<IsNull, BoxDynError> {
+                let $value = self;
+                <$stored as Encode<Sqlite>>::encode($encode, to)
+            }
+        }
+
+        impl Decode<'_, Sqlite> for $type {
+            fn decode(value: SqliteValueRef) -> Result<Self, BoxDynError> {
+                let $column = <$stored as Decode<Sqlite>>::decode(value)?;
+                Ok($decode)
+            }
+        }
+    )*};
+}
+
+columns! {
+    Feedback as &str: |feedback| feedback.name(), |name| name.parse()?;
+    Hash as Vec<u8>: |hash| hash.as_bytes().to_vec(), |bytes| bytes.try_into()?;
+    Role as &str: |role| role.name(), |name| name.parse()?;
+    Score as f64: |score| score.0, |points| Score(points);
+    Time as i64: |time| time.0.as_second(), |seconds| Time(Timestamp::from_second(seconds)?);
+    OptionalTime as Option<i64>:
+        |time| time.0.map(Timestamp::as_second),
+        |seconds| OptionalTime(seconds.map(Timestamp::from_second).transpose()?);
+    Verdict as &str: |verdict| verdict.code(), |code| code.parse()?;
+}
+
+/// Implements `FromRow` for a struct from outside the store, which cannot derive it. Each field is
+/// read from the column of its name, and `at: Time` reads a column as that type first.
+macro_rules! from_row {
+    ($type:ty { $($field:ident $(: $stored:ty)?),* $(,)? }) => {
+        impl sqlx::FromRow<'_, sqlx::sqlite::SqliteRow> for $type {
+            fn from_row(row: &sqlx::sqlite::SqliteRow) -> sqlx::Result<Self> {
+                $(
+                    let $field = sqlx::Row::try_get(row, stringify!($field))?;
+                    $(let $field = <$stored>::into($field);)?
+                )*
+                Ok(Self { $($field),* })
+            }
+        }
+    };
+}
+
+pub(super) use from_row;
+
+/// A list as one parameter, for `json_each`.
+pub fn list<T: serde::Serialize>(items: &[T]) -> Result<String> {
+    Ok(serde_json::to_string(items)?)
+}
