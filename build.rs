@@ -1,5 +1,6 @@
-//! Embeds the problems under `problems/`, with executables of the programs that the daemon runs
-//! for them, so that an installed `judge` needs neither this checkout nor a Rust compiler.
+//! Decides whether this build has the daemon. If so, it embeds the problems under `problems/`, with
+//! executables of the programs that the daemon runs for them, so that an installed `judge` needs
+//! neither this checkout nor a Rust compiler.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -12,18 +13,30 @@ const PREBUILT: [&str; 4] =
     ["submissions/accepted", "input_validators", "input_visualizer", "generators"];
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo:rerun-if-changed=migrations");
-    println!("cargo:rerun-if-changed=problems");
+    println!("cargo::rerun-if-changed=migrations");
+    println!("cargo::rerun-if-changed=problems");
+    println!("cargo::rustc-check-cfg=cfg(daemon)");
+    if env::var_os("CARGO_FEATURE_DAEMON").is_none() || env::var("CARGO_CFG_TARGET_OS")? != "linux"
+    {
+        return Ok(());
+    }
+    println!("cargo::rustc-cfg=daemon");
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("problems");
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    embed_problems(&root, &out)?;
+    list_tested_programs(&root, &out)
+}
+
+/// Writes the table of files that `src/package/bundled.rs` includes.
+fn embed_problems(root: &Path, out: &Path) -> Result<(), Box<dyn Error>> {
     let mut table = String::from("[\n");
-    for source in files_under(&root)? {
-        let path = source.strip_prefix(&root)?;
-        let is_prebuilt = path.extension().is_some_and(|extension| extension == "rs")
+    for source in files_under(root)? {
+        let path = source.strip_prefix(root)?;
+        let is_prebuilt = is_rust(path)
             && PREBUILT.iter().any(|folder| path.with_file_name("").ends_with(folder));
         let build = if is_prebuilt {
             let executable = out.join("programs").join(path).with_extension("");
-            compile(&root, path, &executable)?;
+            compile(root, path, &executable)?;
             format!("Some(include_bytes!({executable:?}))")
         } else {
             "None".into()
@@ -32,6 +45,23 @@ fn main() -> Result<(), Box<dyn Error>> {
         writeln!(table, "Embedded {{ path: {path:?}, content: {content}, build: {build} }},")?;
     }
     Ok(fs::write(out.join("bundled.rs"), table + "]")?)
+}
+
+/// Writes the modules that `tests/problems.rs` includes: one for each program that has tests.
+fn list_tested_programs(root: &Path, out: &Path) -> Result<(), Box<dyn Error>> {
+    let mut modules = String::new();
+    for source in files_under(root)? {
+        if is_rust(&source) && fs::read_to_string(&source)?.contains("#[test]") {
+            let path = source.strip_prefix(root)?.with_extension("");
+            let name = path.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            writeln!(modules, "#[path = {source:?}] mod {name};")?;
+        }
+    }
+    Ok(fs::write(out.join("tested_programs.rs"), modules)?)
+}
+
+fn is_rust(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "rs")
 }
 
 fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {

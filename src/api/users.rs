@@ -47,6 +47,9 @@ pub struct ImportUsers {
     pub encoding: Option<String>,
 }
 
+/// The words that [`ImportUsers::columns`] is made of.
+pub const COLUMN_KINDS: &str = "username, name, first, last, last2, email, id, role";
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum UserChange {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use super::cells;
 use super::rows::{Row, values};
+use crate::api::COLUMN_KINDS;
 use crate::model::{Hint, Profile, Refusal, refuse, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,14 +106,6 @@ impl Kind {
     }
 }
 
-/// The words that a list of columns is made of.
-pub fn column_words() -> String {
-    let mut words = KINDS.map(|(_, word, _)| word).to_vec();
-    words.dedup();
-    words.retain(|&word| word != Kind::Ignored.word());
-    words.join(", ")
-}
-
 /// The refusal of a list whose columns would have to be guessed.
 pub fn ask_for_columns(why: &str) -> Refusal {
     Refusal::invalid(format!("{why}; {ASK_FOR_COLUMNS}, such as `username,-,email,name`"))
@@ -140,9 +133,8 @@ impl Layout {
                 Some(kind) => kind,
                 None if word.is_empty() || word == "-" => Kind::Ignored,
                 None => refuse!(
-                    "`{}` is not a kind of column; the kinds are {}, and `-` leaves a column out",
+                    "`{}` is not a kind of column; the kinds are {COLUMN_KINDS}, and `-` leaves a column out",
                     text::cut(word, 40),
-                    column_words()
                 ),
             };
             if !layout.insert(kind, column) {
@@ -218,4 +210,11 @@ impl Layout {
         self.usernames_are_guessed = kind == Kind::Username;
         self.insert(kind, column);
     }
+}
+
+#[test]
+fn users_are_told_of_every_kind_of_column() {
+    let mut words = KINDS.map(|(_, word, _)| word).to_vec();
+    words.dedup();
+    assert_eq!(words.join(", "), format!("{COLUMN_KINDS}, -"));
 }

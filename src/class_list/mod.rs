@@ -20,7 +20,6 @@ mod tests;
 mod unidentified;
 mod workbook;
 
-pub use columns::column_words;
 use columns::{Kind, Layout};
 use encoding_rs::Encoding;
 pub use matching::match_users;
@@ -30,7 +29,6 @@ use rows::Row;
 
 use crate::model::{Refusal, encoding, refuse, text};
 
-pub const MAX_BYTES: u64 = 8 << 20;
 /// Skipped rows beyond this many are only counted.
 const SKIPS_LISTED: usize = 20;
 /// Names that Windows and Python have for encodings, and the web's names for the same ones.

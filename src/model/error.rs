@@ -65,8 +65,10 @@ pub enum FaultKind {
     Paused,
     /// A compiler or a runtime could not do the simplest thing.
     BrokenTool,
-    /// The daemon could not be reached, or went away. The same request may yet succeed.
+    /// No daemon answers at an address.
     Unreachable,
+    /// The daemon went away during a request. The same request may yet succeed.
+    Disconnected,
     NeedsRepair(HostFault),
     Other,
 }
@@ -217,6 +219,9 @@ plain_faults!(
     toml::ser::Error,
     tokio::time::error::Elapsed,
 );
+
+#[cfg(daemon)]
+plain_faults!(rustix::io::Errno);
 
 /// Adds [`Error::context`] to results. A missing value becomes a fault with that text.
 pub trait Context<T>: Sized {

@@ -1,9 +1,8 @@
 //! The Unix socket and the TCP port, and the connections that arrive on them.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, Permissions};
 use std::io;
 use std::net::SocketAddr;
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,6 +13,7 @@ use tracing::warn;
 
 use super::connection::Acceptor;
 use crate::config::DEFAULT_LISTEN;
+use crate::config::socket::ShortPath;
 use crate::model::{Refusal, Result, refuse};
 use crate::service::Service;
 
@@ -22,25 +22,6 @@ use crate::service::Service;
 pub enum Peer {
     Local { uid: u32 },
     Remote,
-}
-
-/// A name for a socket that fits the kernel's 107 bytes, however deep its folder is.
-pub struct ShortPath {
-    pub path: PathBuf,
-    _folder: Option<File>,
-}
-
-impl ShortPath {
-    pub fn to(socket: &Path) -> io::Result<Self> {
-        let (Some(folder), Some(name), 108..) =
-            (socket.parent(), socket.file_name(), socket.as_os_str().len())
-        else {
-            return Ok(Self { path: socket.into(), _folder: None });
-        };
-        let folder = File::open(folder)?;
-        let path = Path::new("/proc/self/fd").join(folder.as_raw_fd().to_string()).join(name);
-        Ok(Self { path, _folder: Some(folder) })
-    }
 }
 
 /// Connections wait here until [`Self::serve`] begins.

@@ -17,7 +17,7 @@ use api::table::Table;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::middleware::from_fn_with_state;
 use axum::{Extension, Router};
-pub use listen::{Listeners, ShortPath};
+pub use listen::Listeners;
 
 use crate::service::Service;
 

@@ -6,7 +6,8 @@ use super::{problem, rejudge, stress};
 use crate::api::{Audit, Caught, StartAudit, StressAudit, Timed, Timing};
 use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{BAD, BOLD, DIM, GOOD, NOTABLE, grid, paint, render};
-use crate::cli::{Client, Exit, Global};
+use crate::cli::{Exit, Global};
+use crate::client::Client;
 use crate::model::{Result, text};
 
 #[derive(clap::Args)]

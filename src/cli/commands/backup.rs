@@ -5,7 +5,7 @@ use std::path::{self, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::cli::process::stop_signal;
+use crate::cli::signals::stop_signal;
 use crate::cli::{Exit, Global};
 use crate::model::{Context, Refusal, Result, bail, refuse, text};
 
@@ -37,7 +37,10 @@ pub async fn run(Args { file }: Args, global: &Global) -> Result<Exit> {
     copy.as_file().sync_all()?;
     let bytes = copy.as_file().metadata()?.len();
     copy.persist_noclobber(&file).map_err(|failed| unwritable(failed.error))?;
-    File::open(folder)?.sync_all()?;
+    // Windows cannot open a folder as a file.
+    if cfg!(unix) {
+        File::open(folder)?.sync_all()?;
+    }
     let saved = serde_json::json!({"file": file.to_string_lossy(), "bytes": bytes});
     global.print(&saved, |_| format!("Saved {shown} ({}).", text::size(bytes)))
 }

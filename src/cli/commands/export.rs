@@ -2,15 +2,15 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use reqwest::Method;
 
 use crate::api::{Export, ExportQuery, Upload};
-use crate::cli::output::{self, Progress};
-use crate::cli::process::stop_signal;
-use crate::cli::{Client, Exit, Global};
+use crate::cli::output::{self, ProgressBar};
+use crate::cli::signals::stop_signal;
+use crate::cli::{Exit, Global};
+use crate::client::{Client, Progress};
 use crate::model::{Context, Dialect, Hash, Refusal, Result, bail, ensure, refuse, text};
 
 #[derive(clap::Args)]
@@ -64,7 +64,7 @@ fn unwritable(dir: &Path, error: io::Error) -> Refusal {
 }
 
 async fn download_all(client: &Client, files: &[Upload], package: &Path) -> Result<()> {
-    let progress = Progress::new();
+    let progress = ProgressBar::new();
     fs::create_dir(package)?;
     for (done, file) in files.iter().enumerate() {
         progress.set("writing", done, files.len());
@@ -75,17 +75,36 @@ async fn download_all(client: &Client, files: &[Upload], package: &Path) -> Resu
 }
 
 async fn download(client: &Client, Upload { path, file }: &Upload, package: &Path) -> Result<()> {
-    // A `.git` folder could carry settings that run commands.
-    let is_plain = |part: &str| !["", ".", "..", ".git"].contains(&&*part.to_ascii_lowercase());
-    ensure!(path.split('/').all(is_plain), "the judge named a path outside the package");
+    let is_safe = path.split('/').all(|name| is_plain_name(name, cfg!(windows)));
+    ensure!(
+        is_safe,
+        "the judge named a path outside the package, or one that this system cannot have"
+    );
     let path = package.join(path);
     fs::create_dir_all(path.parent().unwrap_or(package))?;
-    let mode = if file.executable { 0o777 } else { 0o666 };
-    let mut target = File::options().write(true).create_new(true).mode(mode).open(&path)?;
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(
+        &mut options,
+        if file.executable { 0o777 } else { 0o666 },
+    );
+    let mut target = options.write(true).create_new(true).open(&path)?;
     client.download(&["files", &file.blob.hash.to_string()], file.blob.size, &mut target).await?;
     let hash = blake3::Hasher::new().update_reader(File::open(&path)?)?.finalize();
     ensure!(Hash::from(hash) == file.blob.hash, "it arrived damaged; try again");
     Ok(())
+}
+
+/// Whether a name means an ordinary entry of its folder, and nothing else.
+fn is_plain_name(name: &str, on_windows: bool) -> bool {
+    // A `.git` folder could carry settings that run commands.
+    let is_special = ["", ".", "..", ".git"].contains(&&*name.to_ascii_lowercase());
+    // Windows has drives and a second separator, drops a final dot or space, and knows `.git` by
+    // a short name too.
+    let is_special_on_windows = name.contains(['\\', ':'])
+        || name.ends_with(['.', ' '])
+        || name.to_ascii_lowercase().starts_with("git~");
+    !(is_special || on_windows && is_special_on_windows)
 }
 
 /// A folder that exists is filled and not replaced, since it may be a shell's working folder.
@@ -98,4 +117,22 @@ fn settle(package: &Path, dir: &Path, exists: bool) -> io::Result<()> {
         fs::rename(entry.path(), dir.join(entry.file_name()))?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_plain_name;
+
+    #[test]
+    fn no_name_leads_out_of_the_package_or_into_git() {
+        for on_windows in [false, true] {
+            assert!(is_plain_name("1.in", on_windows) && is_plain_name(".gitignore", on_windows));
+            for name in ["", ".", "..", ".git", ".GIT"] {
+                assert!(!is_plain_name(name, on_windows), "{name}");
+            }
+        }
+        for name in [r"..\up", "C:", "a:stream", ".git.", ".. ", "GIT~1"] {
+            assert!(is_plain_name(name, false) && !is_plain_name(name, true), "{name}");
+        }
+    }
 }

@@ -1,21 +1,21 @@
 //! `judge completions` and `judge man`, both made from the definitions of the arguments.
 
-use clap::{Command, CommandFactory};
+use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use crate::cli::{Cli, Exit, Global};
+use crate::cli::{Exit, Global};
 use crate::model::Result;
 
-pub fn completions(shell: Shell, global: &Global) -> Result<Exit> {
+pub fn completions(mut judge: Command, shell: Shell, global: &Global) -> Result<Exit> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "judge", &mut script);
+    clap_complete::generate(shell, &mut judge, "judge", &mut script);
     global.print(&String::from_utf8(script)?, |script| script.trim_end().into())
 }
 
 /// One page, with a section for each command.
-pub fn man(global: &Global) -> Result<Exit> {
-    let mut judge = Cli::command().disable_help_subcommand(true);
+pub fn man(judge: Command, global: &Global) -> Result<Exit> {
+    let mut judge = judge.disable_help_subcommand(true);
     judge.build();
     let mut page = Vec::new();
     Man::new(judge.clone()).render(&mut page)?;

@@ -1,26 +1,24 @@
 //! A file for each command.
 
-pub mod adjustments;
 pub mod audit;
 pub mod backup;
-pub mod doctor;
+#[cfg_attr(not(daemon), path = "without_daemon.rs")]
+pub mod daemon;
 pub mod export;
-pub mod grade;
+pub mod extend;
 pub mod gradebook;
 pub mod history;
 pub mod log;
 pub mod login;
 pub mod manual;
 pub mod open;
+pub mod override_score;
 pub mod problem;
 pub mod rejudge;
 pub mod revisions;
-pub mod serve;
 pub mod show;
 pub mod status;
 pub mod stress;
 pub mod submit;
 pub mod test;
 pub mod user;
-pub mod verify;
-pub mod worker;

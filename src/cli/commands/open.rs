@@ -15,8 +15,10 @@ pub async fn run(global: &Global) -> Result<Exit> {
     let mut link: SignInLink =
         client.call(client.request(Method::POST, &["sign-in-links"])).await?;
     // The judge may not know the name by which it was reached.
-    if client.place.contains("://") {
-        link.url = Url::parse(&client.place)?.join(Url::parse(&link.url)?.path())?.into();
+    if client.place().contains("://") {
+        let mut url = Url::parse(client.place())?;
+        url.set_path(Url::parse(&link.url)?.path());
+        link.url = url.into();
     }
     global.print(&link, |link| text::one_line(&link.url))?;
     if !global.json {
@@ -31,16 +33,28 @@ pub async fn run(global: &Global) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// The link has been printed, so it is no matter if this fails.
+/// The link has been printed, so it does not matter if this fails.
 fn show_in_browser(url: &str) {
+    if let Some(mut browser) = browser() {
+        browser.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        let _ = browser.spawn();
+    }
+}
+
+/// The command that opens the URL that is added to it.
+fn browser() -> Option<Command> {
+    if let Some(chosen) = env::var_os("BROWSER") {
+        return Some(Command::new(chosen));
+    }
     let has_desktop = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some());
-    if let Some(browser) = env::var_os("BROWSER").or(has_desktop.then(|| "xdg-open".into())) {
-        let mut command = Command::new(browser);
-        let _ = command
-            .arg(url)
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn();
+    match env::consts::OS {
+        "macos" => Some(Command::new("open")),
+        "windows" => {
+            // Unlike `cmd /c start`, this does not read the URL as a shell would.
+            let mut command = Command::new("rundll32");
+            command.arg("url.dll,FileProtocolHandler");
+            Some(command)
+        }
+        _ => has_desktop.then(|| Command::new("xdg-open")),
     }
 }

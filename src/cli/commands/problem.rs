@@ -11,7 +11,8 @@ use super::{audit, export, rejudge, revisions};
 use crate::api::{self, AddProblem, Preview, Problem};
 use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{self, BOLD, NOTABLE, paint, render};
-use crate::cli::{Client, Exit, Global};
+use crate::cli::{Exit, Global};
+use crate::client::Client;
 use crate::model::time::{self, Clearable};
 use crate::model::{Result, Scoring, refuse, text};
 

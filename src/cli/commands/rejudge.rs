@@ -1,12 +1,12 @@
 //! `judge rejudge`.
 
 use reqwest::Method;
-use tokio::signal::unix::{SignalKind, signal};
 
 use crate::api::{CancelRejudges, Rejudge, RejudgeState, Show, Staleness, StartRejudge};
 use crate::cli::output::table::{Cell, table};
-use crate::cli::output::{self, Progress};
-use crate::cli::{Client, Exit, Global};
+use crate::cli::output::{self, ProgressBar};
+use crate::cli::{Exit, Global, signals};
+use crate::client::{Client, Progress};
 use crate::model::{Result, text};
 
 #[derive(clap::Args)]
@@ -121,9 +121,9 @@ async fn cancel(client: &Client, slug: &str, id: Option<i64>) -> Result<Vec<Reju
 }
 
 async fn see_through(client: &Client, slug: &str, request: StartRejudge) -> Result<Rejudge> {
-    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut interrupt = signals::ctrl_c()?;
     let mut rejudge = start(client, slug, request).await?;
-    let progress = Progress::new();
+    let progress = ProgressBar::new();
     while rejudge.state == RejudgeState::Running {
         progress.set("rejudging", rejudge.done, rejudge.total);
         let wait_ms = 200.max(rejudge.total as u64 / 20);

@@ -5,7 +5,8 @@ use reqwest::Method;
 use super::rejudge;
 use crate::api::{Problem, Revert, Revision, RevisionQuery};
 use crate::cli::output::table::{Cell, table};
-use crate::cli::{Client, Exit, Global, output};
+use crate::cli::{Exit, Global, output};
+use crate::client::Client;
 use crate::model::{Result, text, time};
 
 #[derive(clap::Args)]

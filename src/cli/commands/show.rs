@@ -27,7 +27,9 @@ pub async fn run(Args { id, wait, file }: Args, global: &Global) -> Result<Exit>
                 "the file could upset a terminal; save it with `judge show {id} --file > NAME`"
             );
         }
-        client.dump(&["submissions", &id.to_string(), "file"]).await?;
+        client
+            .download(&["submissions", &id.to_string(), "file"], u64::MAX, &mut std::io::stdout())
+            .await?;
         return Ok(Exit::Done);
     }
     let mut submission: Submission = client.get(&["submissions", &id.to_string()]).await?;

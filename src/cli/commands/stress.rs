@@ -9,7 +9,8 @@ use super::problem::seconds;
 use super::rejudge;
 use crate::api::{Problem, Status, Stress, Stressed, Submission};
 use crate::cli::output::{self, DIM, GOOD, paint, render, style_of};
-use crate::cli::{Client, Exit, Global};
+use crate::cli::{Exit, Global};
+use crate::client::Client;
 use crate::model::{Result, Verdict, refuse, text};
 
 /// How much of an input or an output is shown. `--json` has the rest.

@@ -8,7 +8,8 @@ use reqwest::Method;
 use super::stress;
 use crate::api::{Status, Submission, Submit};
 use crate::cli::output::{self, follow, render};
-use crate::cli::{Client, Exit, Global, upload};
+use crate::cli::{Exit, Global};
+use crate::client::{Client, upload};
 use crate::model::{Result, encoding, text, time};
 
 #[derive(clap::Args)]
@@ -46,7 +47,7 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
     let Submission { id, file_name, problem, user, .. } = &sent;
     output::say(&text::one_line(&format!(
         "Submission {id}: {file_name} for {problem}, as {user}, to the judge at {}",
-        client.place
+        client.place()
     )));
     if args.no_wait {
         return global.print(&sent, |_| format!("Queued. Follow it with: judge show {id} --wait"));

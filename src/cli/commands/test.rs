@@ -7,7 +7,8 @@ use reqwest::Method;
 use super::rejudge::{after_change, after_change_unless};
 use crate::api::{AddTests, GenerateTests, RemoveTests, Test};
 use crate::cli::output::table::{Cell, table};
-use crate::cli::{Client, Exit, Global};
+use crate::cli::{Exit, Global};
+use crate::client::Client;
 use crate::model::{Result, refuse, text};
 
 #[derive(clap::Subcommand)]
@@ -100,7 +101,13 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
         }
         Command::Show { slug, name, input, answer: _ } => {
             let part = if input { "input" } else { "answer" };
-            client.dump(&["problems", &slug, "tests", &name, part]).await?;
+            client
+                .download(
+                    &["problems", &slug, "tests", &name, part],
+                    u64::MAX,
+                    &mut std::io::stdout(),
+                )
+                .await?;
             Ok(Exit::Done)
         }
         Command::Remove { slug, names, dry_run } => {

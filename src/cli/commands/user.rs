@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use clap::builder::BoolishValueParser;
 use reqwest::Method;
 
+use crate::api::COLUMN_KINDS;
 use crate::api::{
     AddUser, ImportUsers, ListedUser, Status, User, UserChange, UserSettings, spreadsheet,
 };
-use crate::class_list;
 use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{self, NOTABLE};
-use crate::cli::{Client, Exit, Global, upload};
+use crate::cli::{Exit, Global};
+use crate::client::{Client, upload};
+use crate::model::limits::MAX_CLASS_LIST_BYTES;
 use crate::model::{Context, Result, Role, refuse, text};
 
 #[derive(clap::Subcommand)]
@@ -63,8 +65,7 @@ pub struct Import {
     #[arg(long)]
     dry_run: bool,
     #[arg(long, value_name = "LIST", allow_hyphen_values = true, help = format!(
-        "What each column holds, such as username,-,email,name. The kinds are {}, and a dash leaves a column out",
-        class_list::column_words()
+        "What each column holds, such as username,-,email,name. The kinds are {COLUMN_KINDS}, and a dash leaves a column out"
     ))]
     columns: Option<String>,
     /// The file's encoding, such as gbk or windows-1252 [default: detected]
@@ -142,7 +143,7 @@ pub async fn run(command: Command, global: &Global) -> Result<Exit> {
 
 async fn import(args: Import, client: &Client, global: &Global) -> Result<Exit> {
     let Import { file, dry_run, columns, encoding } = args;
-    let list = upload::body_of(&file, class_list::MAX_BYTES, "import it in parts")?;
+    let list = upload::body_of(&file, MAX_CLASS_LIST_BYTES, "import it in parts")?;
     client.refuse_first_release().await?;
     let request = client.request(Method::POST, &["class-lists"]);
     let request = request.query(&ImportUsers { dry_run, columns, encoding }).body(list);

@@ -4,7 +4,8 @@ use reqwest::Method;
 
 use super::render;
 use crate::api::{Show, State, Submission};
-use crate::cli::{Client, output};
+use crate::cli::output;
+use crate::client::Client;
 use crate::model::{Context, Result};
 
 /// The judge answers the moment there is a verdict. These say only how often to ask for news.

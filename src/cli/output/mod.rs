@@ -13,9 +13,10 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressStyle;
 
-use crate::model::{Error, Result, Verdict, text};
+use crate::client::{Progress, Reporter};
+use crate::model::{Error, FaultKind, Result, Verdict, text};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -63,6 +64,12 @@ pub fn say(line: &str) {
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 
+/// The one line that tells of a change, and a reminder if it was only a dry run.
+pub fn change(words: &str, dry_run: bool) -> String {
+    let caveat = if dry_run { "\nThat was a dry run: nothing has changed." } else { "" };
+    text::one_line(words) + caveat
+}
+
 pub fn note(note: &str) {
     say(&format!("{} {}", paint(NOTABLE, "note:"), text::printable(note)));
 }
@@ -73,6 +80,14 @@ pub fn warning(warning: &str) {
 
 pub fn error(error: &Error) {
     say(&format!("{} {}", paint(BAD, "error:"), text::printable(error.to_string().trim_end())));
+    if error.is(FaultKind::Unreachable) {
+        say(
+            "  To reach your course's judge, run `judge login URL`, or name it with --server or JUDGE_SERVER.",
+        );
+        if cfg!(daemon) {
+            say("  To start your own, run `judge serve`.");
+        }
+    }
     if let Error::Refused(refusal) = error
         && let Some(way_out) = refusal.hint.and_then(hints::in_words)
     {
@@ -80,19 +95,32 @@ pub fn error(error: &Error) {
     }
 }
 
-/// A progress bar, which is drawn only on a terminal and leaves nothing behind.
-pub struct Progress(ProgressBar);
+/// Shows a client's notes and progress on standard error.
+pub struct Terminal;
 
-impl Progress {
-    pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len}");
-        Self(
-            ProgressBar::no_length()
-                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())),
-        )
+impl Reporter for Terminal {
+    fn note(&self, text: &str) {
+        note(text);
     }
 
-    pub fn set(&self, stage: &str, done: usize, total: usize) {
+    fn start_progress(&self) -> Box<dyn Progress> {
+        Box::new(ProgressBar::new())
+    }
+}
+
+/// It is drawn only on a terminal, and leaves nothing behind.
+pub struct ProgressBar(indicatif::ProgressBar);
+
+impl ProgressBar {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        Self(indicatif::ProgressBar::no_length().with_style(style))
+    }
+}
+
+impl Progress for ProgressBar {
+    fn set(&self, stage: &str, done: usize, total: usize) {
         self.0.update(|state| {
             state.set_len(total as u64);
             state.set_pos(done as u64);
@@ -100,12 +128,12 @@ impl Progress {
         self.0.set_message(text::one_line(stage));
     }
 
-    pub fn note(&self, text: &str) {
+    fn note(&self, text: &str) {
         self.0.suspend(|| note(text));
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressBar {
     fn drop(&mut self) {
         self.0.finish_and_clear();
     }

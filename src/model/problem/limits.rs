@@ -11,6 +11,8 @@ pub const MIB: u64 = 1 << 20;
 pub const MAX_FILE_BYTES: u64 = 1024 * MIB;
 /// The largest source file that can be submitted.
 pub const MAX_SOURCE_BYTES: u64 = MIB;
+/// The largest class list.
+pub const MAX_CLASS_LIST_BYTES: u64 = 8 * MIB;
 /// The most that one upload or archive may come to, unpacked.
 pub const MAX_TREE_BYTES: u64 = 8 * 1024 * MIB;
 /// The most files in one upload or archive.

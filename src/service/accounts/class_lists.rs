@@ -3,13 +3,14 @@
 use super::users::new_token;
 use crate::api::{ImportUsers, ListedUser, UserChange};
 use crate::class_list;
+use crate::model::limits::MAX_CLASS_LIST_BYTES;
 use crate::model::{Blob, Result, refuse, text};
 use crate::service::{Body, Instructor, Reporter, Service};
 
 impl Service {
     /// Keeps a list in the cache, so that it can be previewed and then imported.
     pub async fn receive_class_list(&self, _: &Instructor, list: impl Body) -> Result<Blob> {
-        self.receive(list, class_list::MAX_BYTES).await
+        self.receive(list, MAX_CLASS_LIST_BYTES).await
     }
 
     /// Adds those in a class list who are new, and brings the others' details up to date. Nobody's
@@ -26,7 +27,7 @@ impl Service {
         let users: Vec<_> = self.store.users().await?.into_iter().map(|it| it.profile).collect();
         let reporter = report.clone();
         let matched = self.with_cache(move |cache| {
-            if list.size > class_list::MAX_BYTES || !cache.holds(list) {
+            if list.size > MAX_CLASS_LIST_BYTES || !cache.holds(list) {
                 refuse!("the judge no longer has that list; send it again");
             }
             let options =

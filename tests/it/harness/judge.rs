@@ -1,6 +1,6 @@
 //! A judge in a temporary folder: its daemon, and the command line pointed at it.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -13,6 +13,9 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{Outcome, eventually};
+
+/// If `JUDGE_TEST_CLIENT` names a build of the client alone, it runs every command but these.
+const DAEMON_COMMANDS: [&str; 5] = ["serve", "worker", "doctor", "grade", "verify"];
 
 /// The database as a first start leaves it. Copying it spares each test the bundled problems' load.
 static FIRST_START: LazyLock<Vec<u8>> = LazyLock::new(|| {
@@ -103,8 +106,11 @@ impl Judge {
 
     /// `judge` with these arguments, in a clean environment.
     pub fn command(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
-        let built = env!("CARGO_BIN_EXE_judge");
-        let mut command = Command::new(env::var_os("JUDGE_TEST_BINARY").unwrap_or(built.into()));
+        let args: Vec<OsString> = args.into_iter().map(|arg| arg.as_ref().into()).collect();
+        let needs_daemon = args.iter().any(|arg| DAEMON_COMMANDS.iter().any(|name| arg == name));
+        let client = env::var_os("JUDGE_TEST_CLIENT").filter(|_| !needs_daemon);
+        let binary = client.or(env::var_os("JUDGE_TEST_BINARY"));
+        let mut command = Command::new(binary.unwrap_or(env!("CARGO_BIN_EXE_judge").into()));
         command.args(args).current_dir(self.home.path()).stdin(Stdio::null()).env_clear();
         command.envs(env::var_os("PATH").map(|path| ("PATH", path))).env("TZ", "UTC");
         // Without it, a rustup that is installed for all users finds no toolchain.

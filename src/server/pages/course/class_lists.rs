@@ -5,7 +5,6 @@ use axum::response::Response;
 
 use super::users;
 use crate::api::{ImportUsers, ListedUser, UserChange};
-use crate::class_list;
 use crate::model::{self, Blob, Error, Refusal, refuse};
 use crate::server::error::Result;
 use crate::server::pages::confirm::Question;

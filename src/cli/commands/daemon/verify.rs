@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use reqwest::Method;
 
-use super::problem::Rules;
+use super::local;
 use crate::api::{Verification, Verified, Verify};
+use crate::cli::commands::problem::Rules;
 use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{BAD, DIM, GOOD, grid, paint};
-use crate::cli::{Exit, Global, local};
+use crate::cli::{Exit, Global};
 use crate::model::{Result, text};
 
 #[derive(clap::Args)]

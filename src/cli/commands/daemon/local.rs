@@ -6,8 +6,11 @@ use std::path::Path;
 
 use tracing::level_filters::LevelFilter;
 
-use super::process::{start_logs, stop_signal};
-use super::{Client, Exit, Global};
+use super::process::start_logs;
+use crate::cli::output::Terminal;
+use crate::cli::signals::stop_signal;
+use crate::cli::{Exit, Global};
+use crate::client::{Client, Connection};
 use crate::config::{Config, LogFormat, Raw, SOCKET_NAME};
 use crate::model::{Context, Result, fault, names};
 use crate::server::Listeners;
@@ -34,7 +37,7 @@ pub async fn with_judge(
     };
     let folder = DataFolder::claim(&data_dir)?;
     let listeners = Listeners::on_socket(&config.socket)?;
-    let client = Client::on_socket(&config.socket)?;
+    let client = Client::new(Connection::to_socket(&config.socket)?, &Terminal);
     let service = Service::start(config, folder).await?;
     let work = async {
         service.load_bundled(bundled).await?;

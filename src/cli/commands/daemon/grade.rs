@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use reqwest::Method;
 
-use super::problem::{self, Rules};
-use super::submit;
+use super::local;
 use crate::api::{Problem, Submission};
+use crate::cli::commands::problem::{self, Rules};
+use crate::cli::commands::submit;
 use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{follow, render};
-use crate::cli::{Client, Exit, Global, local};
+use crate::cli::{Exit, Global};
+use crate::client::Client;
 use crate::model::{Result, names, refuse, text};
 use crate::package::bundled;
 

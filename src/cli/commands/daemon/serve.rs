@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use sd_notify::NotifyState;
 use tracing::info;
 
+use super::process::{Grading, start_logs, tell_systemd};
 use crate::cli::output::{BOLD, paint};
-use crate::cli::process::{Grading, start_logs, stop_signal, tell_systemd};
+use crate::cli::signals::stop_signal;
 use crate::cli::{Exit, Global};
 use crate::config::Raw;
 use crate::model::{Result, refuse};

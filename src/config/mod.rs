@@ -1,5 +1,9 @@
 //! Settings. Flags and the environment come first, then `judge.toml`, then the defaults here.
 
+pub mod folders;
+#[cfg(target_os = "linux")]
+pub mod socket;
+
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::num::NonZero;
@@ -112,8 +116,7 @@ impl Config {
 
     fn check(raw: Raw) -> Result<Self> {
         let socket_is_named = raw.data_dir.is_some() || raw.socket.is_some();
-        let default_dir = || Some(user_folder("XDG_DATA_HOME", ".local/share")?.join("judge"));
-        let Some(data_dir) = raw.data_dir.or_else(default_dir) else {
+        let Some(data_dir) = raw.data_dir.or_else(folders::user_data) else {
             refuse!(Invalid(DataFolder): "HOME is not set, so there is no default data folder: name one")
         };
         let data_dir = std::path::absolute(data_dir).map_err(|error| {
@@ -204,18 +207,8 @@ fn listen_address(typed: &str) -> Result<SocketAddr> {
     }
 }
 
-/// One of the folders of the XDG base directory specification.
-fn user_folder(variable: &str, under_home: &str) -> Option<PathBuf> {
-    let named = env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-    named.or_else(|| Some(env::home_dir()?.join(under_home)))
-}
-
-pub fn user_config_folder() -> Option<PathBuf> {
-    Some(user_folder("XDG_CONFIG_HOME", ".config")?.join("judge"))
-}
-
 fn find_file() -> Option<PathBuf> {
-    let folders = [Some(".".into()), user_config_folder(), Some("/etc/judge".into())];
+    let folders = [Some(".".into()), folders::user_config(), folders::system_config()];
     folders
         .into_iter()
         .flatten()
@@ -250,7 +243,7 @@ mod tests {
 
     #[test]
     fn the_sample_file_shows_every_setting_at_its_default() {
-        let lines = include_str!("../judge.toml").lines().filter(|line| !line.starts_with("# "));
+        let lines = include_str!("../../judge.toml").lines().filter(|line| !line.starts_with("# "));
         let lines: Vec<_> = lines.map(|line| line.trim_start_matches('#')).collect();
         let shown: Raw = toml::from_str(&lines.join("\n")).unwrap();
         assert!(!format!("{shown:?}").contains("None"), "a setting is missing: {shown:?}");

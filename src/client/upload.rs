@@ -1,17 +1,16 @@
 //! Sends local files and folders to the judge.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use reqwest::{Body, Method};
 use tokio::io::AsyncRead;
 use tokio_util::io::ReaderStream;
 
-use super::Client;
-use super::output::{self, Progress};
+use super::calls::Client;
+use super::report::Reporter;
 use crate::api::{Source, Upload};
 use crate::model::limits::{MAX_FILE_BYTES, MAX_TREE_BYTES, MAX_TREE_FILES};
 use crate::model::{Blob, FileRef, Refusal, Result, encoding, refuse, text};
@@ -42,12 +41,27 @@ fn unreadable(path: &Path, error: &io::Error) -> Refusal {
     Refusal::invalid(format!("cannot read {}: {error}", path.display()))
 }
 
+/// A path as the judge reads it, whichever separator this system uses.
+fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+#[cfg(unix)]
+fn is_executable(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Metadata) -> bool {
+    false
+}
+
 impl Client {
     /// Sends one file, or standard input for `-`.
     pub async fn upload(&self, path: &Path) -> Result<Upload> {
-        let (name, body) = match path.to_string_lossy() {
+        let (name, body) = match with_slashes(path) {
             name if name == "-" => (Upload::STDIN.into(), stream(tokio::io::stdin())),
-            name => (name.into_owned(), body_of(path, MAX_FILE_BYTES, "split it")?),
+            name => (name, body_of(path, MAX_FILE_BYTES, "split it")?),
         };
         let blob: Blob = self.call(self.request(Method::POST, &["files"]).body(body)).await?;
         Ok(Upload { path: name, file: blob.into() })
@@ -61,9 +75,10 @@ impl Client {
         let root = fs::canonicalize(path).map_err(|error| unreadable(path, &error))?;
         // Contests share files between their problems by links, within one repository.
         let bounds = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&root);
-        let mut walk = Walk { bounds, found: Vec::new(), entries: 0, bytes: 0 };
+        let mut walk =
+            Walk { bounds, reporter: self.reporter, found: Vec::new(), entries: 0, bytes: 0 };
         walk.folder(&root, "", 0)?;
-        let (progress, total) = (Progress::new(), walk.found.len());
+        let (progress, total) = (self.reporter.start_progress(), walk.found.len());
         let (mut files, mut sent) = (Vec::new(), HashMap::new());
         for Found { name, target, executable } in walk.found {
             progress.set("sending", files.len(), total);
@@ -73,7 +88,7 @@ impl Client {
             files.push(Upload { path: name, file: FileRef { blob: sent[&target], executable } });
         }
         let named = if path.file_name().is_some() { path } else { &root };
-        Ok(Source::Folder { path: named.to_string_lossy().trim_end_matches('/').into(), files })
+        Ok(Source::Folder { path: with_slashes(named).trim_end_matches('/').into(), files })
     }
 }
 
@@ -88,6 +103,7 @@ struct Found {
 struct Walk<'a> {
     /// No link is followed out of this folder.
     bounds: &'a Path,
+    reporter: &'a dyn Reporter,
     found: Vec<Found>,
     entries: usize,
     bytes: u64,
@@ -118,10 +134,9 @@ impl Walk<'_> {
             let metadata = fs::metadata(&target).map_err(|error| unreadable(&target, &error))?;
             if metadata.is_file() {
                 self.bytes += if entry.file_type()?.is_symlink() { 0 } else { metadata.len() };
-                let executable = metadata.permissions().mode() & 0o100 != 0;
-                self.found.push(Found { name, target, executable });
+                self.found.push(Found { name, target, executable: is_executable(&metadata) });
             } else if !metadata.is_dir() {
-                output::note(&format!("skipped {name}: not a regular file"));
+                self.reporter.note(&format!("skipped {name}: not a regular file"));
             } else if entry.file_name() != ".git" {
                 self.folder(&target, &format!("{name}/"), depth + 1)?;
             }

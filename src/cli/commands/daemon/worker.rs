@@ -10,11 +10,13 @@ use serde::de::DeserializeOwned;
 use tokio::runtime::Handle;
 use tracing::warn;
 
+use super::process::{Grading, start_logs, tell_systemd};
 use crate::api::{Assignment, CheckIn, Claim, Orders, Outcome};
 use crate::blobs::Origin;
 use crate::cli::output::{BOLD, paint};
-use crate::cli::process::{Grading, start_logs, stop_signal, tell_systemd};
-use crate::cli::{Client, Exit, Global};
+use crate::cli::signals::stop_signal;
+use crate::cli::{Exit, Global};
+use crate::client::Client;
 use crate::cluster::{Daemon, Worker};
 use crate::config::Raw;
 use crate::model::{Blob, Code, Error, Refusal, Result, fault, refuse, text};
@@ -32,13 +34,13 @@ pub async fn run(args: Grading, global: &Global) -> Result<Exit> {
     let serve = async {
         join(&worker).await?;
         let CheckIn { slots, languages, layers, .. } = &worker.about;
-        let ready = serde_json::json!({"server": link.client.place, "workers": slots, "languages": Vec::from_iter(languages.keys())});
+        let ready = serde_json::json!({"server": link.client.place(), "workers": slots, "languages": Vec::from_iter(languages.keys())});
         // Whoever started the worker may have stopped reading, and it works all the same.
         let _ = global.print(&ready, |_| {
             format!(
                 "{}\n  daemon     {}\n  sandbox    {}\n  languages  {}\n  workers    {slots}",
                 paint(BOLD, "The worker is ready."),
-                link.client.place,
+                link.client.place(),
                 layers.join(", "),
                 text::some_of(languages.keys()),
             )
@@ -81,7 +83,7 @@ fn for_an_operator(error: Error) -> Error {
     if error.is_refusal() {
         return error;
     }
-    fault!("{}; check --server", error.to_string().lines().next().unwrap_or_default())
+    fault!("{error}; check --server")
 }
 
 #[derive(Clone)]

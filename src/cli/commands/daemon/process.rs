@@ -1,9 +1,8 @@
-//! What a long-running command needs: its flags, logs, signals and word to systemd.
+//! What a long-running command needs: its flags, its logs and a way to notify systemd.
 
 use std::io::{self, IsTerminal};
 
 use sd_notify::NotifyState;
-use tokio::signal::unix::{SignalKind, signal};
 use tracing::level_filters::LevelFilter;
 use tracing::warn;
 use tracing_subscriber::filter::Targets;
@@ -54,16 +53,4 @@ pub fn tell_systemd(state: NotifyState) {
     if let Err(error) = sd_notify::notify(&[state]) {
         warn!("could not reach systemd at NOTIFY_SOCKET: {error}");
     }
-}
-
-/// Ends on SIGTERM or Ctrl-C. Both are caught from the moment of this call.
-pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
 }

@@ -1,0 +1,117 @@
+//! The way to a daemon: a URL, or on Linux a Unix socket.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::net::IpAddr;
+use std::path::Path;
+use std::time::Duration;
+
+use reqwest::{Url, redirect};
+
+use crate::config::Config;
+use crate::model::{Error, FaultKind, Result, plain_faults, refuse};
+
+/// Where a judge that serves the whole machine listens.
+const SYSTEM_SOCKET: &str = "/run/judge/judge.sock";
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub struct Connection {
+    pub(super) http: reqwest::Client,
+    pub(super) base: Url,
+    /// The URL or socket, for messages.
+    pub(super) place: String,
+    /// A socket with a long path is reached through its open folder.
+    _socket_folder: Option<File>,
+}
+
+impl Connection {
+    /// The judge at a URL or a socket.
+    pub fn to(server: &str) -> Result<Self> {
+        if server.contains("://") {
+            return Self::to_url(server);
+        }
+        let has_port = server.rsplit_once(':').is_some_and(|(_, end)| end.parse::<u16>().is_ok());
+        if has_port && !Path::new(server).exists() {
+            refuse!("`{server}` is neither a URL nor a socket; did you mean http://{server}?");
+        }
+        Self::to_socket(Path::new(server))
+    }
+
+    /// The judge on this machine.
+    pub fn nearby(config: &Config) -> Result<Self> {
+        let system = Path::new(SYSTEM_SOCKET);
+        let use_system = !config.socket_is_named && system.exists();
+        Self::to_socket(if use_system { system } else { &config.socket })
+    }
+
+    fn to_url(server: &str) -> Result<Self> {
+        let base = match Url::parse(server) {
+            Ok(url) if ["http", "https"].contains(&url.scheme()) => url,
+            _ => refuse!(
+                "`{server}` is not a judge's address; give one like https://judge.example.edu"
+            ),
+        };
+        let builder = if base.scheme() == "https" { builder() } else { builder_without_tls() };
+        let builder = if is_loopback(&base) { builder.no_proxy() } else { builder };
+        let http = builder.connect_timeout(CONNECT_TIMEOUT).build()?;
+        Ok(Self { http, base, place: server.into(), _socket_folder: None })
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn to_socket(socket: &Path) -> Result<Self> {
+        use crate::config::socket::ShortPath;
+
+        let place = socket.display().to_string();
+        let short = ShortPath::to(socket).map_err(|error| unreachable(&place, error))?;
+        let http = builder_without_tls().unix_socket(short.path).build()?;
+        let base = Url::parse("http://localhost")?;
+        Ok(Self { http, base, place, _socket_folder: short.folder })
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn to_socket(_: &Path) -> Result<Self> {
+        refuse!(
+            Invalid(SignIn): "a judge runs only on Linux, so sign in to one at its address, such as \
+             https://judge.example.edu"
+        )
+    }
+
+    /// Whether others on the network could read what is sent.
+    pub(super) fn is_in_clear(&self) -> bool {
+        self.base.scheme() == "http" && !is_loopback(&self.base)
+    }
+
+    /// The fault for a request that got no whole answer.
+    pub(super) fn lost(&self, error: &reqwest::Error) -> Error {
+        let fault = Error::of(FaultKind::Other, error);
+        if error.is_connect() {
+            return unreachable(&self.place, fault.cause());
+        }
+        let message = format!("lost the judge at {} ({})", self.place, fault.cause());
+        Error::fault(FaultKind::Disconnected, message)
+    }
+}
+
+plain_faults!(reqwest::Error, url::ParseError);
+
+fn builder() -> reqwest::ClientBuilder {
+    // Other systems have TLS of their own. This fails only if it is installed already.
+    #[cfg(target_os = "linux")]
+    #[expect(deprecated, reason = "the provider with post-quantum ciphers is a far heavier build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().redirect(redirect::Policy::none())
+}
+
+/// This one starts faster, since it does not read all the system's certificates.
+fn builder_without_tls() -> reqwest::ClientBuilder {
+    builder().tls_certs_only([])
+}
+
+fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+}
+
+fn unreachable(place: &str, cause: impl Display) -> Error {
+    Error::fault(FaultKind::Unreachable, format!("no judge answers at {place} ({cause})"))
+}
