@@ -21,6 +21,7 @@ mod history;
 mod host_faults;
 mod hosts;
 mod languages;
+mod layers;
 mod operating;
 mod packages;
 mod pages;

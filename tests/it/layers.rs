@@ -1,0 +1,78 @@
+//! Each folder of `src/` uses only those below it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// From the top down, as in `docs/architecture.md`.
+const LAYERS: [&str; 16] = [
+    "cli",
+    "client",
+    "server",
+    "service",
+    "scheduler",
+    "cluster",
+    "store",
+    "class_list",
+    "package",
+    "statement",
+    "grading",
+    "blobs",
+    "sandbox",
+    "config",
+    "api",
+    "model",
+];
+
+/// What a layer must know nothing of, though it is below.
+const UNKNOWN: [(&str, &[&str]); 5] = [
+    ("cli", &["store"]),
+    ("client", &["server", "service", "store", "grading", "sandbox"]),
+    ("server", &["store", "sandbox"]),
+    ("cluster", &["store"]),
+    ("package", &["store", "sandbox"]),
+];
+
+fn files_under(path: PathBuf) -> Vec<PathBuf> {
+    match fs::read_dir(&path) {
+        Ok(entries) => entries.flat_map(|entry| files_under(entry.unwrap().path())).collect(),
+        Err(_) => vec![path],
+    }
+}
+
+/// The layers that `source`, a file of `layer`, uses but may not.
+fn forbidden_imports<'a>(layer: &str, source: &'a str) -> Vec<&'a str> {
+    let own = LAYERS.iter().position(|&it| it == layer);
+    let own = own.unwrap_or_else(|| panic!("give `{layer}` its place among the layers"));
+    let unknown = UNKNOWN.iter().filter(|(it, _)| *it == layer).flat_map(|(_, below)| *below);
+    let forbidden: Vec<_> = LAYERS[..own].iter().chain(unknown).copied().collect();
+    let imports = source.split("crate::").skip(1).flat_map(|path| {
+        let end = if path.starts_with('{') { ';' } else { ':' };
+        let names = path.split([end, ';', '\n']).next().unwrap_or_default();
+        names.split(|c: char| !c.is_alphanumeric() && c != '_')
+    });
+    imports.filter(|name| forbidden.contains(name)).collect()
+}
+
+#[test]
+fn no_folder_imports_one_above_it() {
+    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut faults = Vec::new();
+    for file in files_under(src.clone()) {
+        let path = file.strip_prefix(&src).unwrap().with_extension("");
+        let layer = path.iter().next().unwrap().to_str().unwrap();
+        if layer != "main" {
+            for import in forbidden_imports(layer, &fs::read_to_string(&file).unwrap()) {
+                faults.push(format!("{} uses {import}", file.display()));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn an_import_from_above_is_noticed_however_it_is_written() {
+    let source =
+        "use crate::model::Spec;\nuse crate::{blobs, store};\nlet it = crate::cli::main();";
+    assert_eq!(forbidden_imports("grading", source), ["store", "cli"]);
+    assert_eq!(forbidden_imports("server", "use crate::store::User;"), ["store"]);
+}
