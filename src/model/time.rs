@@ -25,7 +25,7 @@ impl Day {
     }
 }
 
-/// `--since`: a span such as `2h` counts back from now.
+/// The start of a period. A span such as `2h` counts back from now.
 pub fn since(typed: &str) -> Result<Timestamp, String> {
     parse(typed, Day::Start, -1)
 }
@@ -38,7 +38,7 @@ pub fn until(typed: &str) -> Result<Timestamp, String> {
 #[derive(Clone, Copy)]
 pub struct Clearable(pub Option<Timestamp>);
 
-/// `--opens`: a span counts forward from now.
+/// An opening time. A span counts forward from now.
 pub fn opens(typed: &str) -> Result<Clearable, String> {
     clearable(typed, Day::Start)
 }

@@ -9,6 +9,7 @@ use std::io::Read;
 
 use zip::ZipArchive;
 
+use super::files::under;
 use super::icpc::{self, domjudge, manifest};
 use crate::api::{Source, Upload};
 use crate::blobs::Cache;
@@ -74,7 +75,7 @@ fn only_the_package(tree: Tree, notes: &mut Vec<String>) -> Result<Tree> {
             if strays.peek().is_some() {
                 notes.push(format!("skipped {}: outside the package", text::some_of(strays)));
             }
-            Ok(super::under(&tree, root).map(|(path, file)| (path.into(), file)).collect())
+            Ok(under(&tree, root).map(|(path, file)| (path.into(), file)).collect())
         }
         _ => {
             refuse!("it holds several problems ({}); add them one at a time", text::some_of(roots))
@@ -204,8 +205,7 @@ fn follow_links(tree: &mut Tree, mut links: BTreeMap<String, String>) -> Result<
             .map(|(link, _)| link.clone())
             .collect();
         for (link, target) in ready.iter().filter_map(|link| links.remove_entry(link)) {
-            let inner =
-                super::under(tree, &target).map(|(path, file)| (format!("{link}/{path}"), file));
+            let inner = under(tree, &target).map(|(path, file)| (format!("{link}/{path}"), file));
             let mut found: Vec<_> = inner.collect();
             found.extend(tree.get(&target).map(|&file| (link.clone(), file)));
             if found.is_empty() {

@@ -1,8 +1,8 @@
 //! The files of a problem while it is being read, and which of them have been put to use.
 
-use super::{read_text, under};
 use crate::blobs::Cache;
-use crate::model::{FileRef, Program, Result, Tree, names, text};
+use crate::model::limits::MIB;
+use crate::model::{Blob, FileRef, Program, Result, Tree, encoding, names, refuse, text};
 
 pub(super) struct Files<'a> {
     pub cache: &'a Cache,
@@ -119,4 +119,22 @@ pub(super) fn is_header(path: &str) -> bool {
 
 pub(super) fn is_c_or_cpp(path: &str) -> bool {
     matches!(names::split_extension(path).1, "c" | "cc" | "cpp" | "cxx" | "c++" | "C")
+}
+
+/// A settings file or the like, as text.
+pub(super) fn read_text(cache: &Cache, path: &str, blob: Blob) -> Result<String> {
+    if blob.size > MIB {
+        refuse!(TooLarge: "{path} is over the limit of 1 MiB for a settings file");
+    }
+    Ok(encoding::decode(&cache.head(blob, MIB)?).text)
+}
+
+/// The files under `folder`, by their paths within it.
+pub(super) fn under<'a>(
+    tree: &'a Tree,
+    folder: &str,
+) -> impl Iterator<Item = (&'a str, FileRef)> + use<'a> {
+    let prefix = join(folder, "");
+    let files = tree.range(prefix.clone()..);
+    files.map_while(move |(path, file)| Some((path.strip_prefix(&prefix)?, *file)))
 }

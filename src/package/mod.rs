@@ -11,73 +11,39 @@ mod export;
 mod extras;
 mod files;
 mod icpc;
+mod importer;
 mod languages;
 pub mod new_tests;
 mod plain;
 pub mod statements;
 mod tidy;
+mod timing;
 
 pub use archive::unpack;
 pub use export::export;
 use files::Files;
 pub use icpc::validator_tests::{InvalidInput, KnownOutput, ValidatorTests};
+use importer::Importer;
+pub use importer::Package;
 pub use languages::adapt_languages;
-use plain::folder;
+pub use timing::Timing;
 
 use crate::blobs::Cache;
-use crate::model::limits::MIB;
-use crate::model::{Blob, Draft, FileRef, Result, Spec, Tree, encoding, refuse};
+use crate::model::{Context, Result, Tree};
 
-/// A problem as it was found, before any of its programs has run.
-pub struct Package {
-    /// All but the tests.
-    pub spec: Spec,
-    pub drafts: Vec<Draft>,
-    /// Absent for a plain folder.
-    pub timing: Option<Timing>,
-    pub validator_tests: ValidatorTests,
-    /// Whether the package named the reference. If not, it is only an accepted solution, kept for
-    /// tests that are added later.
-    pub names_reference: bool,
-}
+/// The formats, in the order that they are tried. The last takes any folder.
+const IMPORTERS: [Importer; 2] = [
+    Importer { recognises: icpc::is_package, read: icpc::read },
+    Importer { recognises: |_| true, read: plain::folder::read_problem },
+];
 
-/// How a package's time limit relates to the times of its example solutions.
-#[derive(Clone, Copy)]
-pub struct Timing {
-    /// If not, the limit has to be found by running the examples.
-    pub is_stated: bool,
-    /// The limit is at least this multiple of the slowest run that may not be too slow.
-    pub lower_margin: f64,
-    /// A solution that must be too slow takes at least this multiple of the limit.
-    pub upper_margin: f64,
-    /// An inferred limit is rounded up to a multiple of this many seconds.
-    pub resolution: f64,
-    /// Whether the margins are requirements. In a legacy package they are only advice.
-    pub is_binding: bool,
-}
-
-/// Reads a package, or else a plain folder of tests. What a person should know goes in `notes`.
+/// Reads a problem in any format. What a person should know goes in `notes`.
 pub fn read(tree: &Tree, cache: &Cache, notes: &mut Vec<String>) -> Result<Package> {
-    let files = Files::new(tree.clone(), cache, notes);
-    let mut package =
-        if icpc::is_package(tree) { icpc::read(files)? } else { folder::read_problem(files)? };
+    let importer = IMPORTERS.iter().find(|importer| (importer.recognises)(tree));
+    let importer = importer.context("no importer takes a plain folder")?;
+    let mut package = (importer.read)(Files::new(tree.clone(), cache, notes))?;
     statements::check(&mut package.spec, cache, notes)?;
     encodings::note_problem(&mut package.spec, &package.drafts, cache, notes)?;
     bundled::attach_builds(&mut package.spec, cache)?;
     Ok(package)
-}
-
-/// A settings file or the like, as text.
-fn read_text(cache: &Cache, path: &str, blob: Blob) -> Result<String> {
-    if blob.size > MIB {
-        refuse!(TooLarge: "{path} is over the limit of 1 MiB for a settings file");
-    }
-    Ok(encoding::decode(&cache.head(blob, MIB)?).text)
-}
-
-/// The files under `folder`, by their paths within it.
-fn under<'a>(tree: &'a Tree, folder: &str) -> impl Iterator<Item = (&'a str, FileRef)> + use<'a> {
-    let prefix = files::join(folder, "");
-    let files = tree.range(prefix.clone()..);
-    files.map_while(move |(path, file)| Some((path.strip_prefix(&prefix)?, *file)))
 }

@@ -1,4 +1,4 @@
-//! Reads the files given to `judge test add`.
+//! Reads the files that an instructor gives as new tests.
 
 use std::collections::HashSet;
 
@@ -112,7 +112,7 @@ fn corrections(
     for Upload { path, file } in answers.iter().copied() {
         if !request.replace {
             refuse!(Invalid(Replace): "{path} is an answer without its input; give the input too, or correct a stored \
-                 test's answer by choosing to replace it"
+                 test's answer with the Replace option"
             );
         }
         let Some(name) = request.name.clone().or_else(|| folder::test_answered_by(path)) else {

@@ -2,16 +2,14 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::os::fd::AsFd;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::error::{Error, Step};
-use super::halt::Deadline;
 use super::link::Link;
-use super::protocol::Report;
-use super::streams::{CHUNK, Stderr, Stdout};
-use super::{Command, Ending, Host, Kind, Left, Outcome, Resource};
+use super::run::run;
+use super::streams::CHUNK;
+use super::{Command, Host, Kind, Left, Outcome};
 
 /// Its runner starts at the first use. After an [`Error`], start again from [`Cell::reset`].
 pub struct Cell {
@@ -88,46 +86,4 @@ impl Cell {
     pub(super) fn settle(&mut self) {
         self.link.take_if(|link| link.is_spoilt());
     }
-}
-
-pub(super) fn run(
-    link: &mut Link,
-    command: &Command,
-    stdin: Option<&File>,
-    sink: &mut dyn Write,
-    buffer: &mut [u8],
-) -> Result<Outcome, Error> {
-    let stdin = match stdin {
-        Some(file) => file,
-        None => &File::open("/dev/null").step("open /dev/null")?,
-    };
-    let mut stdout = Stdout::new(sink, command.limits.output)?;
-    let mut stderr = Stderr::new()?;
-    let stdio = [stdin.as_fd(), stdout.pipe.writer.as_fd(), stderr.pipe.writer.as_fd()];
-    let deadline = &mut Deadline::after(link.begin(command, stdio)?);
-    loop {
-        let ready =
-            link.wait(&[link.as_fd(), stdout.pipe.as_fd(), stderr.pipe.as_fd()], deadline)?;
-        if ready[0] {
-            break;
-        }
-        if ready[1] {
-            let was_within = !stdout.overflowed;
-            stdout.pump(buffer)?;
-            if was_within && stdout.overflowed {
-                link.stop();
-            }
-        }
-        if ready[2] {
-            stderr.pump(buffer)?;
-        }
-    }
-    let Report { mut outcome, paused, .. } = link.finish()?;
-    outcome.note_pause(paused.max(deadline.paused()), &command.limits)?;
-    while !stdout.overflowed && stdout.pump(buffer)? {}
-    outcome.stderr = stderr.finish(buffer)?;
-    if stdout.overflowed {
-        outcome.ending = Ending::Exceeded(Resource::Output);
-    }
-    Ok(outcome)
 }

@@ -8,14 +8,16 @@ use std::{env, fmt, fs, process};
 use rustix::thread::{CpuSet, sched_getaffinity};
 use serde::Serialize;
 
-use super::claim::Claim;
+use super::claim::{self, Claim};
 use super::error::{Error, Step};
 use super::halt::Halt;
 use super::link::Link;
+use super::plan::Plan;
 use super::protocol::Layers;
 use super::rlimits::HostLimit;
+use super::run::run;
 use super::streams::CHUNK;
-use super::{Command, Ending, Kind, Limits, cell, cgroup, claim, folder, self_check, sys};
+use super::{Command, Ending, Kind, Limits, cgroup, folder, self_check, sys};
 
 const NAMESPACES_FIX: &str = "allow user namespaces: `sysctl user.max_user_namespaces=10000`, and \
     on Ubuntu `sysctl kernel.apparmor_restrict_unprivileged_userns=0`; or start as root outside \
@@ -66,18 +68,6 @@ impl fmt::Display for NoSandbox {
 }
 
 impl std::error::Error for NoSandbox {}
-
-/// How to build a cell.
-#[derive(Debug, Clone)]
-pub(super) struct Plan {
-    pub work: PathBuf,
-    pub private: Vec<PathBuf>,
-    pub layers: Layers,
-    pub cgroups: Option<cgroup::Parent>,
-    /// The processor for each slot. Never empty.
-    pub cpus: Vec<usize>,
-    pub halt: Arc<Halt>,
-}
 
 /// A host on which the sandbox has been seen to work.
 #[derive(Debug, Clone)]
@@ -220,7 +210,7 @@ impl Plan {
             },
         };
         let mut faults = Vec::new();
-        let outcome = cell::run(&mut link, &command, None, &mut faults, &mut vec![0; CHUNK])?;
+        let outcome = run(&mut link, &command, None, &mut faults, &mut vec![0; CHUNK])?;
         let text = |bytes| String::from_utf8_lossy(bytes).trim().replace('\n', "; ");
         match outcome.ending {
             Ending::Exited(0) if faults.is_empty() => Ok(()),

@@ -17,7 +17,7 @@ use super::claim::Claim;
 use super::error::{Error, Step};
 use super::folder::Folder;
 use super::halt::{Deadline, Halt};
-use super::host::Plan;
+use super::plan::Plan;
 use super::protocol::{Channel, Reply, Report, Request, Setup};
 use super::{Command, Ending, Kind, Limits, Outcome, Resource, runner};
 

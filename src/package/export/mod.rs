@@ -11,10 +11,10 @@ mod programs;
 use order::Renaming;
 use serde_json::{Map, Value};
 
-use super::files::join;
+use super::files::{join, read_text};
 use super::icpc::yaml::Fields;
 use super::icpc::{self, submissions_yaml, validator_tests};
-use super::{read_text, statements};
+use super::statements;
 use crate::blobs::Cache;
 use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::scoring::Groups;

@@ -11,9 +11,8 @@ use crate::model::{
     AnswerSource, Dialect, Edits, Program, Protocol, Result, Scoring, Tool, Verdict, names,
 };
 use crate::package::extras::{self, Extras, GeneratorCall};
-use crate::package::files::is_header;
+use crate::package::files::{is_header, under};
 use crate::package::icpc::submissions_yaml;
-use crate::package::under;
 
 /// What settings call each validator, by the name of its program.
 pub(super) type ValidatorNames = HashMap<String, String>;

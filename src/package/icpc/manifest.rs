@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::constants::Constants;
 use super::yaml::{self, Fields};
 use crate::model::{Context, Dialect, Limits, Result, limits, refuse, text};
-use crate::package::Timing;
+use crate::package::timing::Timing;
 
 pub const FILE: &str = "problem.yaml";
 const DEFAULT_MEMORY_MIB: u32 = 2048;

@@ -22,9 +22,10 @@ pub mod yaml;
 use manifest::Manifest;
 use yaml::Fields;
 
-use super::files::{Files, is_hidden};
+use super::files::{Files, is_hidden, under};
+use super::importer::Package;
 use super::plain::folder;
-use super::{Package, extras, statements, tidy, under};
+use super::{extras, statements, tidy};
 use crate::model::{Dialect, Draft, Result, Scoring, Spec, Tree, names, refuse, text};
 
 /// Folders of the format that are kept for an export, and play no part in grading.

@@ -4,8 +4,7 @@ use serde_json::{Map, Value};
 use serde_saphyr::options::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
 use crate::model::{Context, Refusal, Result, refuse, text};
-use crate::package::files::Files;
-use crate::package::read_text;
+use crate::package::files::{Files, read_text};
 
 /// The most that a list of arguments may come to.
 const MAX_WORDS_BYTES: usize = 4096;

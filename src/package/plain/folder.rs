@@ -6,7 +6,8 @@ use super::pairing::{self, TestFiles};
 use super::several;
 use crate::model::{Draft, Result, Spec, Tree, names, refuse, text};
 use crate::package::files::{Files, is_c_or_cpp};
-use crate::package::{Package, extras, statements, tidy};
+use crate::package::importer::Package;
+use crate::package::{extras, statements, tidy};
 
 /// A problem that is only tests, and perhaps a statement and a `problem.toml`.
 pub fn read_problem(mut files: Files) -> Result<Package> {

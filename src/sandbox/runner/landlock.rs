@@ -6,9 +6,8 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
-use rustix::fs::FileType;
+use rustix::fs::{FileType, Mode, OFlags};
 
-use super::view::pin;
 use crate::sandbox::sys::Key;
 
 const EXECUTE: u64 = 1 << 0;
@@ -70,4 +69,9 @@ impl Ruleset {
     pub fn enforce(&self) -> io::Result<()> {
         self.key.landlock_restrict(self.fd.as_fd())
     }
+}
+
+/// Holds on to a file without opening it for reading or writing.
+pub fn pin(path: &Path) -> io::Result<OwnedFd> {
+    Ok(rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?)
 }

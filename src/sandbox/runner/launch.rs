@@ -11,8 +11,8 @@ use rustix::stdio::{dup2_stderr, dup2_stdin, dup2_stdout};
 
 use super::landlock::Ruleset;
 use super::root::c_path;
+use super::state::{Runner, now};
 use super::view::View;
-use super::{Runner, now};
 use crate::sandbox::error::{Error, Step};
 use crate::sandbox::sys::{self, Key, Stack, Strings};
 use crate::sandbox::{Command, Kind, Limits};

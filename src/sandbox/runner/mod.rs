@@ -8,12 +8,12 @@ mod policy;
 mod process_scan;
 mod root;
 mod space;
+mod state;
 mod syscall_supervisor;
 mod view;
 mod watch;
 
 use std::os::fd::{AsFd, OwnedFd};
-use std::time::Duration;
 use std::{fs, io, process};
 
 use footprint::Footprint;
@@ -21,7 +21,8 @@ use rustix::fs::{CWD, Mode};
 use rustix::process::{self as this, DumpableBehavior, Pid, Signal, WaitOptions};
 use rustix::rand::{GetRandomFlags, getrandom};
 use rustix::thread::{self, CpuSet};
-use rustix::time::{ClockId, clock_gettime};
+use state::Runner;
+pub use state::now;
 use view::View;
 
 use super::Command;
@@ -41,11 +42,6 @@ pub fn main() -> ! {
         let _ = channel.send(&Reply::<()>::Err(error.into()), &[]);
     }
     process::exit(0)
-}
-
-/// The time on a clock that the daemon and all runners share.
-pub fn now() -> Duration {
-    clock_gettime(ClockId::Monotonic).try_into().unwrap_or_default()
 }
 
 /// Returns in the runner. The keeper stays behind.
@@ -88,20 +84,6 @@ fn keep(runner: Pid) -> ! {
     }
     while sys::reap().is_some() {}
     process::exit(0)
-}
-
-struct Runner {
-    setup: Setup,
-    key: Key,
-    /// Where the calls that the filter refers to us arrive.
-    listener: OwnedFd,
-    folder: OwnedFd,
-    footprint: Footprint,
-    /// The runner's own niceness, which runs begin with.
-    nice: i32,
-    /// The one processor that runs are kept to.
-    own_cpu: CpuSet,
-    all_cpus: CpuSet,
 }
 
 impl Runner {

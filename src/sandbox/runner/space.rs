@@ -14,7 +14,8 @@ use rustix::fs::{AtFlags, Dir, FileType};
 use rustix::io::Errno;
 use rustix::process::Pid;
 
-use super::{Runner, process_scan};
+use super::process_scan;
+use super::state::Runner;
 use crate::sandbox::Limits;
 use crate::sandbox::error::{Error, Step};
 use crate::sandbox::folder::open_folder;

@@ -15,9 +15,10 @@ use std::path::{Path, PathBuf};
 use rustix::io::Errno;
 use rustix::process::Pid;
 
+use super::landlock::pin;
+use super::process_scan;
 use super::root::c_path;
-use super::view::pin;
-use super::{Runner, process_scan};
+use super::state::Runner;
 use crate::sandbox::folder::path_of;
 use crate::sandbox::{Limits, sys};
 

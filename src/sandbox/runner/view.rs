@@ -5,11 +5,9 @@ use std::os::fd::OwnedFd;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use rustix::fs::{Mode, OFlags};
-
-use super::Runner;
-use super::landlock::Grant;
+use super::landlock::{Grant, pin};
 use super::root::Root;
+use super::state::Runner;
 use crate::sandbox::error::{Error, Step};
 
 /// What every run may read and execute, where it exists.
@@ -112,10 +110,6 @@ impl View {
             .step("open the visible files")?;
         Ok(Self { named, last_is_alone, grants })
     }
-}
-
-pub fn pin(path: &Path) -> io::Result<OwnedFd> {
-    Ok(rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?)
 }
 
 /// Paths whose parents are not links. In order, a folder comes before what is in it.

@@ -190,7 +190,7 @@ impl Jury {
                 (true, _) => self.note(draft, &format!("overruling the reference {doubt}")),
                 (_, Verdict::Wa) => {
                     refuse!(Invalid(Replace): "the given answer disagrees with the reference {doubt}; correct it, leave it \
-                         out, or overrule the reference by choosing to replace"
+                         out, or overrule the reference with the Replace option"
                     )
                 }
                 _ => refuse!("it is failed by the reference {doubt}"),
@@ -200,7 +200,7 @@ impl Jury {
             match self.ask(grader, other, &test)? {
                 Some((Verdict::Wa, doubt)) if !is_given => {
                     refuse!(Invalid(Replace): "the reference disagrees with the accepted solution {doubt}; work out the \
-                         answer, and choose to replace"
+                         answer, and give it with the Replace option"
                     )
                 }
                 Some((_, doubt)) => {

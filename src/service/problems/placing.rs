@@ -109,7 +109,7 @@ impl Placing {
             report
                 .note(format!("{label} matches no test to replace, so it is the new test {name}"));
         } else if name != wanted && self.name.is_some() {
-            refuse!(Conflict(Replace): "there is already a test {wanted}; choose another name, or choose to replace it");
+            refuse!(Conflict(Replace): "there is already a test {wanted}; choose another name, or correct it with the Replace option");
         } else if name != wanted {
             report.note(format!("{label} is named {name}, since {wanted} is another test"));
         }

@@ -14,17 +14,9 @@ mod reading;
 mod tests;
 mod text;
 
+pub use moves::Boldness;
 use moves::{Move, PASSES};
 use reading::Reading;
-
-/// How much the caller can be relied on to reject a malformed input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Boldness {
-    /// There is a validator, so anything may be tried.
-    Bold,
-    /// There is none. Only cases and the items of plainly counted lists are removed.
-    Careful,
-}
 
 /// An input, and the candidates for taking its place.
 pub struct Shrinker {

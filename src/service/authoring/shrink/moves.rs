@@ -2,9 +2,17 @@
 
 use std::sync::Arc;
 
-use super::Boldness;
 use super::reading::{Axis, Count, Reading};
 use super::text::Span;
+
+/// How much the caller can be relied on to reject a malformed input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Boldness {
+    /// There is a validator, so anything may be tried.
+    Bold,
+    /// There is none. Only cases and the items of plainly counted lists are removed.
+    Careful,
+}
 
 /// The most pieces of one size that are tried. Of a longer list, the finest cuts reach only the end.
 const MAX_PIECES: usize = 96;

@@ -1,0 +1,25 @@
+//! What an importer is, and what it gives.
+
+use super::ValidatorTests;
+use super::files::Files;
+use super::timing::Timing;
+use crate::model::{Draft, Result, Spec, Tree};
+
+/// Reads problems of one format.
+pub(super) struct Importer {
+    pub recognises: fn(&Tree) -> bool,
+    pub read: fn(Files) -> Result<Package>,
+}
+
+/// A problem as it was found, before any of its programs has run.
+pub struct Package {
+    /// All but the tests.
+    pub spec: Spec,
+    pub drafts: Vec<Draft>,
+    /// Absent for a plain folder.
+    pub timing: Option<Timing>,
+    pub validator_tests: ValidatorTests,
+    /// Whether the package named the reference. If not, it is only an accepted solution, kept for
+    /// tests that are added later.
+    pub names_reference: bool,
+}
