@@ -2,7 +2,8 @@
 
 use reqwest::Method;
 
-use super::{problem, rejudge, stress};
+use super::values::seconds;
+use super::{rejudge, stress};
 use crate::api::{Audit, Caught, StartAudit, StressAudit, Timed, Timing};
 use crate::cli::output::table::{Cell, table};
 use crate::cli::output::{BAD, BOLD, DIM, GOOD, NOTABLE, grid, paint, render};
@@ -17,7 +18,7 @@ pub struct Args {
     #[arg(long)]
     stress: bool,
     /// How long to search; choosing and shrinking may take half as long again [default: 30]
-    #[arg(long, requires = "stress", value_name = "SECONDS", value_parser = problem::seconds)]
+    #[arg(long, requires = "stress", value_name = "SECONDS", value_parser = seconds)]
     budget: Option<f64>,
     /// The same seed tries the same inputs [default: a random one]
     #[arg(long, requires = "stress", value_name = "N")]

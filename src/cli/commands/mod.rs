@@ -22,3 +22,4 @@ pub mod stress;
 pub mod submit;
 pub mod test;
 pub mod user;
+mod values;

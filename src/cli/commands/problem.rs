@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::builder::BoolishValueParser;
 use reqwest::Method;
 
+use super::values::seconds;
 use super::{audit, export, rejudge, revisions};
 use crate::api::{self, AddProblem, Preview, Problem};
 use crate::cli::output::table::{Cell, table};
@@ -81,14 +82,6 @@ pub struct Rules {
     /// pass-fail, per-test for equal credit for each hidden test, or groups as the package has them
     #[arg(long, value_name = "HOW")]
     scoring: Option<Scoring>,
-}
-
-/// Reads seconds, and gives milliseconds. JSON has no way to say a number that is not finite.
-pub fn seconds(typed: &str) -> Result<f64, &'static str> {
-    let milliseconds = typed.parse().ok().map(|seconds: f64| seconds * 1000.0);
-    milliseconds
-        .filter(|ms| ms.is_finite())
-        .ok_or("give a number of seconds with no unit, such as 2 or 0.5")
 }
 
 fn mebibytes(typed: &str) -> Result<i64, &'static str> {

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use reqwest::Method;
 
-use super::problem::seconds;
 use super::rejudge;
+use super::values::seconds;
 use crate::api::{Problem, Status, Stress, Stressed, Submission};
 use crate::cli::output::{self, DIM, GOOD, paint, render, style_of};
 use crate::cli::{Exit, Global};
@@ -53,7 +53,7 @@ pub async fn run(args: Args, global: &Global) -> Result<Exit> {
         Stress { file: None, language, submission, budget_ms: budget, seed, verdict, add };
     if let Some(file) = &file {
         if !client.get::<Status>(&["status"]).await?.role.is_staff() {
-            refuse!("{}", Stress::SUBMIT_FIRST);
+            refuse!(Invalid(StressSubmission): "{}", Stress::SUBMIT_FIRST);
         }
         request.file = Some(client.upload(file).await?);
     }

@@ -91,7 +91,7 @@ pub fn error(error: &Error) {
     if let Error::Refused(refusal) = error
         && let Some(way_out) = refusal.hint.and_then(hints::in_words)
     {
-        say(&format!("{} see {way_out}", paint(BOLD, "hint:")));
+        say(&format!("{} {way_out}", paint(BOLD, "hint:")));
     }
 }
 

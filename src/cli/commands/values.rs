@@ -1,0 +1,9 @@
+//! Parses the values of flags that several commands have.
+
+/// Reads seconds, and gives milliseconds. JSON has no way to say a number that is not finite.
+pub fn seconds(typed: &str) -> Result<f64, &'static str> {
+    let milliseconds = typed.parse().ok().map(|seconds: f64| seconds * 1000.0);
+    milliseconds
+        .filter(|ms| ms.is_finite())
+        .ok_or("give a number of seconds with no unit, such as 2 or 0.5")
+}
