@@ -128,8 +128,9 @@ fn with_history(rig: &Rig, count: u32) -> Daemon {
          WHERE s.id = 1 AND p.slug = 'p' || (r / 500 % iif(keen, 9, 10))
              AND u.name = 's' || iif(keen, 0, r % 500);
          INSERT INTO judgements (submission_id, revision, judged_at, verdict, score, cpu_us,
-             memory_kib, message, student_message, groups, worker, layers, runs)
-         SELECT s.id, 1, s.submitted_at, s.verdict, 0, 500, 1500, '', '', '[]', 'local', 'seccomp', '[]'
+             memory_kib, message, summary, groups, worker, layers, runs, basis)
+         SELECT s.id, 1, s.submitted_at, s.verdict, 0, 500, 1500, '', '{{}}', '[]', 'local', 'seccomp', '[]',
+             (SELECT basis FROM judgements WHERE id = 1)
          FROM submissions s WHERE s.id > 1;
          COMMIT"
     );

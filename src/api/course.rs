@@ -5,17 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Time;
-pub use crate::model::activity::Feedback;
+pub use crate::model::activity::{Feedback, Policy};
 use crate::model::{Profile, Score};
-
-/// Which of a student's submissions counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Policy {
-    #[default]
-    Best,
-    Last,
-}
 
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

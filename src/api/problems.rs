@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Difference, Feedback, Time};
+use crate::model::activity::{Phase, Schedule};
 use crate::model::{AnswerSource, Dialect, FileRef, Score, Scoring, Verdict};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -40,6 +41,13 @@ pub struct Problem {
     /// Present when one problem is asked for.
     #[serde(flatten)]
     pub content: Option<ProblemContent>,
+}
+
+impl Problem {
+    /// Where its dates stand at this time, whether or not it is visible.
+    pub fn phase(&self, now: Timestamp) -> Phase {
+        Schedule { opens_at: self.opens_at, due_at: self.due_at, closes_at: None }.phase(now)
+    }
 }
 
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]

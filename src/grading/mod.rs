@@ -11,7 +11,7 @@ mod running;
 
 use std::sync::Arc;
 
-pub use assess::{assess_known, flaw_in_scoring};
+pub use assess::{assess_known, flaw_in_scoring, grade_alike};
 pub use building::build::Built;
 pub use building::executable;
 pub use checking::check::Checkers;

@@ -1,20 +1,22 @@
 //! Plain types that every layer shares. Nothing here does I/O.
 
 pub mod activity;
-pub mod coarse;
 pub mod encoding;
 mod error;
 mod hash;
 mod hint;
 mod job;
+mod judgement;
 mod language;
 pub mod names;
 mod problem;
 mod program;
 mod run;
 mod run_history;
+mod test_result;
 pub mod text;
 pub mod time;
+mod tolerance;
 mod user;
 mod verdict;
 
@@ -23,6 +25,7 @@ pub(crate) use error::{bail, ensure, fault, plain_faults, refuse};
 pub use hash::{Blob, Digest, Hash};
 pub use hint::Hint;
 pub use job::{GradedOn, Job, Needs};
+pub use judgement::{Basis, GroupResult, Judgement, Summary};
 pub use language::{Language, SCRIPT};
 pub use problem::comparison::Comparison;
 pub use problem::dialect::Dialect;
@@ -33,8 +36,10 @@ pub use problem::spec::{
     AnswerSource, Draft, Edits, Generator, IoFiles, Options, Protocol, Spec, Statement, Test, Tool,
 };
 pub use program::{BINARY, FileRef, Program, Tree, base_language};
-pub use run::{Credit, Evidence, Excerpt, GroupResult, Judgement, Run, Tested};
+pub use run::{Credit, Evidence, Excerpt, Run, Tested};
 pub use run_history::{NewRuns, RunHistory, still_holding};
+pub use test_result::{TestResult, Visibility};
+pub use tolerance::Tolerance;
 pub use user::{Profile, Role};
 pub use verdict::{Score, Verdict};
 

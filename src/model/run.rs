@@ -1,18 +1,18 @@
-//! Results: of one program on one test, and of one grading.
+//! The result of one program on one test.
 
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Hash, Limits, Score, Verdict};
+use super::{Hash, Limits, Tolerance, Verdict};
 
 /// One program on one test. Once stored, it is never changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     /// The input, answer and rules that it had: see [`super::Spec::case`].
     pub case: Hash,
-    /// After its language's time factor.
+    /// The limits that it ran under, with its language's time factor applied.
     pub limits: Limits,
     /// Whether the program's runtime was told the memory limit, to size its heap by.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -81,21 +81,6 @@ impl Run {
         }
     }
 
-    /// Of a hidden test a student is told nothing that their program could have chosen to say: an
-    /// exit code, a signal, an exception's name or an exact time could each spell out the input.
-    pub fn message_for_student(&self, test_is_public: bool) -> &str {
-        match self.verdict {
-            Verdict::Je => Judgement::FAULT,
-            _ if test_is_public => self.student_message.as_ref().unwrap_or(&self.message),
-            Verdict::Tle if self.cpu() > self.limits.cpu() => "computed for longer than the limit",
-            Verdict::Tle => {
-                "sat idle: it slept, or waited for input with its own output not flushed"
-            }
-            Verdict::Ac => "",
-            _ => self.host_limit.as_deref().unwrap_or("the test is hidden"),
-        }
-    }
-
     /// Whether the program's runtime could not load a module, a class or a shared library.
     pub fn lacked_a_library(&self) -> bool {
         const SIGNS: [&str; 5] = [
@@ -114,33 +99,40 @@ impl Run {
     }
 
     /// Whether running the same program on the same case under `limits` would give this verdict again.
-    /// Both reuse and staleness follow from this.
+    pub fn holds(&self, limits: Limits) -> bool {
+        self.tolerance().allows(limits)
+    }
+
+    /// The limits under which this run holds. Both reuse and staleness follow from this.
     ///
     /// For each resource: a run that exceeded it does so again unless the limit was raised, and any
     /// other run must fit within the new limit.
-    pub fn holds(&self, limits: Limits) -> bool {
+    pub fn tolerance(&self) -> Tolerance {
+        if self.verdict == Verdict::Je || self.host_limit.is_some() {
+            return Tolerance::NONE;
+        }
         let old = self.limits;
-        let time = match self.verdict {
-            Verdict::Tle => limits.time_ms <= old.time_ms,
-            _ if limits.time_ms >= old.time_ms => true,
-            _ => self.cpu() <= limits.cpu() && Duration::from_micros(self.wall_us) <= limits.wall(),
-        };
-        let memory = match self.verdict {
-            _ if self.sized_heap => limits.memory_mib == old.memory_mib,
-            Verdict::Mle => limits.memory_mib <= old.memory_mib,
-            // The stack is as large as the memory limit, so more memory may cure a crash.
-            Verdict::Rte if limits.memory_mib > old.memory_mib => false,
-            _ => {
-                limits.memory_mib >= old.memory_mib
-                    || self.memory_kib << 10 <= limits.memory_bytes()
-            }
-        };
-        let output = match (self.verdict, old.output_mib, limits.output_mib) {
-            (Verdict::Ole, Some(old), Some(new)) => new <= old,
-            (_, Some(old), Some(new)) => new >= old,
-            (_, old, new) => old == new,
-        };
-        self.verdict != Verdict::Je && self.host_limit.is_none() && time && memory && output
+        let at_most = |limit: u32, needed: u64| needed.min(limit.into()) as u32;
+        let least_time = at_most(old.time_ms, Limits::time_ms_for(self.cpu_us, self.wall_us));
+        let least_memory = at_most(old.memory_mib, self.memory_kib.div_ceil(1024));
+        Tolerance {
+            time_ms: match self.verdict {
+                Verdict::Tle => [0, old.time_ms],
+                _ => [least_time, u32::MAX],
+            },
+            memory_mib: match self.verdict {
+                _ if self.sized_heap => [old.memory_mib, old.memory_mib],
+                Verdict::Mle => [0, old.memory_mib],
+                // The stack is as large as the memory limit, so more memory may cure a crash.
+                Verdict::Rte => [least_memory, old.memory_mib],
+                _ => [least_memory, u32::MAX],
+            },
+            output_mib: match (self.verdict, old.output_mib) {
+                (_, None) => [0, 0],
+                (Verdict::Ole, Some(old)) => [1, old],
+                (_, Some(old)) => [old, u32::MAX],
+            },
+        }
     }
 }
 
@@ -151,43 +143,39 @@ pub struct Tested {
     pub run: Run,
 }
 
-/// One grading of a submission against one revision.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Judgement {
-    pub verdict: Verdict,
-    pub score: Score,
-    pub message: String,
-    /// `message`, without what a student may not know.
-    pub student_message: String,
-    pub runs: Vec<Tested>,
-    pub groups: Vec<GroupResult>,
-    /// The version of the compiler or interpreter, if one was used.
-    #[serde(default)]
-    pub toolchain: Option<String>,
-}
+#[cfg(test)]
+mod tests {
+    use super::Verdict::{Ac, Je, Mle, Ole, Rte, Tle};
+    use super::*;
+    use crate::model::Blob;
 
-/// What one of a problem's scored groups came to.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct GroupResult {
-    pub name: String,
-    pub verdict: Verdict,
-    pub score: Score,
-}
-
-impl Judgement {
-    pub const FAULT: &str = "the judge failed, through no fault of the program";
-
-    /// A judgement that came about before any test ran.
-    pub fn without_runs(verdict: Verdict, message: String) -> Self {
-        let student_message = if verdict == Verdict::Je { Self::FAULT } else { &message }.into();
-        Self {
-            verdict,
-            score: Score::ZERO,
-            message,
-            student_message,
-            runs: Vec::new(),
-            groups: Vec::new(),
-            toolchain: None,
+    #[test]
+    fn a_run_holds_while_the_limits_leave_its_verdict_certain() {
+        let old = Limits { time_ms: 1000, memory_mib: 256, output_mib: Some(8) };
+        let time = |time_ms| Limits { time_ms, ..old };
+        let memory = |memory_mib| Limits { memory_mib, ..old };
+        let output = |output_mib| Limits { output_mib, ..old };
+        let run = |verdict| Run {
+            cpu_us: 100_001,
+            memory_kib: (20 << 10) + 1,
+            ..Run::new(Blob::of(b"").hash, old, verdict)
+        };
+        for (run, holds_under, but_not) in [
+            (run(Ac), time(101), time(100)),
+            (Run { wall_us: 1_600_001, ..run(Ac) }, time(201), time(200)),
+            (run(Tle), time(1), time(1001)),
+            (run(Ac), memory(21), memory(20)),
+            (run(Mle), memory(4), memory(257)),
+            (run(Rte), memory(21), memory(257)),
+            (Run { sized_heap: true, ..run(Ac) }, old, memory(257)),
+            (run(Ac), output(Some(9)), output(Some(7))),
+            (run(Ole), output(Some(7)), output(Some(9))),
+            (run(Ole), old, output(None)),
+            (Run { limits: output(None), ..run(Ac) }, output(None), old),
+        ] {
+            assert!(run.holds(holds_under) && !run.holds(but_not), "{run:?}");
         }
+        assert!(!run(Je).holds(old));
+        assert!(!Run { host_limit: Some("low".into()), ..run(Mle) }.holds(old));
     }
 }

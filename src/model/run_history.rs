@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Hash, Limits, Run, Tested};
+use super::{Context, Hash, Limits, Result, Run, Tested};
 
 /// Runs are only appended, and are known by their positions.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +31,14 @@ impl RunHistory {
 
     pub fn reusable(&self, limits: Limits) -> HashMap<Hash, Run> {
         still_holding(self.runs.iter().skip(self.reuse_from), limits)
+    }
+
+    /// The runs of a judgement, given its [`NewRuns::uses`].
+    pub fn tested(&self, uses: &[(usize, usize)]) -> Result<Vec<Tested>> {
+        let tested = |&(test, position): &(usize, usize)| {
+            Ok(Tested { test, run: self.runs.get(position).context("a run is missing")?.clone() })
+        };
+        uses.iter().map(tested).collect()
     }
 
     /// Sorts the runs of a grading into those that are here already and those that are new.

@@ -4,13 +4,14 @@
 //! below can be given to `bind`, and can be a field of a struct that derives `FromRow`.
 
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use sqlx::encode::IsNull;
 use sqlx::error::BoxDynError;
 use sqlx::sqlite::{SqliteArgumentsBuffer, SqliteTypeInfo, SqliteValueRef};
 use sqlx::{Decode, Encode, Sqlite, Type};
 
 use crate::model::activity::Feedback;
-use crate::model::{Hash, Result, Role, Score, Verdict};
+use crate::model::{Basis, Hash, Result, Role, Score, Summary, Verdict};
 
 /// A time as a column holds it, in seconds since 1970. sqlx's traits cannot be implemented for
 /// `Timestamp` itself, so such a field is marked `#[sqlx(try_from = "Time")]`.
@@ -28,6 +29,36 @@ impl From<Time> for Timestamp {
 impl From<OptionalTime> for Option<Timestamp> {
     fn from(time: OptionalTime) -> Self {
         time.0
+    }
+}
+
+/// A list that a column holds with spaces between its items.
+pub struct Words(Vec<String>);
+
+impl From<Words> for Vec<String> {
+    fn from(words: Words) -> Self {
+        words.0
+    }
+}
+
+/// A value that is read from JSON text.
+pub struct Json<T>(pub T);
+
+impl<T> From<Json<Vec<T>>> for Vec<T> {
+    fn from(json: Json<Self>) -> Self {
+        json.0
+    }
+}
+
+impl<T> Type<Sqlite> for Json<T> {
+    fn type_info() -> SqliteTypeInfo {
+        <&str as Type<Sqlite>>::type_info()
+    }
+}
+
+impl<T: DeserializeOwned> Decode<'_, Sqlite> for Json<T> {
+    fn decode(value: SqliteValueRef) -> Result<Self, BoxDynError> {
+        Ok(Self(serde_json::from_str(<&str as Decode<Sqlite>>::decode(value)?)?))
     }
 }
 
@@ -61,15 +92,20 @@ macro_rules! columns {
 }
 
 columns! {
+    Basis as String: |basis| serde_json::to_string(basis)?, |json| serde_json::from_str(&json)?;
     Feedback as &str: |feedback| feedback.name(), |name| name.parse()?;
     Hash as Vec<u8>: |hash| hash.as_bytes().to_vec(), |bytes| bytes.try_into()?;
     Role as &str: |role| role.name(), |name| name.parse()?;
     Score as f64: |score| score.0, |points| Score(points);
+    Summary as String: |it| serde_json::to_string(it)?, |json| serde_json::from_str(&json)?;
     Time as i64: |time| time.0.as_second(), |seconds| Time(Timestamp::from_second(seconds)?);
     OptionalTime as Option<i64>:
         |time| time.0.map(Timestamp::as_second),
         |seconds| OptionalTime(seconds.map(Timestamp::from_second).transpose()?);
     Verdict as &str: |verdict| verdict.code(), |code| code.parse()?;
+    Words as String:
+        |words| words.0.join(" "),
+        |text| Words(text.split_whitespace().map(Into::into).collect());
 }
 
 /// Implements `FromRow` for a struct from outside the store, which cannot derive it. Each field is

@@ -5,26 +5,32 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use sqlx::QueryBuilder;
 
-use super::{NewLogEntry, Store, time};
-use crate::model::{Hash, Result, Score};
+use super::columns::{OptionalTime, Time, from_row};
+use super::{NewLogEntry, Store};
+use crate::model::activity::ScoredSubmission;
+use crate::model::{Result, Score};
 
-/// A submission that is not a trial.
-pub struct ScoredSubmission {
-    pub id: i64,
-    pub user_id: i64,
-    pub submitted_at: Timestamp,
-    pub file: Hash,
-    /// Absent while it has no verdict, or only a judge error.
-    pub score: Option<Score>,
-    pub is_accepted: bool,
-}
+from_row!(ScoredSubmission { id, user_id, submitted_at: Time, file, score, is_accepted });
 
 impl Store {
     /// A problem's extensions, by user.
     pub async fn extensions(&self, problem: i64) -> Result<HashMap<i64, Timestamp>> {
         let query = sqlx::query_as("SELECT user_id, due_at FROM extensions WHERE problem_id = ?");
-        let rows: Vec<(i64, i64)> = query.bind(problem).fetch_all(&self.readers).await?;
-        rows.into_iter().map(|(user, due)| Ok((user, time(due)?))).collect()
+        let rows: Vec<(i64, Time)> = query.bind(problem).fetch_all(&self.readers).await?;
+        Ok(rows.into_iter().map(|(user, due)| (user, due.0)).collect())
+    }
+
+    pub async fn extension(&self, problem: i64, user: i64) -> Result<Option<Timestamp>> {
+        let query = "SELECT due_at FROM extensions WHERE problem_id = ? AND user_id = ?";
+        let query = sqlx::query_scalar(query).bind(problem).bind(user);
+        Ok(query.fetch_optional(&self.readers).await?.map(|due: Time| due.0))
+    }
+
+    /// The extension that ends last, whoever has it.
+    pub async fn last_extension(&self, problem: i64) -> Result<Option<Timestamp>> {
+        let query = sqlx::query_scalar("SELECT max(due_at) FROM extensions WHERE problem_id = ?");
+        let last: OptionalTime = query.bind(problem).fetch_one(&self.readers).await?;
+        Ok(last.0)
     }
 
     pub async fn set_extension(
@@ -39,7 +45,7 @@ impl Store {
             Some(due) => sqlx::query(
                 "REPLACE INTO extensions (due_at, problem_id, user_id) VALUES (?, ?, ?)",
             )
-            .bind(due.as_second()),
+            .bind(Time(due)),
             None => sqlx::query("DELETE FROM extensions WHERE problem_id = ? AND user_id = ?"),
         };
         query.bind(problem).bind(user).execute(&mut *transaction).await?;
@@ -50,8 +56,8 @@ impl Store {
     pub async fn overrides(&self, problem: i64) -> Result<HashMap<i64, (Score, String)>> {
         let query =
             sqlx::query_as("SELECT user_id, score, reason FROM overrides WHERE problem_id = ?");
-        let rows: Vec<(i64, f64, String)> = query.bind(problem).fetch_all(&self.readers).await?;
-        Ok(rows.into_iter().map(|(user, score, reason)| (user, (Score(score), reason))).collect())
+        let rows: Vec<(i64, Score, String)> = query.bind(problem).fetch_all(&self.readers).await?;
+        Ok(rows.into_iter().map(|(user, score, reason)| (user, (score, reason))).collect())
     }
 
     pub async fn set_override(
@@ -64,7 +70,7 @@ impl Store {
     ) -> Result<()> {
         let mut transaction = self.begin().await?;
         let query = match score {
-            Some(Score(score)) => sqlx::query(
+            Some(score) => sqlx::query(
                 "REPLACE INTO overrides (score, reason, problem_id, user_id) VALUES (?, ?, ?, ?)",
             )
             .bind(score)
@@ -75,12 +81,17 @@ impl Store {
         log_entry.commit(transaction).await
     }
 
-    /// Everyone's, or only one user's. Oldest first.
-    pub async fn attempts(&self, problem: i64, user: Option<i64>) -> Result<Vec<ScoredSubmission>> {
+    /// The submissions to a problem that can count, of everyone or of one user, oldest first.
+    pub async fn scored_submissions(
+        &self,
+        problem: i64,
+        user: Option<i64>,
+    ) -> Result<Vec<ScoredSubmission>> {
         let mut query = QueryBuilder::new(
-            "SELECT s.id, s.user_id, s.submitted_at, s.file_hash, s.verdict IS 'AC',
+            "SELECT s.id, s.user_id, s.submitted_at, s.file_hash AS file,
+                 s.verdict IS 'AC' AS is_accepted,
                  (SELECT score FROM judgements WHERE submission_id = s.id AND s.verdict <> 'JE'
-                  ORDER BY id DESC LIMIT 1)
+                  ORDER BY id DESC LIMIT 1) AS score
              FROM submissions s WHERE NOT s.trial AND s.problem_id = ",
         );
         query.push_bind(problem);
@@ -88,17 +99,6 @@ impl Store {
             query.push(" AND s.user_id = ").push_bind(user);
         }
         let query = query.push(" ORDER BY s.submitted_at, s.id").build_query_as();
-        let attempt =
-            |(id, user_id, at, file, is_accepted, score): (_, _, _, Vec<u8>, _, Option<f64>)| {
-                Ok(ScoredSubmission {
-                    id,
-                    user_id,
-                    submitted_at: time(at)?,
-                    file: file.try_into()?,
-                    score: score.map(Score),
-                    is_accepted,
-                })
-            };
-        query.fetch_all(&self.readers).await?.into_iter().map(attempt).collect()
+        Ok(query.fetch_all(&self.readers).await?)
     }
 }

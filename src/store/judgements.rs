@@ -3,31 +3,90 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
+use serde::Deserialize;
+use sqlx::FromRow;
 
-use super::{Store, SubmissionRow, Transaction, list, time};
+use super::columns::{Json, Time, Words, from_row, list};
+use super::{Store, SubmissionRow, Transaction};
 use crate::model::{
-    GradedOn, GroupResult, Judgement, Limits, NewRuns, Result, Run, RunHistory, Score, Verdict,
+    Basis, GradedOn, GroupResult, Judgement, Limits, NewRuns, Result, Run, RunHistory, Score,
+    Summary, Verdict,
 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, FromRow)]
 pub struct JudgementRow {
+    pub id: i64,
+    submission_id: i64,
     pub revision: u32,
+    #[sqlx(try_from = "Time")]
     pub judged_at: Timestamp,
     pub verdict: Verdict,
     pub score: Score,
     pub cpu_us: Option<u64>,
     pub memory_kib: Option<u64>,
     pub message: String,
-    pub student_message: String,
+    pub summary: Summary,
+    basis: Basis,
+    #[sqlx(try_from = "Json<Vec<GroupResult>>")]
     pub groups: Vec<GroupResult>,
+    #[sqlx(flatten)]
     pub graded_on: GradedOn,
     pub toolchain: Option<String>,
-    /// After the language's time factor, if it is known.
+    /// The limit that it was judged under, with the language's time factor, if that is known.
     pub time_limit_ms: Option<u32>,
     /// For each test that ran: its position in the revision, and that of its run in the run history.
+    #[sqlx(try_from = "Json<Vec<(usize, usize)>>")]
     pub runs: Vec<(usize, usize)>,
+}
+
+from_row!(GradedOn { worker, layers: Words });
+
+/// A current judgement that was made under another revision or time limit than its submission would
+/// get now. Its verdict may still stand.
+#[derive(Deserialize)]
+pub struct Outdated {
+    pub submission_id: i64,
+    pub judgement_id: i64,
+    pub problem_id: i64,
+    pub revision: u32,
+    pub latest_revision: u32,
+    pub trial: bool,
+    pub language: String,
+    pub verdict: Verdict,
+    pub basis: Basis,
+}
+
+impl Outdated {
+    pub fn new(submission: &SubmissionRow, judgement: &JudgementRow) -> Self {
+        Self {
+            submission_id: submission.id,
+            judgement_id: judgement.id,
+            problem_id: submission.problem_id,
+            revision: judgement.revision,
+            latest_revision: submission.latest_revision,
+            trial: submission.trial,
+            language: submission.language.clone(),
+            verdict: judgement.verdict,
+            basis: judgement.basis,
+        }
+    }
+}
+
+/// The time limits, in milliseconds, that submissions to one problem get now.
+pub struct TimeLimits {
+    pub by_language: HashMap<String, u32>,
+    pub otherwise: u32,
+}
+
+/// The end of a query for the submissions to a problem that have no verdict, a judge error, or one
+/// from another revision or time limit. It takes the problem's id and the two [`TimeLimits`].
+macro_rules! behind {
+    () => {
+        " FROM submissions s JOIN problems p ON p.id = s.problem_id
+         LEFT JOIN judgements j ON j.id = (SELECT max(id) FROM judgements WHERE submission_id = s.id)
+         WHERE p.id = ? AND (s.verdict = 'JE' OR p.revision IS NOT j.revision
+             OR s.verdict <> 'CE' AND j.time_limit_ms IS NOT coalesce(? ->> ('$.' || s.language), ?))"
+    };
 }
 
 /// A judgement to be stored.
@@ -73,34 +132,37 @@ impl Store {
 
     /// The judgements of each of `submissions`, the current one first.
     pub async fn judgements(&self, submissions: &[i64]) -> Result<HashMap<i64, Vec<JudgementRow>>> {
-        let query = sqlx::query(
+        let query = sqlx::query_as::<_, JudgementRow>(
             "SELECT * FROM judgements WHERE submission_id IN (SELECT value FROM json_each(?))
              ORDER BY id DESC",
         );
         let mut found: HashMap<_, Vec<_>> = HashMap::new();
         for row in query.bind(list(submissions)?).fetch_all(&self.readers).await? {
-            found.entry(row.try_get("submission_id")?).or_default().push(judgement(&row)?);
+            found.entry(row.submission_id).or_default().push(row);
         }
         Ok(found)
     }
 
-    /// The submissions to a problem whose verdicts may be stale, or are judge errors. The others
-    /// were judged on its latest revision, and under the limit that their language has now:
-    /// that in `scaled_ms`, or else `time_limit_ms`.
-    pub async fn behind(
-        &self,
-        problem: i64,
-        time_limit_ms: u32,
-        scaled_ms: &HashMap<&str, u32>,
-    ) -> Result<Vec<i64>> {
-        let query = sqlx::query_scalar(
-            "SELECT s.id FROM submissions s JOIN problems p ON p.id = s.problem_id
-             LEFT JOIN judgements j ON j.id = (SELECT max(id) FROM judgements WHERE submission_id = s.id)
-             WHERE p.id = ? AND (s.verdict = 'JE' OR p.revision IS NOT j.revision
-                 OR s.verdict <> 'CE' AND j.time_limit_ms IS NOT coalesce(? ->> ('$.' || s.language), ?))",
-        );
-        let query = query.bind(problem).bind(serde_json::to_string(scaled_ms)?).bind(time_limit_ms);
+    /// The submissions to a problem whose verdicts are missing, may be stale, or are judge errors.
+    pub async fn behind(&self, problem: i64, limits: &TimeLimits) -> Result<Vec<i64>> {
+        let query = sqlx::query_scalar(concat!("SELECT s.id", behind!())).bind(problem);
+        let query = query.bind(serde_json::to_string(&limits.by_language)?).bind(limits.otherwise);
         Ok(query.fetch_all(&self.readers).await?)
+    }
+
+    /// The current judgements of the submissions that are [`Self::behind`].
+    pub async fn outdated(&self, problem: i64, limits: &TimeLimits) -> Result<Vec<Outdated>> {
+        // There can be one for every submission, and one document is far cheaper than so many rows.
+        let query = sqlx::query_scalar(concat!(
+            r#"SELECT concat('[', group_concat(format('[%d,%d,%d,%d,%d,%s,%s,"%s",%s]',
+                 s.id, j.id, p.id, j.revision, p.revision, iif(s.trial, 'true', 'false'),
+                 json_quote(s.language), j.verdict, j.basis)), ']')"#,
+            behind!(),
+            " AND j.id IS NOT NULL"
+        ));
+        let query = query.bind(problem).bind(serde_json::to_string(&limits.by_language)?);
+        let Json(outdated) = query.bind(limits.otherwise).fetch_one(&self.readers).await?;
+        Ok(outdated)
     }
 
     /// The runs of each of `submissions` that has any.
@@ -151,8 +213,7 @@ pub(super) async fn add_judgements(
 ) -> Result<()> {
     let rows = records.iter().map(|record| {
         let Record { submission, revision, time_limit_ms, judgement, new_runs, graded_on } = record;
-        let Judgement { verdict, score, message, student_message, runs, groups, toolchain } =
-            judgement;
+        let Judgement { verdict, score, message, summary, runs, groups, toolchain } = judgement;
         let cpu_us = runs.iter().map(|tested| tested.run.cpu_us).max();
         let memory_kib = runs.iter().map(|tested| tested.run.memory_kib).max();
         let figures = (verdict, score, cpu_us, memory_kib);
@@ -164,19 +225,20 @@ pub(super) async fn add_judgements(
             groups,
             graded_on.layers.join(" "),
             &new_runs.uses,
-            student_message,
+            summary,
             &graded_on.worker,
             toolchain,
             time_limit_ms,
+            Basis::new(*verdict, *score, runs),
         )
     });
     let query = sqlx::query(
         "INSERT INTO judgements (submission_id, revision, judged_at, verdict, score, cpu_us,
-             memory_kib, message, groups, layers, runs, student_message, worker, toolchain,
-             time_limit_ms)
+             memory_kib, message, groups, layers, runs, summary, worker, toolchain, time_limit_ms,
+             basis)
          SELECT value ->> 0, value ->> 1, unixepoch(), value ->> '$[2][0]', value ->> '$[2][1]',
              value ->> '$[2][2]', value ->> '$[2][3]', value ->> 3, value -> 4, value ->> 5, value -> 6,
-             value ->> 7, value ->> 8, value ->> 9, value ->> 10
+             value -> 7, value ->> 8, value ->> 9, value ->> 10, value -> 11
          FROM jsonb_each(?)",
     );
     query.bind(list(&rows.collect::<Vec<_>>())?).execute(&mut **transaction).await?;
@@ -189,25 +251,4 @@ pub(super) async fn add_judgements(
     );
     query.bind(list(&rows.collect::<Vec<_>>())?).execute(&mut **transaction).await?;
     Ok(())
-}
-
-fn judgement(row: &SqliteRow) -> Result<JudgementRow> {
-    Ok(JudgementRow {
-        revision: row.try_get("revision")?,
-        judged_at: time(row.try_get("judged_at")?)?,
-        verdict: row.try_get::<&str, _>("verdict")?.parse()?,
-        score: Score(row.try_get("score")?),
-        cpu_us: row.try_get("cpu_us")?,
-        memory_kib: row.try_get("memory_kib")?,
-        message: row.try_get("message")?,
-        student_message: row.try_get("student_message")?,
-        groups: serde_json::from_str(row.try_get("groups")?)?,
-        graded_on: GradedOn {
-            worker: row.try_get("worker")?,
-            layers: row.try_get::<&str, _>("layers")?.split_whitespace().map(Into::into).collect(),
-        },
-        toolchain: row.try_get("toolchain")?,
-        time_limit_ms: row.try_get("time_limit_ms")?,
-        runs: serde_json::from_str(row.try_get("runs")?)?,
-    })
 }

@@ -3,6 +3,7 @@
 mod blobs;
 mod columns;
 mod database;
+mod digests;
 mod error;
 mod grades;
 mod judgements;
@@ -14,12 +15,10 @@ mod sessions;
 mod submissions;
 mod users;
 
-use columns::list;
 pub use database::Store;
 use database::Transaction;
-pub use grades::ScoredSubmission;
 use jiff::Timestamp;
-pub use judgements::{JudgementRow, Record};
+pub use judgements::{JudgementRow, Outdated, Record, TimeLimits};
 pub use log::NewLogEntry;
 pub use open::UNFINISHED_COPY;
 pub use problems::ProblemRow;

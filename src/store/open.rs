@@ -129,6 +129,7 @@ impl Store {
         vet(path).await.with_context(opening)?;
         let store = Self::connect(path).await.with_context(opening)?;
         MIGRATIONS.run(&store.writer).await.with_context(opening)?;
+        store.digest_old_judgements().await.with_context(opening)?;
         Ok(store)
     }
 

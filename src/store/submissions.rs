@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use sqlx::sqlite::SqliteRow;
-use sqlx::{QueryBuilder, Row, Sqlite};
+use sqlx::{FromRow, QueryBuilder, Sqlite};
 
-use super::{NewLogEntry, Store, list, time};
+use super::columns::{OptionalTime, Time, from_row, list};
+use super::{NewLogEntry, Store};
 use crate::blobs::Cache;
+use crate::model::activity::Schedule;
 use crate::model::{Blob, Context, Program, Result, Verdict};
 
 pub struct NewSubmission {
@@ -22,27 +23,40 @@ pub struct NewSubmission {
     pub request_id: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, FromRow)]
 pub struct SubmissionRow {
     pub id: i64,
     pub problem_id: i64,
     pub slug: String,
     /// The problem's revision now.
     pub latest_revision: u32,
-    /// With the user's extension.
-    pub due_at: Option<Timestamp>,
+    /// The problem's deadline. [`Self::schedule`] gives the user's own.
+    #[sqlx(try_from = "OptionalTime")]
+    due_at: Option<Timestamp>,
+    #[sqlx(try_from = "OptionalTime")]
+    extension: Option<Timestamp>,
     pub user_id: i64,
     pub user: String,
+    #[sqlx(rename = "sender")]
     pub submitted_by: String,
+    #[sqlx(try_from = "Time")]
     pub submitted_at: Timestamp,
     pub file_name: String,
+    #[sqlx(flatten)]
     pub file: Blob,
     pub language: String,
     pub trial: bool,
     pub verdict: Option<Verdict>,
 }
 
+from_row!(Blob { hash, size });
+
 impl SubmissionRow {
+    /// The deadline that the submission is held to.
+    pub fn schedule(&self) -> Schedule {
+        Schedule { due_at: self.due_at, ..Schedule::default() }.extended_to(self.extension)
+    }
+
     pub fn program(&self) -> Program {
         Program::single(&self.file_name, &self.language, self.file)
     }
@@ -76,9 +90,9 @@ impl Store {
         .bind(new.problem_id)
         .bind(new.user_id)
         .bind(new.submitted_by)
-        .bind(new.submitted_at.as_second())
+        .bind(Time(new.submitted_at))
         .bind(&new.file_name)
-        .bind(new.file.hash.as_bytes())
+        .bind(new.file.hash)
         .bind(&new.language)
         .bind(new.trial)
         .bind(&new.request_id)
@@ -117,7 +131,7 @@ impl Store {
             .push(" AND s.id IN (SELECT value FROM json_each(")
             .push_bind(list(ids)?)
             .push(")) ORDER BY s.id");
-        query.build().fetch_all(&self.readers).await?.iter().map(submission).collect()
+        Ok(query.build_query_as().fetch_all(&self.readers).await?)
     }
 
     pub async fn submissions_to(&self, problem: i64) -> Result<Vec<i64>> {
@@ -160,7 +174,7 @@ impl Store {
             }
         }
         if let Some(verdict) = filter.verdict {
-            query.push(" AND s.verdict = ").push_bind(verdict.code());
+            query.push(" AND s.verdict = ").push_bind(verdict);
         }
         // Of two upper bounds an index would use either, so only the tighter is given.
         let before = filter.before.as_ref().map(|last| (last.submitted_at, last.id));
@@ -170,15 +184,15 @@ impl Store {
             query.push(", ").push_bind(id).push(")");
         }
         query.push(" ORDER BY s.submitted_at DESC, s.id DESC LIMIT ").push_bind(limit as i64);
-        query.build().fetch_all(&self.readers).await?.iter().map(submission).collect()
+        Ok(query.build_query_as().fetch_all(&self.readers).await?)
     }
 }
 
-/// The start of a query for [`submission`]. `CROSS JOIN` keeps `submissions` the outer loop.
+/// The start of a query for [`SubmissionRow`]s. `CROSS JOIN` keeps `submissions` the outer loop.
 fn select(index: &str) -> QueryBuilder<Sqlite> {
     QueryBuilder::new(format!(
-        "SELECT s.*, p.slug, p.revision, u.name AS user, b.name AS sender, f.size,
-             max(p.due_at, coalesce(e.due_at, p.due_at)) AS due_at
+        "SELECT s.*, p.slug, p.revision AS latest_revision, p.due_at, e.due_at AS extension,
+             u.name AS user, b.name AS sender, f.hash, f.size
          FROM submissions s {index}
          CROSS JOIN problems p ON p.id = s.problem_id
          CROSS JOIN users u ON u.id = s.user_id
@@ -187,26 +201,4 @@ fn select(index: &str) -> QueryBuilder<Sqlite> {
          LEFT JOIN extensions e ON e.problem_id = s.problem_id AND e.user_id = s.user_id
          WHERE TRUE"
     ))
-}
-
-fn submission(row: &SqliteRow) -> Result<SubmissionRow> {
-    Ok(SubmissionRow {
-        id: row.try_get("id")?,
-        problem_id: row.try_get("problem_id")?,
-        slug: row.try_get("slug")?,
-        latest_revision: row.try_get("revision")?,
-        due_at: row.try_get::<Option<i64>, _>("due_at")?.map(time).transpose()?,
-        user_id: row.try_get("user_id")?,
-        user: row.try_get("user")?,
-        submitted_by: row.try_get("sender")?,
-        submitted_at: time(row.try_get("submitted_at")?)?,
-        file_name: row.try_get("file_name")?,
-        file: Blob {
-            hash: row.try_get::<Vec<u8>, _>("file_hash")?.try_into()?,
-            size: row.try_get("size")?,
-        },
-        language: row.try_get("language")?,
-        trial: row.try_get("trial")?,
-        verdict: row.try_get::<Option<&str>, _>("verdict")?.map(str::parse).transpose()?,
-    })
 }

@@ -34,6 +34,7 @@ mod routes;
 mod settings;
 mod slow_clients;
 mod solvers;
+mod standing;
 mod stress;
 mod survival;
 mod toolchains;

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Judge, assert_fields, assert_sound};
+use crate::harness::{Judge, assert_fields, assert_sound, sql};
 
 const DATABASE: &[u8] = include_bytes!("../releases/1/judge.db");
 const PRINTED: &str = include_str!("../releases/1/printed.json");
@@ -66,4 +66,20 @@ fn every_stored_run_is_still_reused() {
     }
     let rejudge = judge.json("rejudge sum");
     assert_fields(&rejudge, json!({"runs_executed": 4, "runs_reused": 12}));
+}
+
+/// The release stored a student's message with the exact time that a hidden test took.
+#[test]
+fn an_old_message_tells_a_student_no_more_than_a_new_one() {
+    let judge = upgraded();
+    sql(
+        &judge.database(),
+        "UPDATE submissions SET user_id = (SELECT id FROM users WHERE name = 'ada')",
+    );
+    let header = format!("Authorization: Bearer {TOKEN}");
+    let shown = judge.tcp("GET /api/v1/submissions/4", &[&header], "").json();
+    assert_eq!(
+        shown["message"],
+        "passed 3 of 4 tests; secret/2: computed for longer than the limit"
+    );
 }

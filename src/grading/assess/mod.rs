@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use crate::model::scoring::Groups;
 use crate::model::{
-    Credit, GroupResult, Hash, Judgement, Run, Score, Scoring, Spec, Tested, Verdict, text,
+    Credit, GroupResult, Hash, Judgement, Run, Score, Scoring, Spec, Summary, Tested, Verdict,
 };
 
 /// The result of a test or a group.
@@ -39,7 +39,6 @@ pub fn assess<E: Examiner>(
 ) -> Result<Judgement, E::Error> {
     let mut walk = Walk { spec, examiner, runs: Vec::new(), groups: Vec::new() };
     let tests = if samples_only { walk.samples() } else { 0..spec.tests.len() };
-    let total = tests.len();
     let graded = match (spec.scoring, &spec.groups) {
         _ if tests.is_empty() => Err(Halt::Fault("the problem has no tests".into())),
         (Scoring::PerTest, _) if !samples_only => walk.per_test(),
@@ -47,16 +46,24 @@ pub fn assess<E: Examiner>(
         (Scoring::Groups, Some(Groups::Modern(rules))) if !samples_only => walk.modern(rules),
         _ => walk.pass_fail(tests, Score::FULL.0),
     };
-    let ((verdict, score), [message, student_message]) = match graded {
+    let Walk { runs, groups, .. } = walk;
+    let ((verdict, score), message, summary) = match graded {
         Ok(grade) => {
-            (grade, [false, true].map(|for_student| walk.summary(grade.0, total, for_student)))
+            let summary = Summary::new(spec, samples_only, grade.0, &runs);
+            (grade, summary.text(|cause| cause.with_hint(&cause.run.message)), summary)
         }
-        Err(Halt::Fault(message)) => ((Verdict::Je, 0.0), [message, Judgement::FAULT.into()]),
+        Err(Halt::Fault(message)) => ((Verdict::Je, 0.0), message, Summary::default()),
         Err(Halt::Examiner(error)) => return Err(error),
     };
-    let Walk { runs, groups, .. } = walk;
     let score = Score::rounded(score);
-    Ok(Judgement { verdict, score, message, student_message, runs, groups, toolchain: None })
+    Ok(Judgement { verdict, score, message, summary, runs, groups, toolchain: None })
+}
+
+/// Whether any runs that were enough for a judgement under `then` come to the same one under `now`,
+/// provided that they hold under its limits. A package's own grader would have to be run to tell.
+pub fn grade_alike(then: &Spec, now: &Spec) -> bool {
+    let rules = Spec { limits: now.limits, ..then.rules() };
+    rules == now.rules() && rules.grader().is_none() && then.tests == now.tests
 }
 
 /// The judgement that `known` runs come to, if they are enough.
@@ -122,9 +129,9 @@ impl<E: Examiner> Walk<'_, E> {
     fn run(&mut self, test: usize) -> Step<(Verdict, Option<Credit>), E> {
         let run = self.examiner.run(test).map_err(Halt::Examiner)?;
         let result = (run.verdict, run.credit);
-        let tested = Tested { test, run };
-        let fault = (result.0 == Verdict::Je).then(|| self.describe(&tested, false));
-        self.runs.push(tested);
+        let name = &self.spec.tests[test].name;
+        let fault = (run.verdict == Verdict::Je).then(|| format!("{name}: {}", run.message));
+        self.runs.push(Tested { test, run });
         fault.map_or(Ok(result), |message| Err(Halt::Fault(message)))
     }
 
@@ -163,28 +170,6 @@ impl<E: Examiner> Walk<'_, E> {
 
     fn fault<T>(&self, test: usize, what: &str) -> Step<T, E> {
         Err(Halt::Fault(format!("{}: the checker {what}", self.spec.tests[test].name)))
-    }
-
-    fn summary(&self, verdict: Verdict, total: usize, for_student: bool) -> String {
-        let failed = || self.runs.iter().filter(|tested| tested.run.verdict != Verdict::Ac);
-        let passed = self.runs.len() - failed().count();
-        let tally = format!("passed {passed} of {}", text::count(total, "test"));
-        match failed().find(|tested| tested.run.verdict == verdict).or_else(|| failed().next()) {
-            None => format!("passed {}", text::count(passed, "test")),
-            Some(cause) if self.spec.scoring == Scoring::PassFail => {
-                self.describe(cause, for_student)
-            }
-            Some(cause) => format!("{tally}; {}", self.describe(cause, for_student)),
-        }
-    }
-
-    fn describe(&self, Tested { test, run }: &Tested, for_student: bool) -> String {
-        let test = &self.spec.tests[*test];
-        let is_shown = self.spec.shows_test(test, run.verdict);
-        let message = if for_student { run.message_for_student(is_shown) } else { &run.message };
-        let message = self.spec.with_hint(message, test, run.verdict);
-        let joint = if message.starts_with("line ") { "," } else { ":" };
-        format!("{}{joint} {message}", test.name)
     }
 
     /// Splits `tests`, which lie in the folder `group`, into its own tests and its subfolders.

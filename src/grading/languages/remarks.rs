@@ -92,12 +92,7 @@ impl Languages {
         if encoding != UTF_8 {
             remarks.push(format!("the source was read as {}", encoding.name()));
         }
-        let joint = if judgement.verdict == Verdict::Ce { "\n" } else { "; " };
-        for remark in remarks {
-            for message in [&mut judgement.message, &mut judgement.student_message] {
-                *message = format!("{message}{joint}{remark}");
-            }
-        }
+        remarks.into_iter().for_each(|remark| judgement.add_remark(remark));
         Ok(())
     }
 }

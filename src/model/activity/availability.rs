@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Schedule;
+use super::schedule::Schedule;
 use crate::model::{Refusal, refuse};
 
 /// When students may see a problem, and how much of it. It is no part of a revision.

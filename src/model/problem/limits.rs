@@ -20,6 +20,9 @@ pub const MAX_TREE_FILES: usize = 50_000;
 /// The most tests in one problem.
 pub const MAX_TESTS: usize = 20_000;
 
+const WALL_FACTOR: u32 = 3;
+const WALL_SLACK_US: u64 = 1_000_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
     /// CPU time, over all threads.
@@ -45,7 +48,13 @@ impl Limits {
     /// The limit for a program that sleeps or waits. It is loose, so that a busy host does not
     /// fail a program that is within its CPU time.
     pub fn wall(self) -> Duration {
-        self.cpu() * 3 + Duration::from_secs(1)
+        self.cpu() * WALL_FACTOR + Duration::from_micros(WALL_SLACK_US)
+    }
+
+    /// The least time limit that allows this much CPU time and wall time.
+    pub fn time_ms_for(cpu_us: u64, wall_us: u64) -> u64 {
+        let for_wall = wall_us.saturating_sub(WALL_SLACK_US).div_ceil(WALL_FACTOR.into());
+        cpu_us.max(for_wall).div_ceil(1000)
     }
 
     pub fn memory_bytes(self) -> u64 {

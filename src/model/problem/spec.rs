@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::scoring::{self, Groups};
 use crate::model::{
-    Blob, Digest, Example, Hash, Limits, Program, Refusal, Scoring, Tree, Verdict, base_language,
-    names, refuse, text,
+    Blob, Digest, Example, Hash, Limits, Program, Refusal, Scoring, Tree, base_language, names,
+    refuse, text,
 };
 
 /// A revision's content. It is stored as one document and never changed.
@@ -205,11 +205,6 @@ impl Test {
     }
 }
 
-/// Whether a solution failed a test through its own fault.
-fn is_failure(verdict: Verdict) -> bool {
-    !matches!(verdict, Verdict::Ac | Verdict::Je)
-}
-
 impl Spec {
     /// What is set for the test `name`, given the options that it has of its own.
     pub fn options_for<'a>(&'a self, name: &str, own: Option<&'a Options>) -> &'a Options {
@@ -278,20 +273,6 @@ impl Spec {
     /// The entries of `languages` that allow the language `code`: itself, or it with a library.
     fn listed_as(&self, code: &str) -> impl Iterator<Item = &String> {
         self.languages.iter().filter(move |&it| it == code || base_language(it) == Some(code))
-    }
-
-    /// Whether the student who got `verdict` on `test` may see that test.
-    pub fn shows_test(&self, test: &Test, verdict: Verdict) -> bool {
-        let options = self.options_for(&test.name, test.options.as_deref());
-        test.is_sample() || options.full_feedback == Some(true) && is_failure(verdict)
-    }
-
-    /// The message of a run on `test`, followed by the test's hint if the run failed.
-    pub fn with_hint(&self, message: &str, test: &Test, verdict: Verdict) -> String {
-        match &self.options_for(&test.name, test.options.as_deref()).hint {
-            Some(hint) if is_failure(verdict) => format!("{message}; hint: {hint}"),
-            _ => message.into(),
-        }
     }
 
     /// Whether students are allowed a search, and the problem has the programs for one.

@@ -18,9 +18,7 @@ use super::statements;
 use crate::blobs::Cache;
 use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::scoring::Groups;
-use crate::model::{
-    Dialect, Options, Result, Scoring, Spec, Test, Tree, Verdict, plain_faults, refuse,
-};
+use crate::model::{Dialect, Options, Result, Scoring, Spec, Test, Tree, plain_faults, refuse};
 
 /// Puts the package's files in the cache. With no `dialect`, it is in one that can say everything.
 pub fn export(
@@ -77,7 +75,10 @@ fn obstacle(spec: &Spec, dialect: Dialect) -> Option<&'static str> {
         let without_hint = |own: &Options| Options { hint: inherited.hint.clone(), ..own.clone() };
         test.options.as_deref().is_some_and(|own| without_hint(own) != *inherited)
     };
-    let has_full_feedback = |test: &Test| !test.is_sample() && spec.shows_test(test, Verdict::Wa);
+    let has_full_feedback = |test: &Test| {
+        let options = spec.options_for(&test.name, test.options.as_deref());
+        !test.is_sample() && options.full_feedback == Some(true)
+    };
     let obstacles: &[_] = match dialect {
         Dialect::Draft => &[],
         Dialect::Modern => &[

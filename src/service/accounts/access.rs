@@ -1,15 +1,15 @@
 //! Who is calling, and what that lets them do.
 //!
 //! Each use case takes a proof of the role that it needs: a [`Caller`], a [`Staff`] or an
-//! [`Instructor`]. Only this file can make one, so a rule cannot be forgotten or stated twice. What
-//! a student may see of a problem is decided here too.
+//! [`Instructor`]. Only this file can make one, so a rule cannot be forgotten or stated twice.
+//! This is also where the rules of [`crate::model::activity`] are applied to a caller.
 
 use std::ops::Deref;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::model::activity::{Feedback, Phase};
+use crate::model::activity::Disclosure;
 use crate::model::{Blob, Hash, Refusal, Result, Role, Spec, names, refuse, text};
 use crate::service::Service;
 use crate::store::{NewLogEntry, ProblemRow, SubmissionRow, User};
@@ -155,20 +155,8 @@ impl Caller {
     }
 
     pub(in crate::service) fn can_see(&self, problem: &ProblemRow) -> bool {
-        !problem.retired && self.is_staff() || problem.schedule().admits(Timestamp::now())
+        if self.is_staff() { !problem.retired } else { problem.schedule().admits(Timestamp::now()) }
     }
-}
-
-/// How much of a problem's hidden tests a caller may see. The order is from least to most.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Sight {
-    Nothing,
-    /// Each one's verdict, time and memory.
-    Results,
-    /// All that they would see of a sample.
-    Revealed,
-    /// Also what a checker says to staff.
-    Staff,
 }
 
 /// A token is random and long, so a fast hash is enough to keep it safe at rest.
@@ -273,23 +261,20 @@ impl Service {
         }
     }
 
-    /// Tests are revealed only once the last extension is over too.
-    pub(in crate::service) async fn sight(
+    /// How much `caller` may see of a problem's tests and results now.
+    pub(in crate::service) async fn disclosure(
         &self,
         caller: &Caller,
         problem: &ProblemRow,
-    ) -> Result<Sight> {
-        let (rules, now) = (problem.availability, Timestamp::now());
+    ) -> Result<Disclosure> {
         if caller.is_staff() {
-            return Ok(Sight::Staff);
+            return Ok(Disclosure::Staff);
         }
-        if rules.reveal {
-            let last = self.store.extensions(problem.id).await?.into_values().max();
-            if problem.schedule().extended_to(last).phase(now) == Phase::Late {
-                return Ok(Sight::Revealed);
-            }
+        let mut last = problem.schedule();
+        if problem.availability.reveal {
+            last = last.extended_to(self.store.last_extension(problem.id).await?);
         }
-        Ok(if rules.feedback == Feedback::Tests { Sight::Results } else { Sight::Nothing })
+        Ok(Disclosure::for_students(problem.availability, last, Timestamp::now()))
     }
 }
 

@@ -4,7 +4,7 @@ use super::access::token_hash;
 use crate::api::{self, UserSettings};
 use crate::model::{Hash, Profile, Result, Role, names, refuse, text};
 use crate::service::{Instructor, Service, Staff};
-use crate::store::User;
+use crate::store::{Store, User};
 
 impl Service {
     pub async fn users(&self, _: &Staff) -> Result<Vec<api::User>> {
@@ -139,17 +139,21 @@ impl Service {
     }
 
     pub(in crate::service) async fn find_user(&self, name: &str) -> Result<User> {
-        if let Some(user) = self.store.user(name).await? {
-            return Ok(user);
-        }
-        let all = self.store.users().await?;
-        let hint = names::did_you_mean(
-            name,
-            all.iter().map(|user| &*user.profile.name),
-            "the list of users shows them all",
-        );
-        refuse!(NotFound: "there is no user `{}`; {hint}", text::cut(name, 100))
+        find_user(&self.store, name).await
     }
+}
+
+pub async fn find_user(store: &Store, name: &str) -> Result<User> {
+    if let Some(user) = store.user(name).await? {
+        return Ok(user);
+    }
+    let all = store.users().await?;
+    let hint = names::did_you_mean(
+        name,
+        all.iter().map(|user| &*user.profile.name),
+        "the list of users shows them all",
+    );
+    refuse!(NotFound: "there is no user `{}`; {hint}", text::cut(name, 100))
 }
 
 fn apply(old: Profile, settings: UserSettings) -> Profile {

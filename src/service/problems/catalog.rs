@@ -10,7 +10,7 @@ use crate::model::limits::MAX_TESTS;
 use crate::model::{AnswerSource, Result, Spec, names, refuse, text};
 use crate::package::statements;
 use crate::service::{Caller, Instructor, Reporter, Service};
-use crate::store::ProblemRow;
+use crate::store::{ProblemRow, Store};
 
 impl Service {
     pub async fn problems(&self, caller: &Caller) -> Result<Vec<api::Problem>> {
@@ -40,7 +40,7 @@ impl Service {
         spec: &Spec,
     ) -> Result<api::Problem> {
         if !caller.is_staff() && problem.availability.due_at.is_some() {
-            let extension = self.store.extensions(problem.id).await?.remove(&caller.id);
+            let extension = self.store.extension(problem.id, caller.id).await?;
             problem.availability.due_at = problem.schedule().extended_to(extension).due_at;
         }
         Ok(view(problem, spec))
@@ -124,23 +124,14 @@ impl Service {
 
     /// A problem that is in use, and its latest revision.
     pub(in crate::service) async fn current(&self, slug: &str) -> Result<(ProblemRow, Arc<Spec>)> {
-        let problem = self.find_problem(slug).await?;
-        if problem.retired {
-            refuse!(NotFound(AddProblem): "the problem {slug} was removed; adding it again brings it back");
-        }
+        let problem = problem_in_use(&self.store, slug).await?;
         let spec = self.store.spec(problem.id, problem.revision).await?;
         Ok((problem, spec))
     }
 
     /// A problem, even a retired one.
     pub(in crate::service) async fn find_problem(&self, slug: &str) -> Result<ProblemRow> {
-        if let Some(problem) = self.store.problem(slug).await? {
-            return Ok(problem);
-        }
-        let all = self.store.problems().await?;
-        let known = all.iter().filter(|problem| !problem.retired).map(|problem| &*problem.slug);
-        let hint = names::did_you_mean(slug, known, "check the list of problems");
-        refuse!(NotFound(ListProblems): "there is no problem `{}`; {hint}", text::cut(slug, 100))
+        find_problem(&self.store, slug).await
     }
 
     /// Reads files on a thread that may block, and passes on whatever was noted.
@@ -158,6 +149,25 @@ impl Service {
         })
         .await
     }
+}
+
+/// A problem, even a retired one.
+pub async fn find_problem(store: &Store, slug: &str) -> Result<ProblemRow> {
+    if let Some(problem) = store.problem(slug).await? {
+        return Ok(problem);
+    }
+    let all = store.problems().await?;
+    let known = all.iter().filter(|problem| !problem.retired).map(|problem| &*problem.slug);
+    let hint = names::did_you_mean(slug, known, "check the list of problems");
+    refuse!(NotFound(ListProblems): "there is no problem `{}`; {hint}", text::cut(slug, 100))
+}
+
+pub async fn problem_in_use(store: &Store, slug: &str) -> Result<ProblemRow> {
+    let problem = find_problem(store, slug).await?;
+    if problem.retired {
+        refuse!(NotFound(AddProblem): "the problem {slug} was removed; adding it again brings it back");
+    }
+    Ok(problem)
 }
 
 /// Refuses an instructor's change after which the scored groups no longer add up.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::api::{Settings, Upload};
-use crate::model::activity::Availability;
+use crate::model::activity::{Availability, Disclosure};
 use crate::model::{
     Context, Draft, Program, Result, Scoring, Spec, limits, names, refuse, text, time,
 };
@@ -72,15 +72,17 @@ pub fn reschedule(
     }
     // A removed problem shows students nothing until it comes back.
     let old = Availability { visible: old.visible && !problem.retired, ..old };
-    report.notes(Vec::from_iter(past_deadline_warning(old, new)));
+    report.notes(Vec::from_iter(past_deadline_warning(old, new, Timestamp::now())));
     Ok(new)
 }
 
 /// A deadline in the past is often a slip, such as of the year, and a leak cannot be undone.
-fn past_deadline_warning(old: Availability, new: Availability) -> Option<String> {
-    let due = new.due_at.filter(|&due| due < Timestamp::now())?;
+fn past_deadline_warning(old: Availability, new: Availability, now: Timestamp) -> Option<String> {
+    let due = new.due_at.filter(|_| new.schedule().is_late(now))?;
     let is_moved = new.due_at != old.due_at;
-    let reveals = |rules: Availability| rules.reveal && rules.visible;
+    let reveals = |rules: Availability| {
+        Disclosure::for_students(rules, rules.schedule(), now) == Disclosure::Revealed
+    };
     let consequence = if reveals(new) && (is_moved || !reveals(old)) {
         "students can read the hidden tests at once, or as soon as the last extension ends"
     } else if is_moved {

@@ -10,7 +10,6 @@ use super::revisions::Proposal;
 use crate::api;
 use crate::model::{AnswerSource, Draft, Edits, Generator, Result, Spec, Test, refuse, text};
 use crate::package::{encodings, new_tests};
-use crate::service::accounts::access::Sight;
 use crate::service::{Caller, Consent, Effect, Instructor, Reporter, Service};
 use crate::store::ProblemRow;
 
@@ -30,10 +29,11 @@ impl Service {
         slug: &str,
     ) -> Result<Arc<Spec>> {
         let (problem, spec) = self.open_problem(caller, slug).await?;
-        if self.sight(caller, &problem).await? >= Sight::Revealed {
+        let disclosure = self.disclosure(caller, &problem).await?;
+        if spec.tests.iter().all(|test| disclosure.offers(test)) {
             return Ok(spec);
         }
-        let tests = spec.tests.iter().filter(|test| test.is_sample()).cloned().collect();
+        let tests = spec.tests.iter().filter(|test| disclosure.offers(test)).cloned().collect();
         Ok(Arc::new(Spec { tests, ..Spec::default() }))
     }
 

@@ -1,67 +1,127 @@
 //! Whether a verdict still stands under a problem's latest revision and its language's time factor.
+//!
+//! [`StaleCheck::is_stale`] is the rule, and it reads a submission's runs. That is too slow for a
+//! whole class, so lists and the gradebook get the same answers from each judgement's `Basis`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::api;
-use crate::grading::assess_known;
-use crate::model::{Limits, Result, RunHistory, Verdict, still_holding};
+use crate::grading::{assess_known, grade_alike};
+use crate::model::{
+    Blob, Context, Language, Limits, Program, Result, RunHistory, Verdict, still_holding,
+};
 use crate::service::{Service, Staff};
-use crate::store::{JudgementRow, ProblemRow, SubmissionRow};
+use crate::store::{JudgementRow, Outdated, ProblemRow, Store, SubmissionRow, TimeLimits};
 
 /// How many submissions are read at once, which bounds the runs held in memory.
 pub const BATCH: usize = 100;
 
+#[derive(Clone, Copy)]
+pub struct StaleCheck<'a> {
+    store: &'a Store,
+    languages: &'a BTreeMap<String, Language>,
+}
+
 impl Service {
+    pub(in crate::service) fn stale_check(&self) -> StaleCheck<'_> {
+        StaleCheck { store: &self.store, languages: &self.config.languages }
+    }
+
     /// How many of a problem's verdicts a rejudge would look at again.
     pub async fn staleness(&self, _: &Staff, slug: &str) -> Result<api::Staleness> {
         let problem = self.find_problem(slug).await?;
-        Ok(api::Staleness { stale_count: self.stale_ids(&problem).await?.len() })
+        Ok(api::Staleness { stale_count: self.stale_check().stale_in(&problem).await?.len() })
     }
 
     /// The submissions to a problem whose verdicts may be stale, or are judge errors.
     pub(in crate::service) async fn behind(&self, problem: &ProblemRow) -> Result<Vec<i64>> {
-        let limits = self.store.spec(problem.id, problem.revision).await?.limits;
-        let languages = self.config.languages.iter();
-        let scaled = languages.map(|(code, language)| (&**code, language.scale(limits).time_ms));
-        self.store.behind(problem.id, limits.time_ms, &scaled.collect()).await
+        self.store.behind(problem.id, &self.stale_check().time_limits(problem).await?).await
     }
 
-    pub(in crate::service) async fn stale_ids(&self, problem: &ProblemRow) -> Result<HashSet<i64>> {
-        let mut stale = HashSet::new();
-        for ids in self.behind(problem).await?.chunks(BATCH) {
-            let (rows, judgements) =
-                (self.store.submissions(ids).await?, self.store.judgements(ids).await?);
-            let judged: Vec<_> = rows
-                .iter()
-                .filter_map(|row| Some((row, judgements.get(&row.id)?.first()?)))
-                .collect();
-            stale.extend(self.stale_among(judged).await?);
-        }
-        Ok(stale)
+    pub(in crate::service) async fn is_stale(
+        &self,
+        row: &SubmissionRow,
+        judgement: &JudgementRow,
+        run_history: &RunHistory,
+    ) -> Result<bool> {
+        self.stale_check().is_stale(row, judgement, run_history).await
+    }
+
+    pub(in crate::service) async fn has_new_includes(
+        &self,
+        row: &SubmissionRow,
+        judgement: &JudgementRow,
+    ) -> Result<bool> {
+        self.stale_check().has_new_includes(row, judgement).await
+    }
+}
+
+impl StaleCheck<'_> {
+    /// The ids of all the submissions to a problem whose verdicts are stale.
+    pub async fn stale_in(self, problem: &ProblemRow) -> Result<HashSet<i64>> {
+        let outdated = self.store.outdated(problem.id, &self.time_limits(problem).await?).await?;
+        self.stale_of(&outdated).await
     }
 
     /// The ids of those submissions whose current judgement could now come out differently.
-    pub(in crate::service) async fn stale_among(
-        &self,
+    pub async fn stale_among(
+        self,
         judged: Vec<(&SubmissionRow, &JudgementRow)>,
     ) -> Result<HashSet<i64>> {
-        let mut behind = Vec::new();
+        let mut outdated = Vec::new();
         for (row, judgement) in judged {
             let spec = self.store.spec(row.problem_id, row.latest_revision).await?;
-            if !is_up_to_date(row, judgement, self.limits_for(&spec, &row.language)) {
-                behind.push((row, judgement));
+            if !is_up_to_date(row, judgement, self.scale(spec.limits, &row.language)) {
+                outdated.push(Outdated::new(row, judgement));
             }
         }
+        self.stale_of(&outdated).await
+    }
+
+    /// Sorts judgements into classes that stand or fall together, and tries one of each class.
+    async fn stale_of(self, outdated: &[Outdated]) -> Result<HashSet<i64>> {
         let mut stale = HashSet::new();
-        for batch in behind.chunks(BATCH) {
-            let ids: Vec<_> = batch.iter().map(|(row, _)| row.id).collect();
+        let mut changes = HashMap::new();
+        let mut classes: HashMap<_, Vec<_>> = HashMap::new();
+        for judged in outdated {
+            let Outdated { problem_id, revision, latest_revision, trial, basis, .. } = *judged;
+            let change = (problem_id, revision, latest_revision);
+            let (limits, only_limits_differ) = match changes.get(&change) {
+                Some(&known) => known,
+                None => {
+                    let then = self.store.spec(problem_id, revision).await?;
+                    let now = self.store.spec(problem_id, latest_revision).await?;
+                    let is_alike = revision == latest_revision || grade_alike(&then, &now);
+                    *changes.entry(change).or_insert((now.limits, is_alike))
+                }
+            };
+            let runs_hold = basis.tolerance.allows(self.scale(limits, &judged.language));
+            let rests_on_runs = !matches!(judged.verdict, Verdict::Ce | Verdict::Je);
+            if rests_on_runs && only_limits_differ {
+                stale.extend((!runs_hold).then_some(judged.submission_id));
+                continue;
+            }
+            let origin = (!rests_on_runs).then_some((revision, &judged.language));
+            // It matters which of the runs no longer hold, so such a judgement is a class of one.
+            let alone = (!runs_hold).then_some(judged.submission_id);
+            let class = (problem_id, latest_revision, trial, basis.outcomes, origin, alone);
+            classes.entry(class).or_default().push(judged);
+        }
+        for batch in Vec::from_iter(classes.into_values()).chunks(BATCH) {
+            let ids = Vec::from_iter(batch.iter().map(|class| class[0].submission_id));
+            let rows = self.store.submissions(&ids).await?;
+            let judgements = self.store.judgements(&ids).await?;
             let mut run_histories = self.store.run_histories(&ids).await?;
-            for (row, judgement) in batch {
-                if self
-                    .is_stale(row, judgement, &run_histories.remove(&row.id).unwrap_or_default())
-                    .await?
-                {
-                    stale.insert(row.id);
+            for (class, id) in batch.iter().zip(ids) {
+                let row =
+                    rows.iter().find(|row| row.id == id).context("a submission is missing")?;
+                // A rejudge may have replaced the judgement since, but it still speaks for its class.
+                let mut all = judgements.get(&id).into_iter().flatten();
+                let judgement = all.find(|judgement| judgement.id == class[0].judgement_id);
+                let judgement = judgement.context("a judgement is missing")?;
+                let run_history = run_histories.remove(&id).unwrap_or_default();
+                if self.is_stale(row, judgement, &run_history).await? {
+                    stale.extend(class.iter().map(|judged| judged.submission_id));
                 }
             }
         }
@@ -69,14 +129,14 @@ impl Service {
     }
 
     /// A judgement stands if those of its own runs that still hold come to the same result.
-    pub(in crate::service) async fn is_stale(
-        &self,
+    pub async fn is_stale(
+        self,
         row: &SubmissionRow,
         judgement: &JudgementRow,
         run_history: &RunHistory,
     ) -> Result<bool> {
         let spec = self.store.spec(row.problem_id, row.latest_revision).await?;
-        let limits = self.limits_for(&spec, &row.language);
+        let limits = self.scale(spec.limits, &row.language);
         if is_up_to_date(row, judgement, limits) {
             return Ok(false);
         }
@@ -95,16 +155,28 @@ impl Service {
         }))
     }
 
-    /// Whether the compiler would get other files than it did for `judgement`. Of all that a
-    /// problem has, only its includes reach the compiler.
-    pub(in crate::service) async fn has_new_includes(
-        &self,
+    /// Whether the problem now gives the compiler of the submission's language other files than it
+    /// did for `judgement`. Nothing else of a problem reaches the compiler.
+    pub async fn has_new_includes(
+        self,
         row: &SubmissionRow,
         judgement: &JudgementRow,
     ) -> Result<bool> {
         let then = self.store.spec(row.problem_id, judgement.revision).await?;
         let now = self.store.spec(row.problem_id, row.latest_revision).await?;
-        Ok(then.solution(&row.program()) != now.solution(&row.program()))
+        let blank = Program::single("", &row.language, Blob::of(b""));
+        Ok(then.solution(&blank) != now.solution(&blank))
+    }
+
+    async fn time_limits(self, problem: &ProblemRow) -> Result<TimeLimits> {
+        let limits = self.store.spec(problem.id, problem.revision).await?.limits;
+        let scaled =
+            self.languages.iter().map(|(code, it)| (code.clone(), it.scale(limits).time_ms));
+        Ok(TimeLimits { by_language: scaled.collect(), otherwise: limits.time_ms })
+    }
+
+    fn scale(self, limits: Limits, language: &str) -> Limits {
+        self.languages.get(language).map_or(limits, |language| language.scale(limits))
     }
 }
 

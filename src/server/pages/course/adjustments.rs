@@ -21,7 +21,7 @@ pub async fn extend(
     let slug = form.text("problem");
     let previewed = async {
         let request = Extend { due_at: form.time("due", time::due)? };
-        let preview = service.extend(by, slug, &name, request, true).await?;
+        let preview = service.coursework().extend(by, slug, &name, request, true).await?;
         if let Some(why) = preview.why_it_extends_nothing(request) {
             refuse!("{why}; choose a later time, or leave it empty to take an extension back");
         }
@@ -31,7 +31,7 @@ pub async fn extend(
         Ok((_, question)) if question.is_open(&form) => {
             return confirm::ask(&visit.page, question, form);
         }
-        Ok((request, _)) => service.extend(by, slug, &name, request, false).await,
+        Ok((request, _)) => service.coursework().extend(by, slug, &name, request, false).await,
         Err(refusal) => Err(refusal),
     };
     visit.page.done = visit.outcome(extended, form).map(|extension| extension.in_words());
@@ -48,14 +48,17 @@ pub async fn override_score(
     let previewed = async {
         let score = form.value("score")?.map(Score);
         let request = SetOverride { score, reason: form.text("reason").into() };
-        let preview = service.override_score(by, slug, &name, request.clone(), true).await?;
+        let preview =
+            service.coursework().override_score(by, slug, &name, request.clone(), true).await?;
         Ok::<_, Error>((request, replacing("score", &name, Vec::from_iter(preview.replacement()))))
     };
     let set = match previewed.await {
         Ok((_, question)) if question.is_open(&form) => {
             return confirm::ask(&visit.page, question, form);
         }
-        Ok((request, _)) => service.override_score(by, slug, &name, request, false).await,
+        Ok((request, _)) => {
+            service.coursework().override_score(by, slug, &name, request, false).await
+        }
         Err(refusal) => Err(refusal),
     };
     visit.page.done = visit.outcome(set, form).map(|set| set.in_words());

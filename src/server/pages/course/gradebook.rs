@@ -25,7 +25,10 @@ impl Choice {
         self,
         Visit { service, by, .. }: &Visit<Staff>,
     ) -> model::Result<Vec<GradebookRow>> {
-        service.gradebook(by, GradebookQuery { problem: self.problem, policy: self.policy }).await
+        service
+            .coursework()
+            .gradebook(by, GradebookQuery { problem: self.problem, policy: self.policy })
+            .await
     }
 }
 

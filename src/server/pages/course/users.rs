@@ -148,7 +148,7 @@ pub async fn render(
     name: &str,
 ) -> Result<Response> {
     let (user, (extensions, overrides)) =
-        (service.profile(by, name).await?, service.adjustments(by, name).await?);
+        (service.profile(by, name).await?, service.coursework().adjustments(by, name).await?);
     page.path = format!("/users/{}", user.name);
     page.show(One {
         page: &page,

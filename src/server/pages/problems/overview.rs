@@ -8,6 +8,7 @@ use serde::Deserialize;
 use tokio::sync::Semaphore;
 
 use crate::api::{History, Problem, ProblemContent, Sample, Submission, Submit};
+use crate::model::activity::Phase;
 use crate::model::{self, refuse, text};
 use crate::server::error::Result;
 use crate::server::extract::{Path, Query};
@@ -30,7 +31,7 @@ struct List<'a> {
 pub async fn list(Visit { service, by, page, .. }: Visit<Caller>) -> Result<Response> {
     let mut problems = Vec::new();
     for problem in service.problems(&by).await? {
-        let standing = service.standing(&by, &problem).await?;
+        let standing = service.standing(&by, &problem.slug).await?;
         problems.push((problem, standing));
     }
     page.show(List { page: &page, problems })

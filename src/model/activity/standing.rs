@@ -1,0 +1,157 @@
+//! Which of a student's submissions counts, and the score that follows. Nothing stores a grade.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::schedule::Schedule;
+use crate::model::{Hash, Score};
+
+/// Which of a student's submissions counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Policy {
+    #[default]
+    Best,
+    Last,
+}
+
+/// A submission that is not a trial, with its current result.
+pub struct ScoredSubmission {
+    pub id: i64,
+    pub user_id: i64,
+    pub submitted_at: Timestamp,
+    pub file: Hash,
+    /// Absent while it has no verdict, or only a judge error.
+    pub score: Option<Score>,
+    pub is_accepted: bool,
+}
+
+/// How one student's submissions to one problem count.
+#[derive(Clone, Copy)]
+pub struct Counting {
+    pub schedule: Schedule,
+    pub policy: Policy,
+    pub lower_is_better: bool,
+}
+
+pub struct Standing<'a> {
+    /// The score that was set by hand, or else that of `counted`.
+    pub score: Option<Score>,
+    pub counted: Option<&'a ScoredSubmission>,
+    /// The late submission that the policy picks, which is shown but does not count.
+    pub late: Option<&'a ScoredSubmission>,
+}
+
+impl Counting {
+    /// `submissions` are the student's own, oldest first.
+    pub fn standing(
+        self,
+        submissions: &[ScoredSubmission],
+        by_hand: Option<Score>,
+    ) -> Standing<'_> {
+        let [counted, late] = self.split(submissions).map(|some| self.pick(some));
+        Standing { score: by_hand.or(counted.and_then(|counted| counted.score)), counted, late }
+    }
+
+    /// The submission to show beside the problem's name: the one that counts if it earned anything,
+    /// or else the latest. A late one is given only if none was on time.
+    pub fn headline(self, submissions: &[ScoredSubmission]) -> Option<&ScoredSubmission> {
+        let some = self.split(submissions).into_iter().find(|some| !some.is_empty())?;
+        let has_merit = |it: &&ScoredSubmission| it.is_accepted || it.score > Some(Score::ZERO);
+        self.pick(some).filter(has_merit).or(some.last())
+    }
+
+    /// Those that were on time, and those that were late.
+    fn split(self, submissions: &[ScoredSubmission]) -> [&[ScoredSubmission]; 2] {
+        let on_time = submissions.partition_point(|it| !self.schedule.is_late(it.submitted_at));
+        submissions.split_at(on_time).into()
+    }
+
+    /// Of equal best scores, the earliest is picked. A submission with no score never is.
+    fn pick(self, submissions: &[ScoredSubmission]) -> Option<&ScoredSubmission> {
+        let mut scored = submissions.iter().filter_map(|it| Some((it, it.score?.0)));
+        // Where less is better, a solution that was rejected early has a low score and no merit.
+        let badness = |&(it, score): &(&ScoredSubmission, f64)| match self.lower_is_better {
+            true if it.is_accepted => score,
+            true => f64::INFINITY,
+            false => -score,
+        };
+        let picked = match self.policy {
+            Policy::Last => scored.next_back(),
+            Policy::Best => scored.min_by(|a, b| badness(a).total_cmp(&badness(b))),
+        };
+        picked.map(|(submission, _)| submission)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Policy::{Best, Last};
+    use super::*;
+    use crate::model::Blob;
+
+    /// Reads `50 100! ? | 70`: scores in order, with `!` after an accepted one, `?` for one that
+    /// has no score, and `|` at the deadline. Ids count from 1.
+    fn parse(
+        policy: Policy,
+        lower_is_better: bool,
+        line: &str,
+    ) -> (Counting, Vec<ScoredSubmission>) {
+        let mut schedule = Schedule::default();
+        let mut submissions = Vec::new();
+        for word in line.split_whitespace() {
+            let id = submissions.len() as i64 + 1;
+            if word == "|" {
+                schedule.due_at = Some(Timestamp::from_second(id - 1).unwrap());
+                continue;
+            }
+            submissions.push(ScoredSubmission {
+                id,
+                user_id: 1,
+                submitted_at: Timestamp::from_second(id).unwrap(),
+                file: Blob::of(b"").hash,
+                score: word.trim_end_matches('!').parse().ok().map(Score),
+                is_accepted: word.ends_with('!'),
+            });
+        }
+        (Counting { schedule, policy, lower_is_better }, submissions)
+    }
+
+    fn id(submission: Option<&ScoredSubmission>) -> Option<i64> {
+        submission.map(|submission| submission.id)
+    }
+
+    #[test]
+    fn the_policy_picks_one_submission_on_each_side_of_the_deadline() {
+        for (policy, lower_is_better, line, score, counted, late) in [
+            (Best, false, "", None, None, None),
+            (Best, false, "50 100! 100! 0", Some(100.0), Some(2), None),
+            (Best, false, "50 | 100! 70", Some(50.0), Some(1), Some(2)),
+            (Best, false, "? | 100!", None, None, Some(2)),
+            (Best, true, "9! 0 7! 8!", Some(7.0), Some(3), None),
+            (Last, false, "100! 0 ? | 70 20", Some(0.0), Some(2), Some(5)),
+        ] {
+            let (counting, submissions) = parse(policy, lower_is_better, line);
+            for by_hand in [None, Some(Score(5.0))] {
+                let standing = counting.standing(&submissions, by_hand);
+                assert_eq!((id(standing.counted), id(standing.late)), (counted, late), "{line}");
+                assert_eq!(standing.score, by_hand.or(score.map(Score)), "{line}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_headline_is_the_best_with_any_merit_or_else_the_latest() {
+        for (line, expected) in [
+            ("", None),
+            ("50 20 ?", Some(1)),
+            ("0 0 ?", Some(3)),
+            ("0 | 100!", Some(1)),
+            ("| 100! 0", Some(1)),
+        ] {
+            let (counting, submissions) = parse(Best, false, line);
+            assert_eq!(id(counting.headline(&submissions)), expected, "{line}");
+        }
+    }
+}
