@@ -28,6 +28,8 @@ mod package;
 #[cfg(daemon)]
 mod sandbox;
 #[cfg(daemon)]
+mod scheduler;
+#[cfg(daemon)]
 mod server;
 #[cfg(daemon)]
 mod service;

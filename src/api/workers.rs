@@ -33,11 +33,12 @@ pub struct CheckIn {
     pub leaving: bool,
     /// One for each attempt that it holds.
     #[schemars(with = "Vec<Value>")]
-    pub headway: Vec<Headway>,
+    #[serde(rename = "headway")]
+    pub progress: Vec<Progress>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Headway {
+pub struct Progress {
     pub attempt: String,
     /// How many runs came before these.
     pub from: usize,
@@ -52,7 +53,7 @@ pub struct Orders {
     pub stream: String,
     /// Those of the stream whose jobs this worker can grade.
     pub consumers: Vec<String>,
-    /// Attempts to give up.
+    /// The attempts that it should stop before their next test.
     pub stop: Vec<String>,
 }
 
@@ -74,7 +75,7 @@ pub struct Assignment {
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Graded(#[schemars(with = "Value")] Judgement),
-    /// As it was told to, or because its host needs a repair. These are the runs that it had.
+    /// It stopped as it was told to, with these runs. With no new run, its host needs a repair.
     Stopped(#[schemars(with = "Vec<Value>")] Vec<Run>),
     Failed(String),
 }

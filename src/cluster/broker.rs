@@ -96,15 +96,15 @@ impl Broker {
         Ok(())
     }
 
-    pub async fn tap(&self, stream: &str, consumer: &str) -> Result<Tap> {
-        Ok(Tap(self.jetstream.get_consumer_from_stream(consumer, stream).await?))
+    pub async fn consumer(&self, stream: &str, consumer: &str) -> Result<Consumer> {
+        Ok(Consumer(self.jetstream.get_consumer_from_stream(consumer, stream).await?))
     }
 }
 
 /// A consumer that was there a moment ago.
-pub struct Tap(PullConsumer);
+pub struct Consumer(PullConsumer);
 
-impl Tap {
+impl Consumer {
     /// Fails if none comes soon, which is also how a consumer that is gone answers.
     pub async fn next(&self) -> Result<Ticket> {
         let mut batch = self.0.batch().max_messages(1).expires(PATIENCE).messages().await?;

@@ -15,7 +15,7 @@ mod worker;
 
 use std::time::Duration;
 
-pub use attempt::{Seat, Setback};
+pub use attempt::Watch;
 pub use registry::WorkerRegistry;
 pub use worker::{Daemon, Worker};
 

@@ -1,24 +1,29 @@
-//! The daemon's side: which workers there are, and whether they have room for a job.
+//! The daemon's side: which workers there are, and which attempts they hold.
 //!
-//! A stream is first in, first out. So no more tickets are put in it than there are free slots, and
-//! the daemon's scheduler picks each job at the last moment.
+//! A stream is first in, first out. So a ticket is put in it only when the scheduler has given its
+//! job a free slot, and the stream's order decides nothing.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use tokio::sync::{Notify, watch};
+use tokio::sync::Notify;
 use tokio::time::timeout;
-use tracing::{info, warn};
+use tracing::{debug, info, warn};
 
-use super::attempt::{Attempt, Event};
+use super::attempt::{self, Attempt, Event, Watch};
 use super::broker::{Broker, consumer_for};
 use super::pace;
-use super::roster::{Identity, Member, Standard};
-use crate::api::{self, CheckIn, Orders, PROTOCOL};
+use super::roster::{Member, Standard};
+use crate::api::{self, Assignment, CheckIn, Orders, Outcome, PROTOCOL};
 use crate::config::{Config, Nats};
-use crate::model::{BINARY, Digest, Needs, Result, refuse};
+use crate::grading::Languages;
+use crate::model::{
+    BINARY, Blob, Code, Digest, GradedOn, Hash, Job, Judgement, Needs, Refusal, Result, names,
+    refuse,
+};
+use crate::scheduler::{Failure, Machine, Scheduler, Slot, Step};
 
 const MAX_WORKERS: usize = 2000;
 const MAX_INSTANCE: usize = 100;
@@ -26,21 +31,21 @@ const MAX_INSTANCE: usize = 100;
 const REMEMBERED: Duration = Duration::from_secs(300);
 
 pub struct WorkerRegistry {
-    pub(super) broker: Broker,
-    pub(super) stream: String,
+    scheduler: Arc<Scheduler>,
+    languages: Arc<Languages>,
+    broker: Broker,
+    stream: String,
     standard: Standard,
-    pub(super) state: Mutex<State>,
-    /// Fires whenever there may be more room.
-    pub(super) changes: watch::Sender<()>,
-    /// Has the broker looked after at once.
+    state: Mutex<State>,
+    /// Wakes [`Self::keep_up`] early.
     upkeep: Notify,
 }
 
 #[derive(Default)]
-pub(super) struct State {
-    pub members: BTreeMap<Identity, Member>,
+struct State {
+    members: BTreeMap<Machine, Member>,
     /// By their names, which are the tickets.
-    pub attempts: HashMap<String, Attempt>,
+    attempts: HashMap<String, Attempt>,
     /// The consumers that are wanted, and on which connection each was last seen to be there.
     consumers: BTreeMap<Needs, Option<u64>>,
     /// Every language that some worker has had.
@@ -48,43 +53,57 @@ pub(super) struct State {
     broker_error: Option<String>,
 }
 
+impl State {
+    fn end(&mut self, attempt: &str) -> Option<Attempt> {
+        let attempt = self.attempts.remove(attempt)?;
+        if let Some(member) = attempt.holder.as_ref().and_then(|it| self.members.get_mut(it)) {
+            member.running = member.running.saturating_sub(1);
+        }
+        Some(attempt)
+    }
+}
+
+/// Ends an attempt when it is dropped, which also happens if its job is withdrawn.
+struct EndOnDrop<'a>(&'a Mutex<State>, &'a str);
+
+impl Drop for EndOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.lock().end(self.1);
+    }
+}
+
 impl WorkerRegistry {
-    pub async fn open(config: &Config, nats: &Nats) -> Result<Arc<Self>> {
+    pub async fn open(
+        config: &Config,
+        nats: &Nats,
+        scheduler: &Arc<Scheduler>,
+        languages: &Arc<Languages>,
+    ) -> Result<Arc<Self>> {
         // The same after a restart, and different for each daemon that shares the broker.
         let mut name = Digest::default();
         name.add(rustix::system::uname().nodename().to_bytes())
             .add(config.data_dir.as_os_str().as_encoded_bytes());
-        let languages =
+        let settings =
             config.languages.iter().map(|(code, language)| (code.clone(), language.fingerprint()));
         Ok(Arc::new(Self {
+            scheduler: scheduler.clone(),
+            languages: languages.clone(),
             broker: Broker::connect(nats).await?,
             stream: format!("judge-{}", &name.finish().to_string()[..12]),
-            standard: Standard { languages: languages.collect(), pace_us: pace::measure() },
+            standard: Standard { languages: settings.collect(), pace_us: pace::measure() },
             // One consumer is wanted from the start, so that an unfit broker is found out then.
             state: Mutex::new(State {
                 consumers: [(Needs([BINARY.into()].into()), None)].into(),
                 ..State::default()
             }),
-            changes: watch::Sender::new(()),
             upkeep: Notify::new(),
         }))
     }
 
-    pub fn changes(&self) -> watch::Receiver<()> {
-        self.changes.subscribe()
-    }
-
-    /// Takes a worker's news. `waiting_for` says how many submissions wait for one with its
-    /// languages, and rejudges are stopped to make room for those.
-    pub fn check_in(
-        &self,
-        user: &str,
-        said: CheckIn,
-        waiting_for: impl FnOnce(&BTreeSet<String>) -> usize,
-    ) -> Result<Orders> {
-        let (identity, mut member) =
-            ((user.to_owned(), said.instance.clone()), Member::of(user, &said, &self.standard));
-        let waiting = if said.headway.is_empty() { 0 } else { waiting_for(&member.languages) };
+    /// Takes a worker's news, and tells it which attempts to stop.
+    pub fn check_in(&self, user: &str, said: CheckIn) -> Result<Orders> {
+        let identity = Machine::Worker { user: user.into(), instance: said.instance.clone() };
+        let mut member = Member::of(user, &said, &self.standard);
         let state = &mut *self.state.lock();
         if said.instance.len() > MAX_INSTANCE
             || state.members.len() >= MAX_WORKERS && !state.members.contains_key(&identity)
@@ -95,11 +114,12 @@ impl WorkerRegistry {
         log_change(old.as_ref(), &member);
         member.running = old.map_or(0, |old| old.running);
         // A worker that was started again takes the place of its former self in the list.
-        state.members.retain(|_, other| {
-            other.is_connected()
-                || other.running > 0
-                || other.graded_on.worker != member.graded_on.worker
+        let replaced = state.members.extract_if(.., |_, other| {
+            !other.is_connected()
+                && other.running == 0
+                && other.graded_on.worker == member.graded_on.worker
         });
+        self.scheduler.set_workers(replaced.map(|(worker, _)| (worker, None)));
         for code in &member.languages {
             if state.languages.insert(code.clone()) {
                 state.consumers.entry(Needs([code.clone()].into())).or_default();
@@ -114,28 +134,17 @@ impl WorkerRegistry {
             stop: Vec::new(),
         };
         let complaint = member.warnings.first().filter(|_| said.protocol != PROTOCOL).cloned();
-        let mut wanted = waiting.saturating_sub(
-            state.attempts.values().filter(|attempt| attempt.is_giving_way).count(),
-        );
-        for headway in said.headway {
-            match state
-                .attempts
-                .get_mut(&headway.attempt)
-                .filter(|attempt| attempt.is_held_by(&identity))
-            {
-                Some(attempt) => {
-                    if wanted > 0 && !attempt.is_watched && !attempt.is_giving_way {
-                        (attempt.is_giving_way, wanted) = (true, wanted - 1);
-                    }
-                    orders.stop.extend(attempt.is_giving_way.then(|| headway.attempt.clone()));
-                    attempt.tell(Event::Headway(headway));
-                }
-                None => {
-                    member.clearing += usize::from(headway.is_stopping);
-                    orders.stop.push(headway.attempt);
-                }
+        for progress in said.progress {
+            let held = state.attempts.get(&progress.attempt).filter(|it| it.is_held_by(&identity));
+            if held.is_none_or(|attempt| attempt.slot.should_yield()) {
+                orders.stop.push(progress.attempt.clone());
+            }
+            match held {
+                Some(attempt) => attempt.tell(Event::Progress(progress)),
+                None => member.clearing += usize::from(progress.is_stopping),
             }
         }
+        self.scheduler.set_workers([(identity.clone(), member.capacity(self.is_broker_up(state)))]);
         state.members.insert(identity.clone(), member);
         if let Some(complaint) = complaint {
             refuse!(Conflict: "the daemon cannot use this worker: {complaint}");
@@ -147,42 +156,87 @@ impl WorkerRegistry {
                 .filter(|attempt| attempt.is_held_by(&identity))
                 .for_each(|attempt| attempt.tell(Event::Left));
         }
-        self.changes.send_replace(());
         Ok(orders)
     }
 
-    /// Whether a ticket for such a job would be taken at once.
-    pub fn has_room(&self, needs: &Needs) -> bool {
-        self.has_room_in(&mut self.state.lock(), needs)
-    }
-
-    pub(super) fn has_room_in(&self, state: &mut State, needs: &Needs) -> bool {
-        let able: Vec<_> = state
-            .members
-            .values()
-            .filter(|member| member.free_slots() > 0 && member.can_grade(needs))
-            .collect();
-        let offered = state.attempts.values().filter_map(Attempt::on_offer);
-        let rivals = offered.filter(|other| able.iter().any(|member| member.can_grade(other)));
-        if rivals.count() >= able.iter().map(|member| member.free_slots()).sum() {
-            return false;
+    /// Has a worker grade `job`, in the slot that the scheduler has given it.
+    pub async fn attempt(
+        &self,
+        slot: Slot,
+        job: &Mutex<Job>,
+        watch: Watch<'_>,
+    ) -> Step<(Judgement, GradedOn)> {
+        let name = match names::random() {
+            Ok(name) => name,
+            Err(fault) => return Step::Failed(Failure::Fault, fault.into()),
+        };
+        let sent = job.lock().stripped();
+        let needs = Needs::of(&sent.spec, &sent.program);
+        let wall = self.languages.scale(&sent.program.language, sent.spec.limits).wall();
+        let allowed = attempt::time_allowed(sent.spec.tests.len(), wall);
+        let (attempt, events) = Attempt::new(slot, sent, watch.is_some());
+        self.state.lock().attempts.insert(name.clone(), attempt);
+        let _end = EndOnDrop(&self.state, &name);
+        if let Err(error) = self.publish(&needs, &name).await {
+            // It may have got through all the same, so it is waited for as usual.
+            debug!("could not publish a ticket: {error}");
+            self.doubt_the_broker();
         }
-        let seen_on = state.consumers.entry(needs.clone()).or_insert_with(|| {
-            self.upkeep.notify_one();
-            None
-        });
-        seen_on.is_some() && *seen_on == self.broker.connection()
+        let step = events.follow(job, allowed, watch).await;
+        if matches!(step, Step::Failed(Failure::Unclaimed, _)) {
+            self.doubt_the_broker();
+        }
+        step
     }
 
-    pub fn has_free_slot(&self) -> bool {
-        self.state.lock().members.values().any(|member| member.free_slots() > 0)
+    async fn publish(&self, needs: &Needs, ticket: &str) -> Result<()> {
+        self.prepare(needs).await?;
+        self.broker.publish(&self.stream, &consumer_for(needs), ticket).await
     }
 
-    /// The names of the workers that could grade such a job, busy or not.
-    pub fn able(&self, needs: &Needs) -> Vec<String> {
+    /// Makes the consumer for `needs`, unless it has been seen on this connection.
+    async fn prepare(&self, needs: &Needs) -> Result<()> {
+        let connection = self.broker.connection();
+        if connection.is_some() && self.state.lock().consumers.get(needs) != Some(&connection) {
+            let prepared = self.broker.prepare(&self.stream, &consumer_for(needs)).await;
+            let mut state = self.state.lock();
+            state.broker_error = prepared.as_ref().err().map(ToString::to_string);
+            state.consumers.insert(needs.clone(), connection.filter(|_| prepared.is_ok()));
+            prepared?;
+        }
+        Ok(())
+    }
+
+    /// Gives an attempt to the first worker that asks for it and may have it.
+    pub fn claim(&self, user: &str, instance: String, attempt: &str) -> Result<Assignment> {
+        let worker = Machine::Worker { user: user.into(), instance };
+        let state = &mut *self.state.lock();
+        let attempt = state.attempts.get_mut(attempt).filter(|attempt| attempt.holder.is_none());
+        let attempt = attempt.ok_or_else(over)?;
+        let Some(member) = state.members.get_mut(&worker).filter(|_| attempt.slot.claim(&worker))
+        else {
+            refuse!(Conflict: "this worker has not checked in as one that can grade that job, or has failed on it")
+        };
+        member.running += 1;
+        member.last_heard = Instant::now();
+        attempt.holder = Some(worker);
+        attempt.tell(Event::Claimed(member.graded_on.clone()));
+        Ok(Assignment { job: attempt.job.clone(), is_watched: attempt.is_watched })
+    }
+
+    pub fn finish(&self, user: &str, attempt: &str, outcome: Outcome) -> Result<()> {
+        let mut state = self.state.lock();
+        let is_theirs = state.attempts.get(attempt).is_some_and(|it| it.is_held_by_user(user));
+        let attempt = is_theirs.then(|| state.end(attempt)).flatten().ok_or_else(over)?;
+        attempt.tell(Event::Ended(outcome));
+        Ok(())
+    }
+
+    /// A file of one of the jobs that `user` holds.
+    pub fn file(&self, user: &str, hash: Hash) -> Option<Blob> {
         let state = self.state.lock();
-        let able = state.members.values().filter(|member| member.can_grade(needs));
-        able.map(|member| member.graded_on.worker.clone()).collect()
+        let mut held = state.attempts.values().filter(|attempt| attempt.is_held_by_user(user));
+        held.find_map(|attempt| attempt.file(hash))
     }
 
     /// Whether any worker has had a language since the daemon started.
@@ -204,8 +258,12 @@ impl WorkerRegistry {
         }
     }
 
+    fn is_broker_up(&self, state: &State) -> bool {
+        self.broker.connection().is_some() && state.broker_error.is_none()
+    }
+
     /// Has every consumer looked for again, after a ticket went astray.
-    pub(super) fn doubt_the_broker(&self) {
+    fn doubt_the_broker(&self) {
         self.state.lock().consumers.values_mut().for_each(|seen_on| *seen_on = None);
         self.upkeep.notify_one();
     }
@@ -214,22 +272,13 @@ impl WorkerRegistry {
     pub async fn keep_up(&self) -> ! {
         let mut known_trouble = None;
         loop {
-            let connection = self.broker.connection();
-            let unseen = |(_, seen_on): &(Needs, Option<u64>)| {
-                connection.is_some() && *seen_on != connection
-            };
-            let consumers = self.state.lock().consumers.clone();
-            for (needs, _) in consumers.into_iter().filter(unseen) {
-                let prepared = self.broker.prepare(&self.stream, &consumer_for(&needs)).await;
-                let mut state = self.state.lock();
-                state.broker_error = prepared.err().map(|error| error.to_string());
-                if state.broker_error.is_some() {
+            let wanted = Vec::from_iter(self.state.lock().consumers.keys().cloned());
+            for needs in wanted {
+                if self.prepare(&needs).await.is_err() {
                     break;
                 }
-                state.consumers.insert(needs, connection);
-                self.changes.send_replace(());
             }
-            self.state.lock().members.retain(|_, member| member.last_heard.elapsed() < REMEMBERED);
+            self.review_members();
             let trouble = self.trouble();
             match &trouble {
                 _ if trouble == known_trouble => {}
@@ -240,6 +289,21 @@ impl WorkerRegistry {
             let _ = timeout(Duration::from_millis(500), self.upkeep.notified()).await;
         }
     }
+
+    /// Tells the scheduler of workers that have gone silent, and of a broker that has come or gone.
+    fn review_members(&self) {
+        let mut state = self.state.lock();
+        let is_broker_up = self.is_broker_up(&state);
+        let members = state.members.iter();
+        let offers =
+            members.map(|(worker, member)| (worker.clone(), member.capacity(is_broker_up)));
+        self.scheduler.set_workers(offers);
+        state.members.retain(|_, member| member.last_heard.elapsed() < REMEMBERED);
+    }
+}
+
+fn over() -> Refusal {
+    Refusal::new(Code::NotFound, "that attempt is over, or is another worker's")
 }
 
 fn log_change(old: Option<&Member>, new: &Member) {

@@ -6,15 +6,13 @@ use std::time::Instant;
 use super::SILENCE;
 use crate::api::{self, CheckIn, PROTOCOL};
 use crate::model::{BINARY, GradedOn, Hash, Needs, text};
+use crate::scheduler::Capacity;
 
 /// A worker that takes this many times as long as the daemon's host is reported.
 const MUCH_SLOWER: f64 = 1.5;
 const MAX_SLOTS: usize = 1024;
 const MAX_LABEL: usize = 100;
 const MAX_WARNINGS: usize = 16;
-
-/// A worker's user, and the instance that it named. Many machines may share one token.
-pub type Identity = (String, String);
 
 /// What the daemon's host is like, and so what a worker should be like.
 pub struct Standard {
@@ -46,7 +44,7 @@ impl Member {
                 match said.languages.get(code) {
                     Some(its) if its == settings => _ = languages.insert(code.clone()),
                     Some(_) => warnings.push(format!("it gets no {code}, since its [languages.{code}] in judge.toml is not the daemon's")),
-None => {}
+                    None => {}
                 }
             }
             match said.arch == std::env::consts::ARCH {
@@ -84,12 +82,13 @@ None => {}
         self.is_connected() && needs.0.is_subset(&self.languages)
     }
 
-    pub fn free_slots(&self) -> usize {
-        if self.is_ready && self.is_connected() {
-            self.slots.saturating_sub(self.running + self.clearing)
-        } else {
-            0
-        }
+    /// What the scheduler may count on. While the broker is down, no job can reach the worker.
+    pub fn capacity(&self, is_broker_up: bool) -> Option<Capacity> {
+        let slots = self.slots.saturating_sub(self.clearing);
+        self.is_connected().then(|| Capacity {
+            slots: if self.is_ready && is_broker_up { slots } else { 0 },
+            languages: self.languages.clone(),
+        })
     }
 
     pub fn view(&self) -> api::Worker {

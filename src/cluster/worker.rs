@@ -13,12 +13,13 @@ use tracing::{Instrument, debug, error, info, info_span, warn};
 
 use super::broker::{Broker, Ticket};
 use super::{SILENCE, folder, pace};
-use crate::api::{Assignment, CheckIn, Claim, Headway, Orders, Outcome, PROTOCOL};
+use crate::api::{Assignment, CheckIn, Claim, Orders, Outcome, PROTOCOL, Progress};
 use crate::blobs::{Cache, Origin};
 use crate::config::{Config, Nats};
-use crate::grading::{Grader, Health, Languages, Pool, Priority};
-use crate::model::{Code, Error, Obstacle, Refusal, Result, Tested, bail, names};
+use crate::grading::{Grader, Health, Languages};
+use crate::model::{Code, Error, Obstacle, Refusal, Result, Run, Tested, bail, names};
 use crate::sandbox::Host;
+use crate::scheduler::{Class, Scheduler};
 
 /// How often it checks in while it holds a job. When idle, every fourth time is enough.
 const TICK: Duration = Duration::from_millis(250);
@@ -42,7 +43,7 @@ pub struct Worker<D> {
     broker: Broker,
     host: Arc<Host>,
     health: Health,
-    pool: Pool,
+    scheduler: Arc<Scheduler>,
     /// What it says of itself each time.
     pub about: CheckIn,
     slots: Arc<Semaphore>,
@@ -50,7 +51,7 @@ pub struct Worker<D> {
     held: Mutex<HashMap<String, Held>>,
     rest: Mutex<Option<Rest>>,
     /// Since when it has found none of the consumers that the daemon names.
-    untapped_since: Mutex<Option<Instant>>,
+    no_consumer_since: Mutex<Option<Instant>>,
     _folder: File,
 }
 
@@ -98,27 +99,27 @@ impl<D: Daemon> Worker<D> {
             pace_us: pace::measure(),
             ..CheckIn::default()
         };
-        let graders =
-            (0..about.slots).map(|slot| Grader::new(&host, cache.clone(), languages.clone(), slot));
+        let health = Health::new(&host, &cache, &languages);
         Ok(Arc::new(Self {
             daemon,
             broker: Broker::connect(nats).await?,
-            health: Health::new(&host, &cache, &languages),
-            pool: Pool::new(graders)?,
+            scheduler: Scheduler::start(about.slots, true, &health)?,
+            health,
             slots: Arc::new(Semaphore::new(about.slots)),
             host,
             about,
             held: Mutex::default(),
             rest: Mutex::default(),
-            untapped_since: Mutex::default(),
+            no_consumer_since: Mutex::default(),
             _folder: lock,
         }))
     }
 
     /// Works until the daemon turns it away. A daemon that cannot be reached is waited for.
     pub async fn serve(self: &Arc<Self>) -> Error {
-        let (mut pullers, mut tapped, mut is_lost) =
-            (JoinSet::new(), (String::new(), Vec::new()), false);
+        let mut pullers = JoinSet::new();
+        let (mut known_stream, mut pulled) = (String::new(), Vec::new());
+        let mut is_lost = false;
         let mut known_trouble = None;
         let mut watcher = JoinSet::new();
         watcher.spawn(self.health.clone().watch());
@@ -134,13 +135,15 @@ impl<D: Daemon> Worker<D> {
                         info!("the daemon is back");
                     }
                     // A language whose toolchain has broken is no longer listed.
-                    if tapped.0 != stream || tapped.1.iter().any(|it| !consumers.contains(it)) {
-                        (pullers, tapped) = (JoinSet::new(), (stream, Vec::new()));
+                    if known_stream != stream || pulled.iter().any(|it| !consumers.contains(it)) {
+                        pullers = JoinSet::new();
+                        (known_stream, pulled) = (stream, Vec::new());
                     }
                     for consumer in consumers {
-                        if !tapped.1.contains(&consumer) {
-                            pullers.spawn(self.clone().pull(tapped.0.clone(), consumer.clone()));
-                            tapped.1.push(consumer);
+                        if !pulled.contains(&consumer) {
+                            pullers
+                                .spawn(self.clone().pull(known_stream.clone(), consumer.clone()));
+                            pulled.push(consumer);
                         }
                     }
                 }
@@ -160,18 +163,18 @@ impl<D: Daemon> Worker<D> {
     }
 
     pub async fn check_in(&self) -> Result<Orders> {
-        let headway = |(attempt, held): (&String, &mut Held)| {
+        let progress = |(attempt, held): (&String, &mut Held)| {
             let from = std::mem::replace(&mut held.sent, held.runs.len());
-            Headway {
+            Progress {
                 attempt: attempt.clone(),
                 from,
                 runs: held.runs[from..].to_vec(),
                 is_stopping: held.must_stop,
             }
         };
-        let headway = self.held.lock().iter_mut().map(headway).collect();
+        let progress = self.held.lock().iter_mut().map(progress).collect();
         let (trouble, warnings) = (self.complaint(), self.health.warnings());
-        let mut news = CheckIn { headway, trouble, warnings, ..self.about.clone() };
+        let mut news = CheckIn { progress, trouble, warnings, ..self.about.clone() };
         news.languages
             .retain(|code, _| self.health.fault(&Obstacle::Toolchain(code.clone())).is_none());
         let orders = timeout(SILENCE / 2, self.daemon.check_in(&news)).await??;
@@ -187,7 +190,7 @@ impl<D: Daemon> Worker<D> {
         self.host.halt();
         let farewell = CheckIn { leaving: true, ..self.about.clone() };
         let _ = timeout(SILENCE / 4, self.daemon.check_in(&farewell)).await;
-        self.pool.close().await;
+        self.scheduler.close().await;
     }
 
     fn trouble(&self) -> Option<String> {
@@ -209,7 +212,7 @@ impl<D: Daemon> Worker<D> {
     /// What it tells the daemon and its log. A missing stream is no reason to stop looking for it.
     fn complaint(&self) -> Option<String> {
         let is_lasting =
-            self.untapped_since.lock().is_some_and(|since| since.elapsed() > SILENCE / 2);
+            self.no_consumer_since.lock().is_some_and(|since| since.elapsed() > SILENCE / 2);
         let (place, advice) =
             (&self.broker.place, "check that this is the daemon's broker, and its permissions");
         self.trouble()
@@ -231,14 +234,14 @@ impl<D: Daemon> Worker<D> {
         if let Some(trouble) = self.trouble() {
             bail!("{trouble}");
         }
-        let tap = self.broker.tap(stream, consumer).await;
-        let since = self.untapped_since.lock().unwrap_or_else(Instant::now);
-        *self.untapped_since.lock() = tap.is_err().then_some(since);
-        let tap = tap?;
+        let found = self.broker.consumer(stream, consumer).await;
+        let since = self.no_consumer_since.lock().unwrap_or_else(Instant::now);
+        *self.no_consumer_since.lock() = found.is_err().then_some(since);
+        let consumer = found?;
         while self.trouble().is_none() {
             // The slot is not kept: tickets of any of its languages may be the first to come.
             drop(self.slots.acquire().await?);
-            let ticket = tap.next().await?;
+            let ticket = consumer.next().await?;
             match self.slots.clone().try_acquire_owned().ok().filter(|_| self.trouble().is_none()) {
                 Some(slot) => _ = tokio::spawn(self.clone().take(ticket, slot)),
                 None => ticket.settle(false).await,
@@ -273,18 +276,17 @@ impl<D: Daemon> Worker<D> {
 
     async fn grade(self: &Arc<Self>, attempt: String, assignment: Assignment) -> Outcome {
         let (worker, Assignment { mut job, is_watched }) = (self.clone(), assignment);
-        let graded = self.pool.run(Priority::Submission, move |grader| {
-            worker
-                .held
-                .lock()
-                .entry(attempt.clone())
-                .and_modify(|held| (held.runs, held.sent) = Default::default());
-            let judgement = grader.grade(&mut job, |test, run| {
-                worker.held.lock().get_mut(&attempt).is_some_and(|held| {
-                    held.runs.extend(is_watched.then(|| Tested { test, run: run.clone() }));
-                    !held.must_stop
-                })
-            })?;
+        let graded = self.scheduler.run(Class::Assigned, move |grader: &mut Grader| {
+            let change =
+                |change: &dyn Fn(&mut Held)| worker.held.lock().get_mut(&attempt).map(change);
+            change(&|held| (held.runs, held.sent) = Default::default());
+            let on_run = |test, run: &Run| {
+                change(&|held| {
+                    held.runs.extend(is_watched.then(|| Tested { test, run: run.clone() }))
+                });
+            };
+            let must_stop = || worker.held.lock().get(&attempt).is_none_or(|held| held.must_stop);
+            let judgement = grader.grade(&mut job, on_run, must_stop)?;
             let stopped = || {
                 info!("stopped, as the daemon asked");
                 Outcome::Stopped(job.known.drain().map(|(_, run)| run).collect())
@@ -301,10 +303,13 @@ impl<D: Daemon> Worker<D> {
             }
             Err(fault) => Outcome::Failed(format!("{fault}")),
         };
-        if let Outcome::Graded(judgement) = &mut outcome {
-            let failed = judgement.runs.iter_mut().filter(|tested| tested.run.evidence.is_some());
-            failed.skip(MOST_EVIDENCE).for_each(|tested| tested.run.evidence = None);
-        }
+        let runs: Vec<&mut Run> = match &mut outcome {
+            Outcome::Graded(judgement) => judgement.runs.iter_mut().map(|it| &mut it.run).collect(),
+            Outcome::Stopped(runs) => runs.iter_mut().collect(),
+            Outcome::Failed(_) => Vec::new(),
+        };
+        let failed = runs.into_iter().filter(|run| run.evidence.is_some());
+        failed.skip(MOST_EVIDENCE).for_each(|run| run.evidence = None);
         outcome
     }
 

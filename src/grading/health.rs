@@ -29,6 +29,15 @@ impl Health {
         health
     }
 
+    pub fn cache(&self) -> &Cache {
+        &self.cache
+    }
+
+    /// A grader for the slot with this number.
+    pub fn grader(&self, slot: usize) -> Grader {
+        Grader::new(&self.host, self.cache.clone(), self.languages.clone(), slot)
+    }
+
     /// The fault that `obstacle` stands for, if it is still in the way.
     pub fn fault(&self, obstacle: &Obstacle) -> Option<HostFault> {
         match obstacle {
@@ -51,16 +60,16 @@ impl Health {
         toolchains.chain(disk).chain(limits).collect()
     }
 
-    /// Puts broken toolchains back in use once they work. It takes no worker, since one may hang.
+    /// Puts broken toolchains back in use once they work. It takes no slot, since one may hang.
     pub async fn watch(self) {
         loop {
             tokio::time::sleep(RECHECK).await;
             let broken: Vec<String> =
                 self.languages.broken().map(|(code, _)| code.into()).collect();
             for code in broken {
-                let Self { host, cache, languages } = self.clone();
+                let health = self.clone();
                 let recheck = move || {
-                    if let Err(fault) = Grader::new(&host, cache, languages, 0).recheck(&code) {
+                    if let Err(fault) = health.grader(0).recheck(&code) {
                         debug!("still broken: {fault}");
                     }
                 };

@@ -10,21 +10,23 @@ use super::{Built, Checkers, Grader};
 use crate::model::{Code, Error, Job, Judgement, Result, Run, Verdict};
 
 impl Grader {
-    /// Grades `job`. Each test's position and run are passed to `go_on`, and if that says no, there is
-    /// no judgement. The job keeps its runs, and can be taken up again.
+    /// Grades `job`, and tells `on_run` each test's position and run. Before each new run but the
+    /// first, it asks `should_stop`. A job that stops has no judgement, but keeps its runs and can
+    /// be taken up again.
     pub fn grade(
         &mut self,
         job: &mut Job,
-        go_on: impl FnMut(usize, &Run) -> bool,
+        on_run: impl FnMut(usize, &Run),
+        should_stop: impl Fn() -> bool,
     ) -> Result<Option<Judgement>> {
         if !self.is_last_try {
-            return self.assess_job(job, go_on);
+            return self.assess_job(job, on_run, should_stop);
         }
         // If something keeps deleting the cache, only a copy that is out of its reach will do.
         let folder = self.host.temporary_folder()?;
         let own = Arc::new(self.cache.branch(folder.path()));
         let shared = mem::replace(&mut self.cache, own);
-        let graded = catch_unwind(AssertUnwindSafe(|| self.assess_job(job, go_on)));
+        let graded = catch_unwind(AssertUnwindSafe(|| self.assess_job(job, on_run, should_stop)));
         self.cache = shared;
         graded.unwrap_or_else(|panic| resume_unwind(panic))
     }
@@ -32,11 +34,13 @@ impl Grader {
     fn assess_job(
         &mut self,
         job: &mut Job,
-        go_on: impl FnMut(usize, &Run) -> bool,
+        on_run: impl FnMut(usize, &Run),
+        should_stop: impl Fn() -> bool,
     ) -> Result<Option<Judgement>> {
         let _lease = self.cache.lease();
         let (spec, samples_only) = (job.spec.clone(), job.samples_only);
-        let mut in_progress = JobInProgress { grader: self, job, ready: None, go_on };
+        let mut in_progress =
+            JobInProgress { grader: self, job, ready: None, on_run, should_stop, has_run: false };
         let (mut judgement, toolchain) = match assess(&spec, samples_only, &mut in_progress) {
             Ok(judgement) => (
                 judgement,
@@ -86,15 +90,18 @@ impl From<Error> for EarlyEnd {
 }
 
 /// A job in progress.
-struct JobInProgress<'a, R> {
+struct JobInProgress<'a, R, S> {
     grader: &'a mut Grader,
     job: &'a mut Job,
     /// Nothing is built until it is needed, as the known runs may be enough.
     ready: Option<(Built, Checkers)>,
-    go_on: R,
+    on_run: R,
+    should_stop: S,
+    /// Whether it has made a new run.
+    has_run: bool,
 }
 
-impl<R> JobInProgress<'_, R> {
+impl<R, S> JobInProgress<'_, R, S> {
     fn ready(&mut self) -> Result<(&mut Grader, &Built, &Checkers), EarlyEnd> {
         let (solution, checkers) = match &mut self.ready {
             Some(ready) => ready,
@@ -104,21 +111,24 @@ impl<R> JobInProgress<'_, R> {
     }
 }
 
-impl<R: FnMut(usize, &Run) -> bool> Examiner for JobInProgress<'_, R> {
+impl<R: FnMut(usize, &Run), S: Fn() -> bool> Examiner for JobInProgress<'_, R, S> {
     type Error = EarlyEnd;
 
     fn run(&mut self, position: usize) -> Result<Run, EarlyEnd> {
         let case = self.job.spec.case(&self.job.spec.tests[position]);
         let run = match self.job.known.get(&case) {
             Some(known) => known.clone(),
+            None if self.has_run && (self.should_stop)() => return Err(EarlyEnd::Stopped),
             None => {
+                self.has_run = true;
                 let (grader, solution, checkers) = self.ready()?;
                 let run = grader.run_test(solution, checkers, &checkers.spec.tests[position])?;
                 self.job.known.insert(case, run.clone());
                 run
             }
         };
-        if (self.go_on)(position, &run) { Ok(run) } else { Err(EarlyEnd::Stopped) }
+        (self.on_run)(position, &run);
+        Ok(run)
     }
 
     fn combine(

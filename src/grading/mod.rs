@@ -6,7 +6,6 @@ mod checking;
 mod health;
 mod job;
 mod languages;
-mod pool;
 mod running;
 
 use std::sync::Arc;
@@ -17,7 +16,6 @@ pub use building::executable;
 pub use checking::check::Checkers;
 pub use health::Health;
 pub use languages::Languages;
-pub use pool::{Pool, Priority};
 pub use running::picture::{Picture, Scene};
 pub use running::probe::{InputJudge, MAX_PROBE_BYTES, ProbeResult, SolvedInput};
 pub use running::tool::Validator;
@@ -25,7 +23,7 @@ pub use running::tool::Validator;
 use crate::blobs::Cache;
 use crate::sandbox::{Cell, Host, Kind};
 
-/// One worker's means of running programs.
+/// One slot's means of running programs.
 pub struct Grader {
     host: Arc<Host>,
     cache: Arc<Cache>,
@@ -40,7 +38,7 @@ pub struct Grader {
     spare_exact: Cell,
     spare_tool: Cell,
     /// Whether the task in hand has failed before, and will be given up if it fails again.
-    is_last_try: bool,
+    pub is_last_try: bool,
 }
 
 impl Grader {

@@ -38,9 +38,10 @@ use crate::blobs::Cache;
 use crate::cluster::WorkerRegistry;
 use crate::config::Config;
 pub use crate::grading::Picture;
-use crate::grading::{Grader, Health, Languages, Pool, Priority};
+use crate::grading::{Grader, Health, Languages};
 use crate::model::{Job, Program, Refusal, Result, Spec, refuse};
 use crate::sandbox::Host;
+use crate::scheduler::{Class, Scheduler};
 use crate::store::{Store, User};
 
 const MAX_WAIT: Duration = Duration::from_secs(30);
@@ -52,7 +53,7 @@ pub struct Service {
     host: Arc<Host>,
     languages: Arc<Languages>,
     health: Health,
-    pool: Pool,
+    scheduler: Arc<Scheduler>,
     queue: Queue,
     /// Present if there may be workers on other machines.
     registry: Option<Arc<WorkerRegistry>>,
@@ -61,12 +62,12 @@ pub struct Service {
     owner: User,
     /// One change at a time is made to each problem.
     editors: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
-    /// And one at a time to the users.
+    /// One change at a time is made to the users.
     user_editor: tokio::sync::Mutex<()>,
     throttle: Throttle,
     /// One backup at a time is made.
     backing_up: Arc<tokio::sync::Mutex<()>>,
-    /// And one picture.
+    /// One picture at a time is painted.
     painting: tokio::sync::Mutex<()>,
     metrics: Metrics,
     searchers: stress::Searchers,
@@ -80,22 +81,22 @@ impl Service {
     pub async fn start(config: Config, folder: DataFolder) -> Result<Arc<Self>> {
         let (scratch, private) = (folder.scratch(), [folder.path().to_owned()]);
         let probe = tokio::task::spawn_blocking(move || Host::probe(&scratch, &private));
-        let registry = match &config.nats {
-            Some(nats) => Some(WorkerRegistry::open(&config, nats).await?),
-            None => None,
-        };
         let store = Store::open(&folder.database()).await?;
         let host = Arc::new(probe.await?.map_err(Refusal::invalid)?);
         let cache = Arc::new(Cache::new(&folder.cache(), config.cache_bytes, store.origin()));
         let languages = Arc::new(Languages::new(&config.languages));
-        let graders = (0..config.threads)
-            .map(|slot| Grader::new(&host, cache.clone(), languages.clone(), slot));
+        let health = Health::new(&host, &cache, &languages);
+        let scheduler = Scheduler::start(config.threads, config.workers > 0, &health)?;
+        let registry = match &config.nats {
+            Some(nats) => Some(WorkerRegistry::open(&config, nats, &scheduler, &languages).await?),
+            None => None,
+        };
         let service = Arc::new(Self {
-            health: Health::new(&host, &cache, &languages),
-            pool: Pool::new(graders)?,
-            queue: Queue::default(),
+            health,
+            queue: Queue::new(scheduler.clone()),
+            scheduler,
             registry,
-            rejudges: Rejudges::new(config.workers),
+            rejudges: Rejudges::default(),
             owner: store.ensure_instructor(&access::login_name(uzers::get_effective_uid())).await?,
             editors: Mutex::default(),
             user_editor: Default::default(),
@@ -115,7 +116,7 @@ impl Service {
         });
         for row in service.store.submissions(&service.store.unjudged().await?).await? {
             let Job { spec, program, .. } = service.job_for(&row).await?;
-            service.queue.push(row.id, row.user_id, service.demand_of(&spec, &program).await?);
+            service.enqueue(row.id, row.user_id, service.placement(&spec, &program).await?);
         }
         if let Some(registry) = service.registry.clone() {
             tokio::spawn(
@@ -127,7 +128,6 @@ impl Service {
         }
         let watch = service.health.clone().watch();
         tokio::spawn(service.stopping.clone().run_until_cancelled_owned(watch));
-        tokio::spawn(service.clone().dispatch());
         for rejudge in service.store.running_rejudges().await? {
             service.begin_rejudge(rejudge);
         }
@@ -138,7 +138,7 @@ impl Service {
     pub async fn stop(&self) {
         self.stopping.cancel();
         self.host.halt();
-        self.pool.close().await;
+        self.scheduler.close().await;
         self.store.close().await;
     }
 
@@ -205,7 +205,7 @@ impl Service {
         .await
     }
 
-    /// Does `work` on every item, on all workers, and gives the results in order.
+    /// Does `work` on every item, in all local slots, and gives the results in order.
     async fn for_each<I: Send + 'static, T: Send + 'static>(
         &self,
         stage: &str,
@@ -213,12 +213,15 @@ impl Service {
         report: &Reporter,
         work: impl Fn(&mut Grader, &I) -> Result<T> + Send + Sync + 'static,
     ) -> Result<Vec<T>> {
-        let (work, total) = (Arc::new(work), items.len());
+        let work = Arc::new(work);
+        let total = items.len();
+        let owner = self.scheduler.new_owner();
         let tasks = stream::iter(items).map(|item| {
             let work = work.clone();
-            self.pool.run(Priority::Authoring, move |grader| work(grader, &item))
+            self.scheduler
+                .run_for(Class::Authoring, owner, move |grader, _| work(grader, &item).map(Some))
         });
-        // Enough are in hand that one slow item does not leave the other workers idle.
+        // Enough are in hand that one slow item does not leave the other slots idle.
         let mut results = tasks.buffered(16 * self.config.threads).boxed();
         let mut done = Vec::with_capacity(total);
         while let Some(result) = results.try_next().await? {

@@ -9,8 +9,8 @@ const LAYERS: [&str; 16] = [
     "client",
     "server",
     "service",
-    "scheduler",
     "cluster",
+    "scheduler",
     "store",
     "class_list",
     "package",
@@ -24,11 +24,12 @@ const LAYERS: [&str; 16] = [
 ];
 
 /// What a layer must know nothing of, though it is below.
-const UNKNOWN: [(&str, &[&str]); 5] = [
+const UNKNOWN: [(&str, &[&str]); 6] = [
     ("cli", &["store"]),
     ("client", &["server", "service", "store", "grading", "sandbox"]),
     ("server", &["store", "sandbox"]),
     ("cluster", &["store"]),
+    ("scheduler", &["store"]),
     ("package", &["store", "sandbox"]),
 ];
 

@@ -3,6 +3,9 @@
 use std::fs;
 use std::process::Stdio;
 
+use rustix::process::Signal;
+
+use crate::harness::probes::linger;
 use crate::harness::programs::{sum, sum_with};
 use crate::harness::{Judge, column, eventually};
 
@@ -76,4 +79,35 @@ fn a_waiting_client_outlasts_restarts_which_count_as_no_failure() {
     assert!(client.wait().unwrap().success());
     judge.wait_until_idle();
     assert_eq!(column(&judge.json("history"), "verdict"), ["AC", "TLE"]);
+}
+
+#[test]
+fn the_next_student_waits_for_one_test_of_a_slow_submission() {
+    let judge = Judge::with_config("workers = 1");
+    judge.add_sum("");
+    judge.copy("right", sum());
+    let inputs = Vec::from_iter((0..20).map(|number| number.to_string()));
+    let inputs = Vec::from_iter(inputs.iter().map(String::as_str));
+    let slug = judge.add_inputs(&inputs, "ok", "--time-limit 30 --scoring per-test");
+    judge.enqueue(&slug, linger());
+    let first_test = judge.process("lingering");
+    judge.add_user("ada", "student").run("submit sum right --no-wait").ok();
+    // No submission is interrupted in its first quarter of a second.
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    first_test.signal(Signal::USR1);
+    assert_eq!(judge.wait(2)["verdict"], "AC");
+    judge.process("lingering");
+    assert_eq!(column(&judge.json("show 1")["runs"], "verdict"), ["AC"]);
+}
+
+#[test]
+fn a_rejudge_gets_a_share_while_endless_loops_are_queued() {
+    let judge = Judge::with_config("workers = 1");
+    judge.add_sum("--time-limit 0.5");
+    judge.submit("sum", sum());
+    for _ in 0..40 {
+        judge.enqueue("sum", sum_with("sleep(60);"));
+    }
+    assert_eq!(judge.json("rejudge sum --full --submission 1")["submission_count"], 1);
+    assert!(judge.json("status")["queued"].as_u64().unwrap() > 20);
 }

@@ -403,3 +403,16 @@ fn only_staff_see_why_a_generator_does_not_compile() {
     assert!(!outcome.stderr.contains("heap"), "{outcome}");
     judge.run(line).refused(&["the_trick_is_a_heap"]);
 }
+
+#[test]
+fn each_of_many_searches_at_once_tries_some_input_or_says_that_it_could_not() {
+    let judge = Judge::with_total("workers = 1");
+    judge.submit("total", "right");
+    let search = || {
+        let outcome = judge.run("stress total --submission 1 --budget 0.1 --json");
+        assert!(
+            outcome.stderr.contains("could not try") || outcome.json()["tried"].as_u64() > Some(0)
+        );
+    };
+    std::thread::scope(|scope| (0..30).for_each(|_| _ = scope.spawn(search)));
+}

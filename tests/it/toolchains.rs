@@ -191,3 +191,19 @@ fn a_rejudge_keeps_the_verdict_of_a_program_whose_library_has_gone() {
     let rejudge = judge.run("rejudge sum --full --json").exits(3).json();
     assert_fields(&rejudge, json!({"failed_count": 1, "changes": []}));
 }
+
+#[test]
+fn a_compile_error_is_remembered_unless_the_host_may_have_caused_it() {
+    let judge = after_accepting("a.c", &c_sum());
+    judge.write("wrong.c", "oops");
+    judge.write("right.c", format!("{} // new", c_sum()));
+    let first = judge.submit("sum", "wrong.c");
+    sabotage(&judge, "grep -q hello *.c || { echo right.c: out of memory; exit 1; }");
+    assert_fields(
+        &judge.submit("sum", "wrong.c"),
+        json!({"verdict": "CE", "message": first["message"]}),
+    );
+    assert_has(judge.submit("sum", "right.c")["message"].as_str().unwrap(), &["out of memory"]);
+    sabotage(&judge, "");
+    assert_eq!(judge.submit("sum", "right.c")["verdict"], "AC");
+}

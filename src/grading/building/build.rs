@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 
 use encoding_rs::Encoding;
 
+use super::rejections::Rejection;
 use super::{compile, executable};
 use crate::blobs::Seal;
 use crate::grading::Grader;
@@ -121,8 +122,8 @@ impl Built {
 }
 
 impl Grader {
-    /// Builds `program`, unless the cache has its build. One that is at fault gives a
-    /// [`CompileError`](crate::grading::CompileError), and a missing toolchain a plain refusal.
+    /// Builds `program`, unless the cache has its build. One that is at fault is refused as
+    /// `DoesNotCompile`, and a missing toolchain gives a plain refusal.
     pub fn build(&mut self, program: &Program) -> Result<Built> {
         self.build_as(program, false)
     }
@@ -149,9 +150,15 @@ impl Grader {
             SCRIPT => self.build_by_script(program, fresh),
             code => {
                 let toolchain = self.sound_toolchain(code).context(program.name.clone())?;
-                self.build_soundly(std::slice::from_ref(&toolchain), |grader| {
-                    grader.build_source(program, &toolchain, fresh, compile::LIMITS)
-                })
+                let layout = Layout::of(program, &toolchain.language, &self.cache)?;
+                let rejection = Rejection::of(program, &layout, &toolchain);
+                if !fresh && let Some(error) = rejection.recall(&self.cache) {
+                    return Err(error);
+                }
+                let built = self.build_soundly(std::slice::from_ref(&toolchain), |grader| {
+                    grader.build_source(program, &layout, &toolchain, fresh, compile::LIMITS)
+                });
+                built.inspect_err(|error| rejection.remember(error, &self.cache))
             }
         }
     }
@@ -159,14 +166,14 @@ impl Grader {
     pub fn build_source(
         &mut self,
         program: &Program,
+        layout: &Layout,
         toolchain: &Arc<Toolchain>,
         fresh: bool,
         limits: sandbox::Limits,
     ) -> Result<Built> {
-        let layout = Layout::of(program, &toolchain.language, &self.cache)?;
-        let folder = self.compile(program, &layout, toolchain, fresh, limits)?;
+        let folder = self.compile(program, layout, toolchain, fresh, limits)?;
         let seal = self.cache.seal_path(&folder)?;
-        Ok(from_source(program, &layout, toolchain, folder, seal))
+        Ok(from_source(program, layout, toolchain, folder, seal))
     }
 
     fn ready_made(&self, program: &Program, executable: Blob) -> Result<Built> {

@@ -12,7 +12,7 @@ use crate::grading::Grader;
 use crate::grading::languages::{Layout, Toolchain};
 use crate::grading::running::explain;
 use crate::model::limits::MIB;
-use crate::model::{Context, Digest, Error, FaultKind, Program, Result, text};
+use crate::model::{Context, Digest, Error, FaultKind, Hash, Program, Result, text};
 use crate::sandbox::{self, Command, Ending, Left, Resource};
 
 pub const LIMITS: sandbox::Limits = sandbox::Limits {
@@ -44,12 +44,7 @@ impl Grader {
         fresh: bool,
         limits: sandbox::Limits,
     ) -> Result<PathBuf> {
-        let mut recipe = Digest::default();
-        recipe.add(toolchain.digest().as_bytes()).add(layout.digest().as_bytes());
-        for (path, content) in &toolchain.language.support_files {
-            recipe.add(path).add(content);
-        }
-        self.cache.clone().folder(recipe.finish(), fresh, |folder| {
+        self.cache.clone().folder(recipe(layout, toolchain), fresh, |folder| {
             let warm = match &toolchain.language.warm_cache {
                 Some(name) => Some((self.hello_folder(toolchain)?, name)),
                 None => None,
@@ -190,6 +185,16 @@ impl Grader {
             fault => fault.into(),
         })
     }
+}
+
+/// The hash of all that decides what a compiler makes of a program.
+pub fn recipe(layout: &Layout, toolchain: &Toolchain) -> Hash {
+    let mut recipe = Digest::default();
+    recipe.add(toolchain.digest().as_bytes()).add(layout.digest().as_bytes());
+    for (path, content) in &toolchain.language.support_files {
+        recipe.add(path).add(content);
+    }
+    recipe.finish()
 }
 
 /// The compiler's command, with the flags of `retry` added.

@@ -4,5 +4,6 @@ pub mod build;
 pub mod compile;
 pub mod diagnostics;
 pub mod executable;
+pub mod rejections;
 pub mod script;
 pub mod soundness;

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::compile;
-use crate::grading::languages::{Condition, Toolchain};
+use crate::grading::languages::{Condition, Layout, Toolchain};
 use crate::grading::running::explain;
 use crate::grading::{Built, Grader};
 use crate::model::limits::MIB;
@@ -29,6 +29,19 @@ const ACCIDENTS: [&str; 9] = [
     "signal: killed",
     "terminated with signal",
     "resource temporarily unavailable",
+];
+/// What is said when a compiler lacks memory, time, a file or a library.
+const SHORTAGES: [&str; 10] = [
+    "than the limit",
+    "the compiler started",
+    "memory",
+    "too many open files",
+    "input/output error",
+    "permission denied",
+    "no such",
+    "not found",
+    "cannot find -l",
+    "can't find crate",
 ];
 const DISK_FULL: [&str; 2] = ["no space left on device", "disk quota exceeded"];
 
@@ -71,7 +84,7 @@ impl Grader {
         toolchains: &[Arc<Toolchain>],
         build: impl Fn(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let attempt = |grader: &mut Self| {
+        let try_once = |grader: &mut Self| {
             build(grader).or_else(|error| {
                 if compiler_said(&error, &DISK_FULL)
                     && grader.cache.has_less_room_than(compile::LIMITS.scratch)
@@ -87,8 +100,8 @@ impl Grader {
                 Err(error)
             })
         };
-        match attempt(self) {
-            Err(error) if compiler_said(&error, &ACCIDENTS) => attempt(self),
+        match try_once(self) {
+            Err(error) if compiler_said(&error, &ACCIDENTS) => try_once(self),
             result => result,
         }
     }
@@ -152,10 +165,12 @@ impl Grader {
         let _lease = self.cache.lease();
         let limits = sandbox::Limits { wall: HELLO_BUILD_TIME, ..compile::LIMITS };
         let hello = self.hello(toolchain)?;
-        let built = match self.build_source(&hello, toolchain, check == Check::Full, limits) {
-            Ok(built) => built,
-            Err(error) => return flaw_in(error).map(Some),
-        };
+        let layout = Layout::of(&hello, &toolchain.language, &self.cache)?;
+        let built =
+            match self.build_source(&hello, &layout, toolchain, check == Check::Full, limits) {
+                Ok(built) => built,
+                Err(error) => return flaw_in(error).map(Some),
+            };
         let flaw = self.run_hello(&built).or_else(|error| flaw_in(error).map(Some))?;
         ensure!(flaw.is_none() || built.seal.is_unbroken(), "a trial program left the cache");
         Ok(flaw)
@@ -182,6 +197,11 @@ impl Grader {
 fn flaw_in(error: Error) -> Result<String> {
     let is_flaw = error.is_refused_as(Code::DoesNotCompile) || error.is(FaultKind::BrokenTool);
     if is_flaw { Ok(error.cause().to_owned()) } else { Err(error) }
+}
+
+/// Whether a compile error may come from the state of the host, and so might not come again.
+pub fn may_be_the_hosts(error: &Error) -> bool {
+    [&ACCIDENTS[..], &DISK_FULL, &SHORTAGES].iter().any(|phrases| compiler_said(error, phrases))
 }
 
 fn compiler_said(error: &Error, phrases: &[&str]) -> bool {

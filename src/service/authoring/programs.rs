@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::grading::{Built, Checkers, Grader, Priority, Validator};
+use crate::grading::{Built, Checkers, Grader, Validator};
 use crate::model::{Blob, Context, Limits, Options, Program, Result, Spec, refuse};
+use crate::scheduler::Class;
 use crate::service::{Caller, Reporter, Service};
 
 /// A problem's input validators, which look at each input once however many tests share it.
@@ -77,7 +78,7 @@ impl Service {
     }
 
     pub(in crate::service) async fn checkers(&self, spec: Arc<Spec>) -> Result<Checkers> {
-        let checkers = self.pool.run(Priority::Authoring, move |grader| grader.checkers(&spec));
+        let checkers = self.scheduler.run(Class::Authoring, move |grader| grader.checkers(&spec));
         checkers.await.context("the problem's checker or grader cannot be used")
     }
 

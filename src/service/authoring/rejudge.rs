@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, error, info, info_span};
 
@@ -25,22 +24,9 @@ use crate::store::{JudgementRow, Record, RejudgeOutcome, RejudgeRow, Rejudged, S
 const COMMIT_WITHIN: Duration = Duration::from_millis(100);
 
 /// The rejudges that are running or waiting for their turn.
+#[derive(Default)]
 pub struct Rejudges {
     active: Mutex<HashMap<i64, Active>>,
-    /// With other machines to share the work, this one takes only enough to stay busy.
-    pub local_turns: Semaphore,
-    /// The jobs that wait for those machines.
-    pub line: tokio::sync::Mutex<()>,
-}
-
-impl Rejudges {
-    pub fn new(workers: usize) -> Self {
-        Self {
-            active: Mutex::default(),
-            local_turns: Semaphore::new(workers + 1),
-            line: Default::default(),
-        }
-    }
 }
 
 #[derive(Clone)]
@@ -159,12 +145,16 @@ impl Service {
 
     async fn work_off(&self, rejudge: &RejudgeRow) -> Result<()> {
         let backlog = self.store.rejudge_backlog(rejudge.id).await?;
-        let batches: Vec<Vec<i64>> = backlog.chunks(BATCH).map(Vec::from).collect();
+        // Those that are being graded now are waited for, so they go last.
+        let (running, rest): (Vec<_>, Vec<_>) =
+            backlog.into_iter().partition(|&id| self.queue.find_running(id).is_some());
+        let batches =
+            Vec::from_iter(rest.chunks(BATCH).chain(running.chunks(BATCH)).map(Vec::from));
         let results = stream::iter(batches)
             // Not read ahead: a query that is begun and then left unpolled would keep its connection.
             .then(|ids| persist(move || self.candidates(ids.clone())))
             .flat_map(stream::iter)
-            .map(|candidate| self.reconsider(candidate, rejudge.full))
+            .map(|candidate| self.reconsider(candidate, rejudge))
             .buffer_unordered(BATCH.max(2 * self.capacity()));
         let mut results =
             tokio_stream::StreamExt::chunks_timeout(results, BATCH, COMMIT_WITHIN).boxed();
@@ -178,11 +168,9 @@ impl Service {
     }
 
     async fn candidates(&self, ids: Vec<i64>) -> Result<Vec<Candidate>> {
-        // One that is being graded now may have begun on an older revision.
+        // A running submission may be on an older revision. A waiting one will get the latest.
         for &id in &ids {
-            // One that waits for a repair will get the latest revision, and holds up no other.
-            while let Some(pending) = self.queue.find(id).filter(|it| it.demand.obstacle.is_none())
-            {
+            while let Some(pending) = self.queue.find_running(id) {
                 let _ = tokio::time::timeout(RETRY, pending.done.cancelled()).await;
             }
         }
@@ -199,10 +187,10 @@ impl Service {
         Ok(candidates.collect())
     }
 
-    async fn reconsider(&self, candidate: Candidate, full: bool) -> Result<Rejudged> {
+    async fn reconsider(&self, candidate: Candidate, rejudge: &RejudgeRow) -> Result<Rejudged> {
         let Candidate { row, current, mut run_history } = candidate;
         let ended = |outcome| Ok(Rejudged { submission: row.id, outcome });
-        if full {
+        if rejudge.full {
             run_history.start_afresh();
         } else if current.verdict != Verdict::Je
             && !self.is_stale(&row, &current, &run_history).await?
@@ -212,9 +200,9 @@ impl Service {
         let mut job = self.job_for(&row).await?;
         let limits = self.limits_for(&job.spec, &row.language);
         job.known = run_history.reusable(limits);
-        job.rebuild = full;
+        job.rebuild = rejudge.full;
         let graded = async {
-            let (judgement, graded_on) = self.regrade(job).await?;
+            let (judgement, graded_on) = self.regrade(rejudge.id, job).await?;
             self.ensure_trustworthy(&row, &current, &run_history, &judgement).await?;
             Ok::<_, Error>((judgement, graded_on))
         };

@@ -1,4 +1,4 @@
-//! Tries several solutions on a problem's tests, on all workers, and stores nothing.
+//! Tries several solutions on a problem's tests, in all local slots, and stores nothing.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -36,7 +36,7 @@ impl Service {
         let programs = trials.iter().map(|trial| spec.solution(&trial.program)).collect();
         let built = self.try_building(programs, report).await?;
 
-        // Single runs are shared out first, since they keep every worker busy. Going test by test
+        // Single runs are shared out first, since they keep every slot busy. Going test by test
         // means that runs made at the same time are seldom of one solution, which may be failing.
         let mut cases = HashSet::new();
         let mut wanted = Vec::new();
@@ -85,7 +85,7 @@ impl Service {
                     rebuild: false,
                     known: known.clone(),
                 };
-                Ok((grader.grade(&mut job, |_, _| true)?, job.known))
+                Ok((grader.grade(&mut job, |_, _| {}, || false)?, job.known))
             },
         );
         for (trial, (judgement, runs)) in trials.iter_mut().zip(graded.await?) {

@@ -2,8 +2,9 @@
 
 use super::samples::{Purpose, refuse_interactive};
 use crate::api::Stressed;
-use crate::grading::{Picture, Priority, Scene};
+use crate::grading::{Picture, Scene};
 use crate::model::{Result, Spec, Test, refuse};
+use crate::scheduler::Class;
 use crate::service::{Caller, Reporter, Service};
 
 impl Service {
@@ -14,9 +15,8 @@ impl Service {
             return refuse_interactive(&name);
         };
         match self.open_problem(caller, slug).await?.1.visualizer.clone() {
-            Some(visualizer) => caller.conceal(
-                self.paint(Scene { visualizer, input, answer }, Priority::Authoring).await,
-            ),
+            Some(visualizer) => caller
+                .conceal(self.paint(Scene { visualizer, input, answer }, Class::Authoring).await),
             None => refuse!(NotFound: "{slug} has no input visualizer"),
         }
     }
@@ -38,7 +38,7 @@ impl Service {
             let store = |text: String| cache.store(text.as_bytes(), text.len() as u64);
             Ok(Scene { visualizer, input: store(input)?, answer: store(answer)? })
         });
-        match self.paint(scene.await?, Priority::Stress).await {
+        match self.paint(scene.await?, Class::Search).await {
             Err(error) if error.is_refusal() => Ok(None),
             painted => painted.map(Some),
         }
@@ -53,7 +53,7 @@ impl Service {
         let Some(scene) = spec.tests.first().and_then(|test| scene(spec, test)) else {
             return Ok(());
         };
-        match self.paint(scene, Priority::Authoring).await {
+        match self.paint(scene, Class::Authoring).await {
             Err(why) if why.is_refusal() => {
                 report.note(format!("inputs will not be drawn: {why}"));
                 spec.visualizer = None;
@@ -63,14 +63,14 @@ impl Service {
         }
     }
 
-    async fn paint(&self, scene: Scene, priority: Priority) -> Result<Picture> {
+    async fn paint(&self, scene: Scene, class: Class) -> Result<Picture> {
         let known = scene.clone();
         if let Some(painted) = self.with_cache(move |cache| Ok(known.painted(cache))).await? {
             return painted;
         }
-        // When a class opens a new problem, all ask for its pictures, and must not take every worker.
+        // When a class opens a new problem, all ask for its pictures, and must not take every slot.
         let _turn = self.painting.lock().await;
-        self.pool.run(priority, move |grader| grader.paint(&scene)).await
+        self.scheduler.run(class, move |grader| grader.paint(&scene)).await
     }
 }
 

@@ -1,136 +1,93 @@
-//! The queue's loop: find a submission a seat, have it graded there, store the verdict.
+//! Makes tasks of submissions and of rejudges' jobs, and stores a submission's verdict.
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tracing::{Instrument, error, info, info_span, warn};
+use tokio::runtime::Handle;
+use tracing::{Instrument, error, info, info_span};
 
-use super::queue::{Demand, Pending};
-use crate::cluster;
-use crate::grading::Priority;
+use super::queue::Pending;
+use crate::cluster::Watch;
+use crate::grading::{Grader, assess_known};
 use crate::model::{
-    Context, Error, GradedOn, HostFault, Job, Judgement, Obstacle, Result, RunHistory, Tested,
-    Verdict, text,
+    Context, Error, GradedOn, Job, Judgement, Result, Run, RunHistory, Tested, Verdict, fault,
 };
+use crate::scheduler::{Class, Failure, Placement, Slot, Step, Task};
 use crate::service::Service;
 use crate::store::{Record, SubmissionRow};
 
-/// How often to look whether the database or the host is ready again.
+/// How often to look whether the database is ready again.
 pub(in crate::service) const RETRY: Duration = Duration::from_secs(1);
 
-enum Seat {
-    Local(OwnedSemaphorePermit),
-    Remote(cluster::Seat),
+type Graded = (Judgement, GradedOn);
+
+/// The grading of one submission, over all of its turns.
+struct Grading {
+    service: Arc<Service>,
+    id: i64,
+    pending: Arc<Pending>,
+    /// Absent until the first turn.
+    current: Mutex<Option<Arc<Current>>>,
+}
+
+/// A submission and its job, on the revision that was the latest when its last turn began.
+struct Current {
+    row: SubmissionRow,
+    job: Mutex<Job>,
 }
 
 impl Service {
-    pub(in crate::service) async fn dispatch(self: Arc<Self>) {
-        let slots = Arc::new(Semaphore::new(self.config.workers));
-        let claims = async {
-            loop {
-                let (service, (pending, seat)) = (self.clone(), self.next_seated(&slots).await);
-                let span = info_span!("submission", id = pending.id);
-                let work = async move {
-                    service.stopping.run_until_cancelled(service.see_through(pending, seat)).await
-                };
-                tokio::spawn(work.instrument(span));
+    /// Queues a stored submission. It is graded and its verdict is stored in the background.
+    pub(in crate::service) fn enqueue(self: &Arc<Self>, id: i64, user: i64, needs: Placement) {
+        let span = info_span!("submission", id).entered();
+        let grading = Arc::new(Grading {
+            service: self.clone(),
+            id,
+            pending: Arc::default(),
+            current: Mutex::default(),
+        });
+        let (local, runtime) = (grading.clone(), Handle::current());
+        let work = move |grader: &mut Grader, slot: &Slot| local.local_turn(grader, slot, &runtime);
+        let task = self.scheduler.add(Task { class: Class::Submission, owner: user, needs, work });
+        self.queue.insert(id, task.id(), grading.pending.clone());
+        let queued_at = Instant::now();
+        let see_through = async move {
+            let graded = task.finish(|slot| grading.remote_turn(slot)).await;
+            if !grading.service.stopping.is_cancelled() {
+                grading.store(graded, queued_at).await;
             }
         };
-        self.stopping.run_until_cancelled(claims).await;
+        let see_through = self.stopping.clone().run_until_cancelled_owned(see_through);
+        tokio::spawn(see_through.instrument(span.exit()));
     }
 
-    /// Claiming only when a seat is free leaves the choice of whose turn it is to the last moment.
-    async fn next_seated(&self, slots: &Arc<Semaphore>) -> (Arc<Pending>, Seat) {
-        let (mut local, registry) =
-            (slots.clone().try_acquire_owned().ok(), self.registry.as_ref());
-        let mut changes = registry.map(|registry| registry.changes());
-        loop {
-            let mut is_any_held_up = false;
-            let mut can_run_here = |demand: &Demand| {
-                let is_held_up = demand.obstacle.iter().any(|it| self.health.fault(it).is_some());
-                is_any_held_up |= is_held_up;
-                demand.is_local && !is_held_up
-            };
-            if (local.is_some() || registry.is_some_and(|registry| registry.has_free_slot()))
-                && let Some(seated) =
-                    self.queue.claim(|demand| match local.take_if(|_| can_run_here(demand)) {
-                        Some(slot) => Some(Seat::Local(slot)),
-                        None => registry
-                            .filter(|_| demand.is_remote)?
-                            .reserve(&demand.needs)
-                            .map(Seat::Remote),
-                    })
-            {
-                return seated;
-            }
-            tokio::select! {
-                slot = slots.clone().acquire_owned(), if local.is_none() => local = slot.ok(),
-                Some(_) = async { Some(changes.as_mut()?.changed().await) } => {}
-                () = self.queue.arrival() => {}
-                () = tokio::time::sleep(RETRY), if is_any_held_up => {}
-            }
+    /// Grades a job of the rejudge `rejudge`, on any machine.
+    pub(in crate::service) async fn regrade(&self, rejudge: i64, job: Job) -> Result<Graded> {
+        // No worker is needed if the known runs are enough, and there may be none.
+        if self.registry.is_some()
+            && let Some(judgement) = assess_known(&job.spec, job.samples_only, &job.known)
+        {
+            return Ok((judgement, self.graded_on()));
         }
+        let needs = self.placement(&job.spec, &job.program).await?;
+        let job = Arc::new(Mutex::new(job));
+        let (local, graded_on) = (job.clone(), self.graded_on());
+        let work = move |grader: &mut Grader, slot: &Slot| {
+            let judgement = grader.grade(&mut local.lock(), |_, _| {}, || slot.should_yield())?;
+            Ok(judgement.map(|judgement| (judgement, graded_on.clone())))
+        };
+        let task = self.scheduler.add(Task { class: Class::Rejudge, owner: rejudge, needs, work });
+        task.finish(|slot| self.attempt(slot, &job, None)).await
     }
 
-    async fn see_through(self: &Arc<Self>, pending: Arc<Pending>, seat: Seat) {
-        let (row, job) = persist(|| async {
-            let row = self.submission(pending.id).await?;
-            let job = self.job_for(&row).await?;
-            Ok((row, job))
-        })
-        .await;
-        let limits = self.limits_for(&job.spec, &row.language);
-        // The seat goes on to the next submission while this one is synced to disk.
-        let graded = match seat {
-            Seat::Local(_slot) => self
-                .grade(job, pending.clone())
-                .await
-                .map(|judgement| (judgement, self.graded_on())),
-            Seat::Remote(seat) => match self.grade_elsewhere(job, &pending, seat).await.transpose()
-            {
-                Some(graded) => graded,
-                None => return,
-            },
-        };
-        let (judgement, graded_on) = match graded {
-            Ok(graded) => graded,
-            Err(_) if self.stopping.is_cancelled() => return,
-            Err(fault) => {
-                let has_worked = persist(|| self.store.has_graded(&row.language)).await;
-                if self.wait_for_repair(&pending, &fault, has_worked) {
-                    return;
-                }
-                error!("giving up: {fault}");
-                let message = format!("{}: {fault}", Judgement::FAULT);
-                (Judgement::without_runs(Verdict::Je, message), self.graded_on())
-            }
-        };
-        let record = Record::new(&row, limits, judgement, &RunHistory::default(), graded_on);
-        persist(|| self.store.record(&record)).await;
-        self.metrics.judged(record.judgement.verdict, pending.queued_at.elapsed());
-        self.queue.finish(&pending);
-        info!(verdict = %record.judgement.verdict, "judged");
-    }
-
-    /// Puts a submission back in the queue if `fault` is one to wait out, and says whether it is.
-    /// A toolchain that has never worked may never work, so only another machine is waited for.
-    fn wait_for_repair(&self, pending: &Pending, fault: &Error, has_worked: bool) -> bool {
-        let is_remote = self.registry.is_some();
-        let Some(HostFault { obstacle, .. }) =
-            fault.host_fault().filter(|fault| fault.has_worked || has_worked || is_remote)
-        else {
-            return false;
-        };
-        if pending.demand.obstacle.as_ref() != Some(obstacle) {
-            warn!("waiting for a repair: {}", text::one_line(&format!("{fault}")));
+    /// Has a worker grade `job` for one turn.
+    async fn attempt(&self, slot: Slot, job: &Mutex<Job>, watch: Watch<'_>) -> Step<Graded> {
+        match &self.registry {
+            Some(registry) => registry.attempt(slot, job, watch).await,
+            None => Step::Failed(Failure::Fault, fault!("this daemon takes no workers")),
         }
-        let demand =
-            Demand { obstacle: Some(obstacle.clone()), is_remote, ..pending.demand.clone() };
-        self.queue.put_back(pending, demand, pending.setbacks.clone());
-        true
     }
 
     /// A job that grades `submission` on its problem's latest revision, and reuses nothing.
@@ -147,47 +104,95 @@ impl Service {
     pub(in crate::service) fn graded_on(&self) -> GradedOn {
         GradedOn { worker: "local".into(), layers: self.layers() }
     }
+}
 
-    async fn grade(self: &Arc<Self>, mut job: Job, pending: Arc<Pending>) -> Result<Judgement> {
-        let service = self.clone();
-        let graded = self.pool.run(Priority::Submission, move |grader| {
-            let (spec, mut made) = (job.spec.clone(), 0);
-            service.queue.advance(&pending, &spec, 0, None);
-            grader.grade(&mut job, |test, run| {
-                service.queue.advance(&pending, &spec, made, [Tested { test, run: run.clone() }]);
-                made += 1;
-                !service.stopping.is_cancelled()
-            })
-        });
-        graded.await?.context("the judge is stopping")
+impl Grading {
+    /// Goes on with the job of the last turn, unless the problem has a newer revision. So a
+    /// submission that is waiting will get the latest revision, and no rejudge need wait for it.
+    async fn latest(&self) -> Result<Arc<Current>> {
+        let row = self.service.submission(self.id).await?;
+        let last = self.current.lock().clone();
+        if let Some(last) = last.filter(|last| last.row.latest_revision == row.latest_revision) {
+            return Ok(last);
+        }
+        let job = Mutex::new(self.service.job_for(&row).await?);
+        *self.pending.progress.lock() = None;
+        Ok(self.current.lock().insert(Arc::new(Current { row, job })).clone())
     }
 
-    /// Grades a job of a rejudge on this machine. Between any two tests it gives up its worker to a
-    /// submission that is waiting, and later goes on from there. It also waits for disk space.
-    pub(in crate::service) async fn regrade_here(&self, job: Job) -> Result<(Judgement, GradedOn)> {
-        let (job, abandoned) = (Arc::new(Mutex::new(job)), self.stopping.child_token());
-        let _when_dropped = abandoned.drop_guard_ref();
-        loop {
-            let (job, abandoned, mut waiting) =
-                (job.clone(), abandoned.clone(), self.queue.waiting());
-            waiting.wait_for(|&count| count == 0).await?;
-            let go_on = move || *waiting.borrow() == 0 && !abandoned.is_cancelled();
-            let graded = self.pool.run(Priority::Rejudge, move |grader| match go_on() {
-                true => grader.grade(&mut job.lock(), |_, _| go_on()),
-                false => Ok(None),
-            });
-            let lacks_room = |fault: &HostFault| fault.obstacle == Obstacle::DiskSpace;
-            match graded.await {
-                Ok(Some(judgement)) => return Ok((judgement, self.graded_on())),
-                Ok(None) => {}
-                Err(fault) if fault.host_fault().is_some_and(lacks_room) => {
-                    while self.health.fault(&Obstacle::DiskSpace).is_some() {
-                        tokio::time::sleep(RETRY).await;
-                    }
-                }
-                Err(fault) => return Err(fault),
-            }
+    /// Gives nothing if the job now needs other languages, as after a change of its checker.
+    async fn begin_turn(&self, slot: &Slot) -> Option<Arc<Current>> {
+        let current = persist(|| self.latest()).await;
+        let spec = current.job.lock().spec.clone();
+        let program = current.row.program();
+        let needs = persist(|| self.service.placement(&spec, &program)).await;
+        (!slot.change_needs(needs)).then_some(current)
+    }
+
+    fn local_turn(
+        &self,
+        grader: &mut Grader,
+        slot: &Slot,
+        runtime: &Handle,
+    ) -> Result<Option<Graded>> {
+        let service = &self.service;
+        let begun = runtime.block_on(service.stopping.run_until_cancelled(self.begin_turn(slot)));
+        let Some(current) = begun.context("the judge is stopping")? else { return Ok(None) };
+        let mut job = current.job.lock();
+        let spec = job.spec.clone();
+        self.pending.advance(&spec, 0, None);
+        let mut made = 0;
+        let on_run = |test, run: &Run| {
+            self.pending.advance(&spec, made, [Tested { test, run: run.clone() }]);
+            made += 1;
+        };
+        let fault = match grader.grade(&mut job, on_run, || slot.should_yield()) {
+            Ok(judgement) => return Ok(judgement.map(|judgement| (judgement, service.graded_on()))),
+            Err(fault) => fault,
+        };
+        *self.pending.progress.lock() = None;
+        // A toolchain that has never worked may never work, so only another machine is waited for.
+        if fault.host_fault().is_some_and(|fault| !fault.has_worked)
+            && service.registry.is_none()
+            && !runtime.block_on(service.store.has_graded(&current.row.language)).unwrap_or(true)
+        {
+            return Ok(Some(self.give_up(fault)));
         }
+        Err(fault)
+    }
+
+    async fn remote_turn(&self, slot: Slot) -> Step<Graded> {
+        let Some(current) = self.begin_turn(&slot).await else { return Step::Yielded };
+        let spec = current.job.lock().spec.clone();
+        let watch = |from, runs| self.pending.advance(&spec, from, runs);
+        let step = self.service.attempt(slot, &current.job, Some(&watch)).await;
+        if matches!(step, Step::Failed(..)) {
+            *self.pending.progress.lock() = None;
+        }
+        step
+    }
+
+    fn give_up(&self, fault: Error) -> Graded {
+        error!("giving up: {fault}");
+        let message = format!("{}: {fault}", Judgement::FAULT);
+        (Judgement::without_runs(Verdict::Je, message), self.service.graded_on())
+    }
+
+    async fn store(&self, graded: Result<Graded>, queued_at: Instant) {
+        let service = &self.service;
+        let (judgement, graded_on) = graded.unwrap_or_else(|fault| self.give_up(fault));
+        let last = self.current.lock().clone();
+        let current = match last {
+            Some(last) => last,
+            None => persist(|| self.latest()).await,
+        };
+        let limits = service.limits_for(&current.job.lock().spec, &current.row.language);
+        let record =
+            Record::new(&current.row, limits, judgement, &RunHistory::default(), graded_on);
+        persist(|| service.store.record(&record)).await;
+        service.metrics.judged(record.judgement.verdict, queued_at.elapsed());
+        service.queue.finish(self.id);
+        info!(verdict = %record.judgement.verdict, "judged");
     }
 }
 

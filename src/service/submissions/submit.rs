@@ -67,7 +67,7 @@ impl Service {
         let submitted_at = request.submitted_at.unwrap_or_else(Timestamp::now);
         let stated = request.language.as_deref().unwrap_or_default();
         let program = self.admit(Program::single(&file_name, stated, file), spec.clone()).await?;
-        let demand = self.demand_of(&spec, &program).await?;
+        let needs = self.placement(&spec, &program).await?;
         let new = NewSubmission {
             problem_id: problem.id,
             user_id,
@@ -85,7 +85,7 @@ impl Service {
         let accept = tokio::spawn(async move {
             let (id, is_new) = service.store.add_submission(&service.cache, new, log_entry).await?;
             if is_new {
-                service.queue.push(id, user_id, demand);
+                service.enqueue(id, user_id, needs);
             }
             Ok::<_, Error>(id)
         });

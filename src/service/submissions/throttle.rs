@@ -22,7 +22,7 @@ struct Usage {
     uploading: usize,
 }
 
-/// Leave to send one file. Until it is dropped, the file counts as queued.
+/// Permission to send one file. Until it is dropped, the file counts as queued.
 pub struct Pass<'a> {
     throttle: &'a Throttle,
     user: i64,

@@ -135,3 +135,19 @@ fn a_rejudge_gives_up_its_slot_to_a_submission_and_keeps_its_runs() {
     let rejudge = judge.http("GET /api/v1/rejudges/1?wait_ms=30000", &[], "").json();
     assert_fields(&rejudge, json!({"state": "done", "runs_executed": 30, "failed_count": 0}));
 }
+
+#[test]
+fn a_submission_that_no_worker_can_run_holds_up_no_rejudge() {
+    let Some(broker) = Broker::start() else { return };
+    let judge = daemon(&broker, 0);
+    let settings = format!("nats = '{}'\nlanguages.c.time_factor = 2", broker.url());
+    let _without_c = worker_with(&judge, "w1", &settings);
+    judge.submit("sum", sum());
+    let stranded = judge.enqueue("sum", judge.write("a.c", sum_source("")));
+    judge.submit("sum", sum());
+    assert_fields(
+        &judge.json("rejudge sum --full"),
+        json!({"runs_executed": 6, "failed_count": 0}),
+    );
+    assert_eq!(judge.json(&format!("show {stranded}"))["state"], "queued");
+}

@@ -133,7 +133,8 @@ impl Inquiry<'_> {
             return Ok((0, Vec::new()));
         }
         let (mut tally, mut leads, mut next) = (Tally::new(deadline, self.report), Vec::new(), 0);
-        while !free.is_empty() && Instant::now() < deadline {
+        while !free.is_empty() && Instant::now() < tally.deadline() {
+            let deadline = tally.deadline();
             let numbers = next..next + (ROUND_RUNS / free.len()).clamp(1, ROUND_INPUTS);
             next = numbers.end;
             let setup = self.setup.clone();

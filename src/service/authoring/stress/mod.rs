@@ -1,7 +1,7 @@
 //! Finds a small input that a program fails.
 //!
-//! Each input is a short task of the lowest priority, and results are taken in the order that the
-//! tasks were issued. So the outcome does not depend on which worker was quicker.
+//! Each input is a short task, and results are taken in the order that the
+//! tasks were issued. So the outcome does not depend on which slot was quicker.
 
 mod audit;
 mod search;
@@ -18,8 +18,8 @@ pub use students::Searchers;
 use tokio::time::Instant;
 
 use crate::api::{Stress, Stressed};
-use crate::grading::Priority;
 use crate::model::{Program, Result, Spec, Verdict, names, refuse, text};
+use crate::scheduler::Class;
 use crate::service::{Caller, Reporter, Service};
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(30);
@@ -59,7 +59,7 @@ impl Service {
             setup.keep(self.secrets(spec.clone()).await?);
         }
         let build =
-            self.pool.run(Priority::Stress, move |grader| grader.build_solution(&spec, &program));
+            self.scheduler.run(Class::Search, move |grader| grader.build_solution(&spec, &program));
         let (solution, setup) = (build.await?, Arc::new(setup));
 
         let began = Instant::now();

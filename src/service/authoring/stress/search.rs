@@ -8,12 +8,15 @@ use futures_util::{Stream, TryStreamExt};
 use tokio::time::{Instant, timeout_at};
 
 use super::setup::{FailingInput, LAP, SearchSetup, patience, unless_refused};
-use crate::grading::{Built, MAX_PROBE_BYTES, Priority, ProbeResult, SolvedInput};
+use crate::grading::{Built, MAX_PROBE_BYTES, ProbeResult, SolvedInput};
 use crate::model::{Result, Verdict, refuse, text};
+use crate::scheduler::Class;
 use crate::service::{Reporter, Service};
 
-/// Enough that the other workers go on while one waits for a slow run.
+/// Enough that the other slots go on while one waits for a slow run.
 const AHEAD: usize = 32;
+/// On a busy judge, a search waits at least this long for its first input, whatever its budget.
+const FIRST_INPUT: Duration = Duration::from_secs(30);
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
 /// An input, and how the solution fails it.
@@ -129,7 +132,7 @@ impl Service {
     /// What a solution takes on one of the smallest inputs, which in some languages is not little.
     async fn start_up_time(&self, setup: &Arc<SearchSetup>, solution: &Built) -> Result<Duration> {
         let (setup, solution) = (setup.clone(), solution.clone());
-        let measure = self.pool.run(Priority::Stress, move |grader| {
+        let measure = self.scheduler.run(Class::Search, move |grader| {
             let Some(drawn) = (0..4).find_map(|number| setup.draw(grader, number).ok()) else {
                 return Ok(Duration::ZERO);
             };
@@ -146,7 +149,7 @@ async fn first_failure(
     mut tally: Tally<'_>,
 ) -> Result<(usize, Option<Find>)> {
     let mut passed_over = BTreeMap::<_, usize>::new();
-    while let Some(result) = next_before(tally.deadline, &mut results).await? {
+    while let Some(result) = next_before(tally.deadline(), &mut results).await? {
         match result {
             Tried::Unusable(reason) => tally.discard(reason)?,
             Tried::Passed => tally.count(),
@@ -186,6 +189,14 @@ impl<'a> Tally<'a> {
         Self { tried: 0, unusable: 0, first_reason: None, began, deadline, reported: began, report }
     }
 
+    /// When the search must end. That is later for as long as it has tried nothing.
+    pub fn deadline(&self) -> Instant {
+        match self.tried {
+            0 => self.deadline.max(self.began + FIRST_INPUT),
+            _ => self.deadline,
+        }
+    }
+
     pub fn count(&mut self) {
         self.tried += 1;
         if self.reported.elapsed() >= PROGRESS_EVERY {
@@ -220,12 +231,10 @@ impl<'a> Tally<'a> {
             (0, Some(reason)) => refuse!(
                 "no input could be used, so the problem's own programs need mending: {reason}"
             ),
-            (0, None) => {
-                self.report.note(
-                    "no input was tried in the time: the judge is busy, or the budget is too small",
-                );
-                Ok(())
-            }
+            (0, None) => refuse!(
+                Busy: "the search could not try any input in its time; try again when the judge is \
+                       less busy, or with a larger budget"
+            ),
             _ => Ok(()),
         }
     }

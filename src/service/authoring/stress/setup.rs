@@ -6,8 +6,9 @@ use std::time::Duration;
 use futures_util::{Stream, StreamExt, stream};
 
 use super::students::Secrets;
-use crate::grading::{Built, Checkers, Grader, InputJudge, Priority, SolvedInput, Validator};
+use crate::grading::{Built, Checkers, Grader, InputJudge, SolvedInput, Validator};
 use crate::model::{Generator, Result, Spec, Test, Verdict, refuse};
+use crate::scheduler::Class;
 use crate::service::{Reporter, Service};
 
 /// Sizes rise from the least to the greatest over this many draws, and then start again. It is
@@ -92,7 +93,7 @@ impl Service {
         })
     }
 
-    /// Has idle workers do `work` for each number, up to `ahead` each before the results are taken,
+    /// Has the local slots do `work` for each number, up to `ahead` each before the results are taken,
     /// and gives the results in order. Dropping the stream withdraws the rest.
     pub(super) fn in_order<T: Send + 'static>(
         &self,
@@ -101,9 +102,11 @@ impl Service {
         work: impl Fn(&mut Grader, usize) -> Result<T> + Send + Sync + 'static,
     ) -> impl Stream<Item = Result<T>> + Send + Unpin {
         let work = Arc::new(work);
+        let owner = self.scheduler.new_owner();
         let tasks = stream::iter(numbers).map(move |number| {
             let work = work.clone();
-            self.pool.run(Priority::Stress, move |grader| work(grader, number))
+            self.scheduler
+                .run_for(Class::Search, owner, move |grader, _| work(grader, number).map(Some))
         });
         tasks.buffered(ahead * self.config.threads).boxed()
     }
