@@ -37,6 +37,8 @@ fn echoing_server() -> String {
 #[cfg(target_os = "linux")]
 fn a_saved_token_goes_only_to_its_own_judge() {
     let home = TempDir::new().unwrap();
+    // Being nearest, this file hides any settings that the host has.
+    fs::write(home.path().join("judge.toml"), "").unwrap();
     let login = format!("server = '{}'\ntoken = 'secret'\n", echoing_server());
     fs::create_dir_all(home.path().join(".config/judge")).unwrap();
     fs::write(home.path().join(".config/judge/login.toml"), login).unwrap();
