@@ -12,17 +12,11 @@ use tokio::net::{TcpListener, UnixListener};
 use tracing::warn;
 
 use super::connection::Acceptor;
+use super::seats::Peer;
 use crate::config::DEFAULT_LISTEN;
 use crate::config::socket::ShortPath;
 use crate::model::{Refusal, Result, refuse};
 use crate::service::Service;
-
-/// Where a request came from.
-#[derive(Clone, Copy)]
-pub enum Peer {
-    Local { uid: u32 },
-    Remote,
-}
 
 /// Connections wait here until [`Self::serve`] begins.
 pub struct Listeners {

@@ -8,6 +8,7 @@ mod listen;
 mod pace;
 mod pages;
 mod respond;
+mod seats;
 
 use std::sync::Arc;
 
@@ -21,9 +22,6 @@ pub use listen::Listeners;
 
 use crate::service::Service;
 
-/// Room for the list of an upload's files. Files themselves stream, under limits of their own.
-const MAX_JSON_BYTES: usize = 32 << 20;
-
 type Shared = State<Arc<Service>>;
 
 fn router(service: Arc<Service>) -> Router {
@@ -31,7 +29,7 @@ fn router(service: Arc<Service>) -> Router {
     router
         .merge(pages::router(service.clone()))
         .method_not_allowed_fallback(error::no_such_method)
-        .layer(DefaultBodyLimit::max(MAX_JSON_BYTES))
+        .layer(DefaultBodyLimit::max(extract::MAX_JSON_BYTES))
         .layer(Extension(Arc::new(document.finish())))
         .layer(Extension(traffic.clone()))
         .layer(from_fn_with_state(service.config().client_timeout, pace::body))

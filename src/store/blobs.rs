@@ -9,6 +9,7 @@ use tokio::runtime::Handle;
 
 use super::columns::list;
 use super::database::{Store, Transaction};
+use super::unused_blobs;
 use crate::blobs::{Cache, Origin};
 use crate::model::limits::MIB;
 use crate::model::{Blob, Context, Hash, Result, ensure};
@@ -30,12 +31,14 @@ impl Store {
     }
 
     /// Copies `blobs` from the cache, and leaves the last transaction open for the rows that refer
-    /// to them. A crash before that commits leaves only bytes that nothing refers to.
+    /// to them. If that never commits, the files that were stored before it are deleted again.
     pub(super) async fn begin_with(
         &self,
         cache: &Arc<Cache>,
         blobs: &[Blob],
     ) -> Result<Transaction> {
+        // After this returns, the open transaction keeps files from being deleted.
+        let _storing = self.storing_files.read().await;
         let hashes: Vec<_> = blobs.iter().map(|blob| blob.hash).collect();
         let stored: Vec<Hash> = sqlx::query_scalar(
             "SELECT hash FROM blobs WHERE hash IN (SELECT unhex(value) FROM json_each(?))",
@@ -49,8 +52,15 @@ impl Store {
         loop {
             let batch;
             (batch, chunker) = tokio::task::spawn_blocking(|| (chunker.batch(), chunker)).await?;
+            let batch = batch?;
+            let is_last = chunker.missing.is_empty();
             let mut transaction = self.begin().await?;
-            for Chunk { blob, number, data } in batch? {
+            if !is_last {
+                let written: Vec<_> = batch.iter().map(|chunk| chunk.blob.hash).collect();
+                unused_blobs::add(&mut transaction, &written).await?;
+                self.has_unused_blobs.notify_one();
+            }
+            for Chunk { blob, number, data } in batch {
                 sqlx::query("INSERT OR REPLACE INTO chunks (hash, number, data) VALUES (?, ?, ?)")
                     .bind(blob.hash)
                     .bind(number as i64)
@@ -65,7 +75,8 @@ impl Store {
                         .await?;
                 }
             }
-            if chunker.missing.is_empty() {
+            if is_last {
+                unused_blobs::remove(&mut transaction, &hashes).await?;
                 return Ok(transaction);
             }
             transaction.commit().await?;

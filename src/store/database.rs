@@ -11,6 +11,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Sqlite, SqlitePool};
+use tokio::sync::{Notify, RwLock};
 
 use crate::model::limits::MIB;
 use crate::model::{Result, Spec};
@@ -24,10 +25,14 @@ pub struct Store {
     pub(super) writer: SqlitePool,
     pub(super) readers: SqlitePool,
     pub(super) specs: Arc<Mutex<Specs>>,
+    /// Shared by the changes that are storing files. Unused files are deleted only when none is.
+    pub(super) storing_files: Arc<RwLock<()>>,
+    /// Signalled when a change commits files that it does not refer to yet.
+    pub(super) has_unused_blobs: Arc<Notify>,
 }
 
-/// Revisions already parsed, by problem and number. They never change.
-type Specs = HashMap<(i64, u32), Arc<Spec>>;
+/// Parsed revisions and the sizes of their JSON, by problem and number. They never change.
+type Specs = HashMap<(i64, u32), (Arc<Spec>, usize)>;
 
 impl Store {
     /// Creates the file if there is none.
@@ -41,6 +46,8 @@ impl Store {
             writer: pool(1).connect_with(writing).await?,
             readers: pool(READERS).connect_lazy_with(options(path).read_only(true)),
             specs: Arc::default(),
+            storing_files: Arc::default(),
+            has_unused_blobs: Arc::default(),
         })
     }
 

@@ -3,6 +3,7 @@
 mod blobs;
 mod columns;
 mod database;
+mod delta;
 mod digests;
 mod error;
 mod grades;
@@ -11,8 +12,10 @@ mod log;
 mod open;
 mod problems;
 mod rejudges;
+mod revisions;
 mod sessions;
 mod submissions;
+mod unused_blobs;
 mod users;
 
 pub use database::Store;

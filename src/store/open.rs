@@ -130,6 +130,7 @@ impl Store {
         let store = Self::connect(path).await.with_context(opening)?;
         MIGRATIONS.run(&store.writer).await.with_context(opening)?;
         store.digest_old_judgements().await.with_context(opening)?;
+        tokio::spawn(store.clone().keep_reclaiming());
         Ok(store)
     }
 

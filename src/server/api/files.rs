@@ -3,7 +3,9 @@
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
+use axum::http::HeaderMap;
 
+use crate::model::limits::MAX_FILE_BYTES;
 use crate::model::{Blob, Hash};
 use crate::server::Shared;
 use crate::server::error::Result;
@@ -11,8 +13,14 @@ use crate::server::extract::{self, Path};
 use crate::server::respond::Download;
 use crate::service::Staff;
 
-pub async fn upload(State(service): Shared, by: Staff, body: Body) -> Result<Json<Blob>> {
-    Ok(Json(service.upload(&by, extract::file(body)).await?))
+pub async fn upload(
+    State(service): Shared,
+    by: Staff,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Json<Blob>> {
+    let file = extract::file(&headers, body, MAX_FILE_BYTES)?;
+    Ok(Json(service.upload(&by, file).await?))
 }
 
 pub async fn download(

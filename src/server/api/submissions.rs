@@ -5,6 +5,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
+use axum::http::HeaderMap;
 
 use crate::api::{History, Show, Submission, Submit};
 use crate::server::Shared;
@@ -18,14 +19,14 @@ pub async fn submit(
     by: Caller,
     Path(slug): Path<String>,
     Query(request): Query<Submit>,
+    headers: HeaderMap,
     body: Body,
 ) -> Result<Created<Submission>> {
-    let mut file = extract::file(body);
+    let mut file = extract::file(&headers, body, service.config().max_submission_bytes)?;
     let submission =
         service.submit(&by, &slug, request, service.receive_solution(&by, &mut file)).await;
     extract::discard(file).await;
-    let submission = submission?;
-    Ok(Created(submission))
+    Ok(Created(submission?))
 }
 
 pub async fn history(

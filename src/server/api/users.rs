@@ -6,6 +6,7 @@ use axum::extract::State;
 use axum::http::HeaderMap;
 
 use crate::api::{AddUser, ImportUsers, ListedUser, Preview, SignInLink, User, UserSettings};
+use crate::class_list;
 use crate::server::Shared;
 use crate::server::error::Result;
 use crate::server::extract::{self, JsonBody, Path, Query};
@@ -64,12 +65,13 @@ pub async fn import(
     Query(request): Query<ImportUsers>,
     headers: HeaderMap,
     body: Body,
-) -> Reported<Vec<ListedUser>> {
-    reported(&headers, async move |report| {
-        let list = service.receive_class_list(&by, extract::file(body)).await?;
+) -> Result<Reported<Vec<ListedUser>>> {
+    let file = extract::file(&headers, body, class_list::MAX_BYTES)?;
+    let import = async move |report| {
+        let list = service.receive_class_list(&by, file).await?;
         service.import_users(&by, list, request, &report).await
-    })
-    .await
+    };
+    Ok(reported(&headers, import).await)
 }
 
 pub async fn sign_in_link(State(service): Shared, by: Caller) -> Result<Created<SignInLink>> {

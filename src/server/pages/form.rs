@@ -18,8 +18,9 @@ use super::visit::Visitor;
 use crate::api::Upload;
 use crate::model::limits::MAX_SOURCE_BYTES;
 use crate::model::time::Clearable;
-use crate::model::{Blob, Code, Refusal, Result, names, refuse, text};
+use crate::model::{Blob, Code, Error, Refusal, Result, names, refuse, text};
 use crate::server::error::{self, HttpError};
+use crate::server::extract::{stated_length, too_large};
 use crate::service::{Body, Service, Staff};
 
 /// All of a form's text. There is room for the largest source, once its line ends have doubled.
@@ -29,6 +30,29 @@ const MAX_STRANGER_BYTES: usize = 16 << 10;
 const MAX_PARTS: usize = 5000;
 /// The field that lists the files which an earlier sending of the form uploaded.
 const UPLOADED: &str = "uploaded";
+
+/// How large the files in a route's form may be. A route without this extension takes only text.
+#[derive(Clone, Copy)]
+pub struct FileLimit {
+    pub each: u64,
+    pub total: u64,
+}
+
+impl FileLimit {
+    pub fn of(count: u64, each: u64) -> Self {
+        Self { each, total: count * each }
+    }
+
+    fn refusal(self) -> HttpError {
+        if self.total == self.each {
+            return too_large("the file", self.each);
+        }
+        let (each, total) = (text::size(self.each), text::size(self.total));
+        let detail =
+            format!("the files are larger than the limit of {each} each and {total} in all");
+        HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
+    }
+}
 
 pub struct Form {
     fields: HashMap<String, String>,
@@ -61,7 +85,16 @@ impl FromRequest<Arc<Service>> for Form {
             return Err(forged());
         }
         let room = if visitor.is_known() { MAX_TEXT_BYTES } else { MAX_STRANGER_BYTES };
-        let form = Self::begin(request, room).await?;
+        let kind = request.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
+        let boundary = kind.and_then(|kind| multer::parse_boundary(kind).ok());
+        // What does not fit in the room for text can only be files.
+        let excess = stated_length(request.headers()).saturating_sub(room as u64);
+        match request.extensions().get::<FileLimit>().filter(|_| boundary.is_some()) {
+            Some(limit) if excess > limit.total => return Err(limit.refusal()),
+            None if excess > 0 => return Err(Error::from(too_much_text(room)).into()),
+            _ => {}
+        }
+        let form = Self::begin(request, boundary, room).await?;
         // Hashes are compared, so that the time taken tells nothing of the token.
         let is_genuine = |token: String| {
             Blob::of(token.as_bytes()) == Blob::of(form.text("form_token").as_bytes())
@@ -72,9 +105,7 @@ impl FromRequest<Arc<Service>> for Form {
 
 impl Form {
     /// Reads up to the first file.
-    async fn begin(request: Request, room: usize) -> Result<Self> {
-        let kind = request.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
-        let boundary = kind.and_then(|kind| multer::parse_boundary(kind).ok());
+    async fn begin(request: Request, boundary: Option<String>, room: usize) -> Result<Self> {
         let mut form = Self {
             fields: HashMap::new(),
             room: Arc::new(AtomicIsize::new(room as isize)),
@@ -84,18 +115,18 @@ impl Form {
         };
         if let Some(boundary) = boundary {
             // The parser would hold any length of header, so the limit is on what it is fed.
-            let room = form.room.clone();
+            let room_left = form.room.clone();
             let body = request.into_body().into_data_stream().map(move |piece| {
                 let piece = piece.map_err(broken)?;
-                let left = room.fetch_sub(piece.len() as isize, Relaxed);
-                if left > 0 { Ok(piece) } else { Err(too_much_text()) }
+                let left = room_left.fetch_sub(piece.len() as isize, Relaxed);
+                if left > 0 { Ok(piece) } else { Err(too_much_text(room)) }
             });
             form.rest = Some(Multipart::new(body, boundary));
             form.ahead = form.read_to_file().await?;
         } else {
             let bytes = axum::body::to_bytes(request.into_body(), room)
                 .await
-                .map_err(|_| too_much_text())?;
+                .map_err(|_| too_much_text(room))?;
             form.fields = serde_urlencoded::from_bytes(&bytes).map_err(broken)?;
         }
         Ok(form)
@@ -256,10 +287,8 @@ fn broken(error: impl Display) -> Refusal {
     Refusal::invalid(format!("the form could not be read ({error}); send it again"))
 }
 
-fn too_much_text() -> Refusal {
-    let message = format!(
-        "a form holds at most {} of text; send it as a file",
-        text::size(MAX_TEXT_BYTES as u64)
-    );
+fn too_much_text(limit: usize) -> Refusal {
+    let limit = text::size(limit as u64);
+    let message = format!("a form holds at most {limit} of text; send it as a file");
     Refusal::new(Code::TooLarge, message)
 }

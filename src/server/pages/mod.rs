@@ -33,7 +33,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     frame-ancestors 'none'";
 
 pub fn router(service: Arc<Service>) -> Router<Arc<Service>> {
-    routes::all()
+    routes::all(service.config())
         .fallback(error::no_such_route)
         .method_not_allowed_fallback(error::no_such_method)
         .layer(from_fn_with_state(service, receive))

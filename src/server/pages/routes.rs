@@ -2,16 +2,25 @@
 
 use std::sync::Arc;
 
-use axum::Router;
+use axum::handler::Handler;
 use axum::routing::{get, post};
+use axum::{Extension, Router};
 
 use super::course::{adjustments, class_lists, gradebook, users};
+use super::form::FileLimit;
 use super::problems::{audit, overview, plot, rejudges, revisions, settings, test_cases, upload};
 use super::submissions::{history, queue, submission};
 use super::{assets, sign_in};
+use crate::class_list;
+use crate::config::Config;
+use crate::model::limits::{MAX_FILE_BYTES, MAX_TREE_BYTES};
 use crate::service::Service;
 
-pub fn all() -> Router<Arc<Service>> {
+pub fn all(config: &Config) -> Router<Arc<Service>> {
+    let solution = Extension(FileLimit::of(1, config.max_submission_bytes));
+    let class_list = Extension(FileLimit::of(1, class_list::MAX_BYTES));
+    let package = Extension(FileLimit::of(2, MAX_FILE_BYTES));
+    let tests = Extension(FileLimit { each: MAX_FILE_BYTES, total: MAX_TREE_BYTES });
     Router::new()
         .route("/assets/{name}", get(assets::asset))
         .route("/sign-in", get(sign_in::page))
@@ -20,10 +29,10 @@ pub fn all() -> Router<Arc<Service>> {
         .route("/sign-out", post(sign_in::sign_out))
         .route("/", get(overview::list))
         .route("/problems/{slug}", get(overview::show))
-        .route("/problems/{slug}", post(overview::submit))
+        .route("/problems/{slug}", post(overview::submit.layer(solution)))
         .route("/problems/{slug}/files/{*path}", get(overview::attachment))
         .route("/problems/{slug}/tests", get(test_cases::list))
-        .route("/problems/{slug}/tests", post(test_cases::add))
+        .route("/problems/{slug}/tests", post(test_cases::add.layer(tests)))
         .route("/problems/{slug}/generate", post(test_cases::generate))
         .route("/problems/{slug}/tests/{*name}", get(test_cases::show))
         .route("/problems/{slug}/tests/{*name}", post(test_cases::remove))
@@ -40,7 +49,7 @@ pub fn all() -> Router<Arc<Service>> {
         .route("/problems/{slug}/settings", get(settings::show))
         .route("/problems/{slug}/settings", post(settings::save))
         .route("/upload", get(upload::offer))
-        .route("/upload", post(upload::receive))
+        .route("/upload", post(upload::receive.layer(package)))
         .route("/submissions", get(history::list))
         .route("/submissions/{id}", get(submission::show))
         .route("/submissions/{id}", post(submission::stress))
@@ -50,7 +59,7 @@ pub fn all() -> Router<Arc<Service>> {
         .route("/queue", get(queue::show))
         .route("/users", get(users::list))
         .route("/users", post(users::add))
-        .route("/class-lists", post(class_lists::import))
+        .route("/class-lists", post(class_lists::import.layer(class_list)))
         .route("/unused-tokens", post(users::replace_unused_tokens))
         .route("/users/{name}", get(users::show))
         .route("/users/{name}", post(users::save))

@@ -15,7 +15,7 @@ use super::sign_in;
 use crate::api::Event;
 use crate::model::{self, Digest, Error, Refusal, Role, fault, plain_faults};
 use crate::server::error::{HttpError, Result};
-use crate::server::extract::credentials;
+use crate::server::extract::{credentials, identify};
 use crate::service::{Account, Caller, Credentials, Reporter, Service};
 
 #[derive(Clone)]
@@ -34,7 +34,7 @@ impl Visitor {
             }
             (other, _) => (other, None),
         };
-        let account = service.identify(credentials).await.map_err(HttpError::from);
+        let account = identify(parts, service, credentials).await;
         Self { session: session.filter(|_| account.is_ok()), account }
     }
 
