@@ -137,7 +137,7 @@ impl Events {
 /// Whether `runs` are of the tests of `spec`.
 fn are_of(spec: &Spec, runs: &[Tested]) -> bool {
     runs.iter().all(|Tested { test, run }| {
-        spec.tests.get(*test).is_some_and(|test| run.case == spec.case(test))
+        spec.tests.get(*test).is_some_and(|test| run.case == spec.rules.case(test))
     })
 }
 

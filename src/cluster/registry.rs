@@ -172,7 +172,7 @@ impl WorkerRegistry {
         };
         let sent = job.lock().stripped();
         let needs = Needs::of(&sent.spec, &sent.program);
-        let wall = self.languages.scale(&sent.program.language, sent.spec.limits).wall();
+        let wall = self.languages.scale(&sent.program.language, sent.spec.rules.limits).wall();
         let allowed = attempt::time_allowed(sent.spec.tests.len(), wall);
         let (attempt, events) = Attempt::new(slot, sent, watch.is_some());
         self.state.lock().attempts.insert(name.clone(), attempt);

@@ -59,7 +59,7 @@ impl Grader {
     }
 
     fn get_ready(&mut self, job: &mut Job) -> Result<(Built, Checkers), EarlyEnd> {
-        let whole = job.spec.solution(&job.program);
+        let whole = job.spec.rules.solution(&job.program);
         let solution = match self.build_as(&whole, job.rebuild) {
             Ok(solution) => solution,
             Err(error) if error.is_refused_as(Code::DoesNotCompile) => {
@@ -115,7 +115,7 @@ impl<R: FnMut(usize, &Run), S: Fn() -> bool> Examiner for JobInProgress<'_, R, S
     type Error = EarlyEnd;
 
     fn run(&mut self, position: usize) -> Result<Run, EarlyEnd> {
-        let case = self.job.spec.case(&self.job.spec.tests[position]);
+        let case = self.job.spec.rules.case(&self.job.spec.tests[position]);
         let run = match self.job.known.get(&case) {
             Some(known) => known.clone(),
             None if self.has_run && (self.should_stop)() => return Err(EarlyEnd::Stopped),

@@ -26,7 +26,7 @@ impl Job {
     pub fn stripped(&self) -> Self {
         let tests =
             self.spec.tests.iter().take_while(|test| !self.samples_only || test.is_sample());
-        let spec = Spec { tests: tests.cloned().collect(), ..self.spec.rules() };
+        let spec = Spec { tests: tests.cloned().collect(), ..self.spec.only_rules() };
         Self { spec: Arc::new(spec), ..self.clone() }
     }
 
@@ -41,7 +41,7 @@ pub struct Needs(pub BTreeSet<String>);
 
 impl Needs {
     pub fn of(spec: &Spec, solution: &Program) -> Self {
-        let programs = [solution].into_iter().chain(spec.judging_programs());
+        let programs = [solution].into_iter().chain(spec.rules.judging_programs());
         let languages = programs.map(|program| program.language.clone());
         Self(languages.filter(|language| language != SCRIPT).collect())
     }

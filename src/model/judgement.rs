@@ -74,7 +74,7 @@ impl Summary {
         let cause = failed().find(|tested| tested.run.verdict == verdict).or(failed().next());
         let tally = match cause {
             None => Some(format!("passed {}", text::count(passed, "test"))),
-            Some(_) if spec.scoring == Scoring::PassFail => None,
+            Some(_) if spec.rules.scoring == Scoring::PassFail => None,
             Some(_) => Some(format!("passed {passed} of {}", text::count(total, "test"))),
         };
         let cause = cause.map(|Tested { test, run }| {

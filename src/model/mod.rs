@@ -27,14 +27,16 @@ pub use hint::Hint;
 pub use job::{GradedOn, Job, Needs};
 pub use judgement::{Basis, GroupResult, Judgement, Summary};
 pub use language::{Language, SCRIPT};
+pub use problem::authoring::{Authoring, Generator};
 pub use problem::comparison::Comparison;
 pub use problem::dialect::Dialect;
 pub use problem::example::{Example, Expected, Rule, TimeLimitUse};
 pub use problem::limits::{self, Limits};
+pub use problem::presentation::{Presentation, Statement};
+pub use problem::rules::{IoFiles, Protocol, Rules, Tool};
 pub use problem::scoring::{self, Scoring};
-pub use problem::spec::{
-    AnswerSource, Draft, Edits, Generator, IoFiles, Options, Protocol, Spec, Statement, Test, Tool,
-};
+pub use problem::spec::{Edits, Spec};
+pub use problem::test_case::{AnswerSource, Draft, Options, Test};
 pub use program::{BINARY, FileRef, Program, Tree, base_language};
 pub use run::{Credit, Evidence, Excerpt, Run, Tested};
 pub use run_history::{NewRuns, RunHistory, still_holding};

@@ -26,7 +26,7 @@ pub enum Visibility {
 
 impl TestResult {
     pub fn new(spec: &Spec, test: &Test, run: Run) -> Self {
-        let options = spec.options_for(&test.name, test.options.as_deref());
+        let options = spec.rules.options_for(&test.name, test.options.as_deref());
         let has_failed = !matches!(run.verdict, Verdict::Ac | Verdict::Je);
         let visibility = match options.full_feedback {
             _ if test.is_sample() => Visibility::Sample,

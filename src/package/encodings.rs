@@ -16,7 +16,9 @@ pub fn note_problem(
     cache: &Cache,
     notes: &mut Vec<String>,
 ) -> Result<()> {
-    for statement in spec.statements.iter().filter(|statement| statement.format != "pdf") {
+    for statement in
+        spec.presentation.statements.iter().filter(|statement| statement.format != "pdf")
+    {
         let name = format!("the statement ({}, {})", statement.language, statement.format);
         notes.extend(encoding::decode(&cache.head(statement.blob, MIB)?).note(&name));
     }
@@ -84,7 +86,9 @@ pub fn preview(file: Blob, characters: usize, spec: &Spec, cache: &Cache) -> Res
 /// The starts of those statements that are in a legacy encoding.
 fn legacy_statements(spec: &Spec, cache: &Cache) -> Result<Vec<u8>> {
     let mut text = Vec::new();
-    for statement in spec.statements.iter().filter(|statement| statement.format != "pdf") {
+    for statement in
+        spec.presentation.statements.iter().filter(|statement| statement.format != "pdf")
+    {
         text.extend(start_if_legacy(statement.blob, cache)?.unwrap_or_default());
     }
     Ok(text)

@@ -60,20 +60,24 @@ impl Extras {
         self.check()?;
         let protocol = Protocol::Testlib { full_points: self.full_points.unwrap_or(1.0) };
         for path in &self.validators {
-            spec.validators.push(Tool { program: find(files, path, Files::take_tool)?, protocol });
+            spec.authoring
+                .validators
+                .push(Tool { program: find(files, path, Files::take_tool)?, protocol });
         }
         if let Some(path) = &self.checker {
-            spec.checkers.push(Tool { program: find(files, path, Files::take_tool)?, protocol });
+            spec.rules
+                .checkers
+                .push(Tool { program: find(files, path, Files::take_tool)?, protocol });
         }
         for GeneratorCall { source, args } in self.generators {
             let program = find(files, &source, Files::take_tool)?;
-            spec.generators.push(Generator { program, args });
+            spec.authoring.generators.push(Generator { program, args });
         }
         if let Some(path) = &self.reference {
-            spec.reference = Some(find(files, path, Files::take_program)?);
+            spec.authoring.reference = Some(find(files, path, Files::take_program)?);
         }
-        spec.io_files = self.files;
-        spec.student_stress = self.student_stress;
+        spec.rules.io_files = self.files;
+        spec.authoring.student_stress = self.student_stress;
         Ok(self.scoring)
     }
 

@@ -9,8 +9,8 @@ use crate::model::{BINARY, Spec, base_language, text};
 /// `python3numpy`, is given the plain language.
 pub fn adapt_languages(spec: &mut Spec, languages: &Languages, notes: &mut Vec<String>) {
     let is_defined = |code: &str| code == BINARY || languages.defined().any(|(it, _)| it == code);
-    let included = spec.includes.keys().filter(|&code| code != "default");
-    let mut named: BTreeSet<_> = spec.languages.iter().chain(included).cloned().collect();
+    let included = spec.rules.includes.keys().filter(|&code| code != "default");
+    let mut named: BTreeSet<_> = spec.rules.languages.iter().chain(included).cloned().collect();
     for program in spec.programs_mut().filter(|program| !is_defined(&program.language)) {
         if let Some(base) = base_language(&program.language) {
             named.insert(std::mem::replace(&mut program.language, base.into()));

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::files::Files;
 use crate::blobs::Cache;
 use crate::model::limits::MIB;
-use crate::model::{Blob, Result, Spec, Statement, Tree, encoding, names, refuse, text};
+use crate::model::{
+    Blob, Presentation, Result, Spec, Statement, Tree, encoding, names, refuse, text,
+};
 use crate::statement::{self, Notes};
 
 pub const FOLDERS: [&str; 2] = ["statement", "problem_statement"];
@@ -51,8 +53,16 @@ pub(super) fn take_extras(files: &mut Files) -> Tree {
 /// that has no name yet gets that of its LaTeX statement.
 pub(super) fn check(spec: &mut Spec, cache: &Cache, notes: &mut Vec<String>) -> Result<()> {
     let mut files: Vec<_> = figures(spec).into_keys().collect();
-    files.extend(spec.other_files.keys().filter(|path| path.starts_with("attachments/")).cloned());
-    for statement in spec.statements.iter().filter(|statement| statement.format != "pdf") {
+    files.extend(
+        spec.presentation
+            .other_files
+            .keys()
+            .filter(|path| path.starts_with("attachments/"))
+            .cloned(),
+    );
+    for statement in
+        spec.presentation.statements.iter().filter(|statement| statement.format != "pdf")
+    {
         let name = file_name(statement);
         if statement.blob.size > MAX_BYTES {
             refuse!(TooLarge: "{name} is over the limit of 1 MiB for a statement; keep its images in files of their own");
@@ -67,8 +77,8 @@ pub(super) fn check(spec: &mut Spec, cache: &Cache, notes: &mut Vec<String>) -> 
         }
         notes.extend(found.sentences().map(|sentence| format!("in {name}, {sentence}")));
     }
-    if spec.name.is_empty() {
-        spec.name = title(spec, cache)?;
+    if spec.presentation.name.is_empty() {
+        spec.presentation.name = title(spec, cache)?;
     }
     Ok(())
 }
@@ -81,7 +91,7 @@ fn title(spec: &Spec, cache: &Cache) -> Result<String> {
 }
 
 fn naming_statement(spec: &Spec) -> Option<&Statement> {
-    let latex = spec.statements.iter().filter(|statement| statement.format == "tex");
+    let latex = spec.presentation.statements.iter().filter(|statement| statement.format == "tex");
     latex.min_by_key(|statement| statement.language != "en")
 }
 
@@ -91,15 +101,21 @@ pub fn retitled(spec: &Spec, cache: &Cache) -> Result<Option<Spec>> {
     let read = |blob| cache.head(blob, MAX_BYTES).map(|bytes| encoding::decode(&bytes).text);
     let source = read(statement.blob)?;
     let first = source.split_once("\\problemname{").and_then(|(_, rest)| rest.split_once('}'));
-    if first.is_none_or(|(name, _)| name.trim() != spec.name) {
+    if first.is_none_or(|(name, _)| name.trim() != spec.presentation.name) {
         return Ok(None);
     }
-    let manifest = spec.other_files.get("problem.yaml").map(|file| read(file.blob)).transpose()?;
+    let manifest = spec
+        .presentation
+        .other_files
+        .get("problem.yaml")
+        .map(|file| read(file.blob))
+        .transpose()?;
     let texts = [manifest, public_text(spec, statement, cache)?];
-    if texts.iter().flatten().any(|text| text.contains(&spec.name)) {
+    if texts.iter().flatten().any(|text| text.contains(&spec.presentation.name)) {
         return Ok(None);
     }
-    Ok(Some(Spec { name: title(spec, cache)?, ..spec.clone() }))
+    let presentation = Presentation { name: title(spec, cache)?, ..spec.presentation.clone() };
+    Ok(Some(Spec { presentation, ..spec.clone() }))
 }
 
 /// A statement as anyone may read it, without its comments. Gives nothing for a PDF.
@@ -110,7 +126,7 @@ pub fn public_text(spec: &Spec, statement: &Statement, cache: &Cache) -> Result<
 
 /// The images beside the statements, by the paths that a statement would name them by.
 pub fn figures(spec: &Spec) -> BTreeMap<String, Blob> {
-    let figures = spec.other_files.iter().filter_map(|(path, file)| {
+    let figures = spec.presentation.other_files.iter().filter_map(|(path, file)| {
         let (top, path) = path.split_once('/')?;
         let is_figure = names::is_image(path) || path.ends_with(".pdf");
         (FOLDERS.contains(&top) && is_figure).then(|| (path.to_owned(), file.blob))
@@ -146,8 +162,8 @@ fn included(spec: &Spec, name: &str) -> Option<Blob> {
     if name.ends_with(".tex") && !name.contains('/') {
         paths.push(name.into());
     }
-    let file = paths.iter().find_map(|path| spec.other_files.get(path));
-    let translation = || spec.statements.iter().find(|other| file_name(other) == name);
+    let file = paths.iter().find_map(|path| spec.presentation.other_files.get(path));
+    let translation = || spec.presentation.statements.iter().find(|other| file_name(other) == name);
     file.map(|file| file.blob).or_else(|| Some(translation()?.blob))
 }
 

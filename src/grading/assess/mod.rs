@@ -12,7 +12,8 @@ use std::ops::Range;
 
 use crate::model::scoring::Groups;
 use crate::model::{
-    Credit, GroupResult, Hash, Judgement, Run, Score, Scoring, Spec, Summary, Tested, Verdict,
+    Credit, GroupResult, Hash, Judgement, Rules, Run, Score, Scoring, Spec, Summary, Tested,
+    Verdict,
 };
 
 /// The result of a test or a group.
@@ -39,7 +40,7 @@ pub fn assess<E: Examiner>(
 ) -> Result<Judgement, E::Error> {
     let mut walk = Walk { spec, examiner, runs: Vec::new(), groups: Vec::new() };
     let tests = if samples_only { walk.samples() } else { 0..spec.tests.len() };
-    let graded = match (spec.scoring, &spec.groups) {
+    let graded = match (spec.rules.scoring, &spec.rules.groups) {
         _ if tests.is_empty() => Err(Halt::Fault("the problem has no tests".into())),
         (Scoring::PerTest, _) if !samples_only => walk.per_test(),
         (Scoring::Groups, Some(Groups::Legacy(groups))) if !samples_only => walk.legacy(groups),
@@ -62,8 +63,8 @@ pub fn assess<E: Examiner>(
 /// Whether any runs that were enough for a judgement under `then` come to the same one under `now`,
 /// provided that they hold under its limits. A package's own grader would have to be run to tell.
 pub fn grade_alike(then: &Spec, now: &Spec) -> bool {
-    let rules = Spec { limits: now.limits, ..then.rules() };
-    rules == now.rules() && rules.grader().is_none() && then.tests == now.tests
+    let rules = Rules { limits: now.rules.limits, ..then.rules.clone() };
+    rules == now.rules && rules.grader().is_none() && then.tests == now.tests
 }
 
 /// The judgement that `known` runs come to, if they are enough.
@@ -78,7 +79,7 @@ pub fn assess_known(
         type Error = ();
 
         fn run(&mut self, test: usize) -> Result<Run, ()> {
-            self.1.get(&self.0.case(&self.0.tests[test])).cloned().ok_or(())
+            self.1.get(&self.0.rules.case(&self.0.tests[test])).cloned().ok_or(())
         }
 
         fn combine(&mut self, _: &[String], _: &[Grade]) -> Result<Result<Grade, String>, ()> {
@@ -91,11 +92,15 @@ pub fn assess_known(
 
 /// Why a solution that passes every test could not be scored as it should, if there is a reason.
 pub fn flaw_in_scoring(spec: &Spec) -> Option<String> {
-    let needs_checker = match spec.groups.as_ref().filter(|_| spec.scoring == Scoring::Groups)? {
-        Groups::Legacy(groups) => groups.checker_scores,
-        Groups::Modern(rules) => rules.values().any(|rule| rule.max_score.is_none()),
-    };
-    let passed = spec.tests.iter().map(|test| Run::new(spec.case(test), spec.limits, Verdict::Ac));
+    let needs_checker =
+        match spec.rules.groups.as_ref().filter(|_| spec.rules.scoring == Scoring::Groups)? {
+            Groups::Legacy(groups) => groups.checker_scores,
+            Groups::Modern(rules) => rules.values().any(|rule| rule.max_score.is_none()),
+        };
+    let passed = spec
+        .tests
+        .iter()
+        .map(|test| Run::new(spec.rules.case(test), spec.rules.limits, Verdict::Ac));
     let perfect = assess_known(spec, false, &passed.map(|run| (run.case, run)).collect())?;
     if perfect.verdict == Verdict::Je {
         return (!needs_checker).then_some(perfect.message);

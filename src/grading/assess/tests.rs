@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::model::scoring::{Aggregation, LegacyGroups, LegacyRule, ModernRule};
-use crate::model::{AnswerSource, Blob, Limits, Test, seeded};
+use crate::model::{AnswerSource, Blob, Limits, Rules, Test, seeded};
 
 /// Groups of tests, each with its worth and its tests' verdicts.
 type Subtasks = Vec<(u32, Vec<Verdict>)>;
@@ -15,7 +15,10 @@ fn subtasks() -> impl Strategy<Value = Subtasks> {
 }
 
 fn judge(subtasks: &Subtasks, scoring: Scoring, groups: Option<Groups>) -> Judgement {
-    let (mut spec, mut known) = (Spec { scoring, groups, ..Spec::default() }, HashMap::new());
+    let (mut spec, mut known) = (
+        Spec { rules: Rules { scoring, groups, ..Rules::default() }, ..Spec::default() },
+        HashMap::new(),
+    );
     for (group, (_, verdicts)) in subtasks.iter().enumerate() {
         for (number, &verdict) in verdicts.iter().enumerate() {
             let name = format!("secret/g{group}/{number}");
@@ -27,7 +30,7 @@ fn judge(subtasks: &Subtasks, scoring: Scoring, groups: Option<Groups>) -> Judge
                 answer_source: AnswerSource::Given,
                 options: None,
             };
-            let run = Run::new(spec.case(&test), Limits::default(), verdict);
+            let run = Run::new(spec.rules.case(&test), Limits::default(), verdict);
             known.insert(run.case, run);
             spec.tests.push(test);
         }

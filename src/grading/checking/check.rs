@@ -67,9 +67,9 @@ pub struct Question<'a> {
 
 impl Grader {
     pub fn checkers(&mut self, spec: &Arc<Spec>) -> Result<Checkers> {
-        let programs = spec.checkers.iter().map(|checker| self.build(&checker.program));
+        let programs = spec.rules.checkers.iter().map(|checker| self.build(&checker.program));
         let programs = programs.collect::<Result<_>>()?;
-        let grader = spec.grader().map(|grader| self.build(grader));
+        let grader = spec.rules.grader().map(|grader| self.build(grader));
         Ok(Checkers { spec: spec.clone(), programs, grader: grader.transpose()? })
     }
 
@@ -90,7 +90,7 @@ impl Grader {
         }
         let output = self.cache.loose_copy(output.replay()?)?;
         let mut check_result = CheckResult::new(Verdict::Ac, "");
-        for (checker, built) in checkers.spec.checkers.iter().zip(&checkers.programs) {
+        for (checker, built) in checkers.spec.rules.checkers.iter().zip(&checkers.programs) {
             let command = match checker.protocol {
                 Protocol::Icpc => self.icpc_command(built, question)?,
                 Protocol::Testlib { .. } => {

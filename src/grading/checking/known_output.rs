@@ -20,7 +20,7 @@ impl Grader {
         let mut printed = Capture::new(Some(expected), self.cache.spool());
         io::copy(&mut self.cache.open(output)?, &mut printed)?;
         self.clear_feedback()?;
-        if let Some(included) = checkers.spec.includes.get("default") {
+        if let Some(included) = checkers.spec.rules.includes.get("default") {
             working_folder::add(&mut self.tool, &self.cache, included)?;
         }
         let check_result = self.check(

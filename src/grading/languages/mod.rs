@@ -80,11 +80,11 @@ impl Languages {
         if code == SCRIPT {
             refuse!("a shell script cannot be a solution; the languages are {}", self.codes());
         }
-        if !spec.takes_language(code) {
-            let (allowed, code) = (spec.languages.join(", "), text::cut(code, 40));
+        if !spec.rules.takes_language(code) {
+            let (allowed, code) = (spec.rules.languages.join(", "), text::cut(code, 40));
             refuse!("this problem takes solutions in {allowed}, and not in {code}");
         }
-        if code == BINARY && !spec.includes.is_empty() {
+        if code == BINARY && !spec.rules.includes.is_empty() {
             refuse!("this problem builds files of its own into each solution; submit the source");
         }
         for file in program.files.values() {

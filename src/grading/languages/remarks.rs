@@ -34,8 +34,8 @@ static MISTAKES: LazyLock<[Mistake; 3]> = LazyLock::new(|| {
             ),
             verdicts: &[Verdict::Wa, Verdict::Rte, Verdict::Tle],
             applies: |spec, _| {
-                spec.io_files.is_none()
-                    && spec.options.values().all(|options| options.files.is_empty())
+                spec.rules.io_files.is_none()
+                    && spec.rules.options.values().all(|options| options.files.is_empty())
             },
             advice: "the program opens a file, with `freopen` or the like, but this problem uses \
                      standard input and output",

@@ -31,7 +31,7 @@ pub struct Execution {
 
 impl Setup<'_> {
     pub fn limits(&self) -> Limits {
-        self.solution.scale(self.spec.limits)
+        self.solution.scale(self.spec.rules.limits)
     }
 
     fn command(&self, output_limit: u64) -> Command {
@@ -46,7 +46,7 @@ impl Setup<'_> {
             wall: limits.wall(),
             memory: limits.memory_bytes(),
             output: output_limit,
-            scratch: SCRATCH + self.spec.io_files.as_ref().map_or(0, |_| output_limit),
+            scratch: SCRATCH + self.spec.rules.io_files.as_ref().map_or(0, |_| output_limit),
             tasks: explain::MAX_THREADS,
         }
     }
@@ -69,14 +69,14 @@ impl Grader {
             _ => setup.limits().output_bytes(answer.map_or(0, |answer| answer.size)),
         };
         self.furnish(setup)?;
-        if let Some(files) = &setup.spec.io_files {
+        if let Some(files) = &setup.spec.rules.io_files {
             self.put(setup, &files.input, input)?;
         }
         let (command, mut output) = (setup.command(output_limit), self.capture(answer)?);
         let stdin = self.cache.open(input)?;
         let outcome = self.cell(setup).run(&command, Some(&stdin), &mut output)?;
         let mut check_result = setup.failure(&outcome, output_limit);
-        if let Some(files) = &setup.spec.io_files {
+        if let Some(files) = &setup.spec.rules.io_files {
             match self.cell(setup).open(&files.output)? {
                 Left::Nothing => {}
                 Left::NotAFile => {
@@ -120,7 +120,8 @@ impl Grader {
             partner.limits.wall = tool::LIMITS.wall + own_wall;
             self.furnish(setup)?;
             let has_decided = |checker: &Outcome| checker.ending != Ending::Exited(tool::ACCEPT);
-            let cell = if setup.spec.processes { &mut self.spare_tool } else { &mut self.exact };
+            let cell =
+                if setup.spec.rules.processes { &mut self.spare_tool } else { &mut self.exact };
             let talk = converse((cell, &command), (&mut self.tool, &partner), has_decided)?;
             // The time that the checker takes is never the solution's, so the solution is run again
             // with that time added. The checker's own limits put an end to this.
@@ -133,7 +134,7 @@ impl Grader {
             }
             command.limits.wall = own_wall + 3 * talk.tool_active;
             // Later passes need what the earlier ones left there.
-            if setup.spec.passes.is_none() {
+            if setup.spec.rules.passes.is_none() {
                 self.furnish_checker(setup)?;
             }
         };
@@ -172,7 +173,7 @@ impl Grader {
     }
 
     fn cell(&mut self, setup: Setup) -> &mut Cell {
-        if setup.spec.processes { &mut self.spare_tool } else { &mut self.exact }
+        if setup.spec.rules.processes { &mut self.spare_tool } else { &mut self.exact }
     }
 
     fn capture(&self, answer: Option<Blob>) -> Result<Capture> {

@@ -62,7 +62,7 @@ impl InputJudge {
         validators: Vec<Validator>,
         solvers: Vec<Built>,
     ) -> Self {
-        let rules = checkers.spec.rules();
+        let rules = checkers.spec.only_rules();
         Self { checkers, rules, options, validators, solvers }
     }
 
@@ -73,7 +73,7 @@ impl InputJudge {
     /// The rules, with the time limit lowered to `patience`.
     fn rules(&self, patience: Duration) -> Spec {
         let mut rules = self.rules.clone();
-        rules.limits.time_ms = patience.min(rules.limits.cpu()).as_millis() as u32;
+        rules.rules.limits.time_ms = patience.min(rules.rules.limits.cpu()).as_millis() as u32;
         rules
     }
 }
@@ -92,7 +92,7 @@ impl SolvedInput {
 impl Grader {
     /// Builds a solution to `spec`. A compile error is refused in words that its author may read.
     pub fn build_solution(&mut self, spec: &Spec, program: &Program) -> Result<Built> {
-        let whole = spec.solution(program);
+        let whole = spec.rules.solution(program);
         self.build(&whole).or_else(|error| {
             if !error.is_refused_as(Code::DoesNotCompile) {
                 return Err(error);
@@ -140,7 +140,7 @@ impl Grader {
     ) -> Result<SolvedInput> {
         let (answer, cpu, unheard) = match input_judge.solvers.split_first() {
             None => refuse!("the problem has no reference"),
-            Some(_) if input_judge.rules.is_dialogue() => {
+            Some(_) if input_judge.rules.rules.is_dialogue() => {
                 (self.cache.store_temporarily(&[][..])?, Duration::ZERO, &input_judge.solvers[..])
             }
             Some((solution, others)) => {

@@ -21,7 +21,7 @@ impl Grader {
         let setup = Setup {
             solution,
             spec,
-            options: spec.options_for(&test.name, test.options.as_deref()),
+            options: spec.rules.options_for(&test.name, test.options.as_deref()),
         };
         let seal = self.cache.seal(&[test.input, test.answer])?;
         let (mut execution, tries) = self.judge(setup, checkers, test)?;
@@ -45,7 +45,7 @@ impl Grader {
             credit,
             host_limit,
             sized_heap: solution.sizes_its_heap(),
-            ..Run::new(spec.case(test), setup.limits(), verdict)
+            ..Run::new(spec.rules.case(test), setup.limits(), verdict)
         };
         if verdict != Verdict::Ac {
             ensure!(seal.is_unbroken(), "a test changed in the cache while it ran");
@@ -100,7 +100,7 @@ impl Grader {
         } else {
             self.confirm(setup.solution)?;
         }
-        for (checker, built) in checkers.spec.checkers.iter().zip(&checkers.programs) {
+        for (checker, built) in checkers.spec.rules.checkers.iter().zip(&checkers.programs) {
             // A broken interpreter can exit with 0 or 1, which are verdicts to testlib. A checker
             // that exits with 42 or 43 has run.
             let is_in_doubt = match (verdict, checker.protocol) {
@@ -158,7 +158,7 @@ impl Grader {
             self.furnish_checker(setup)?;
         }
         let mut last = self.one_pass(setup, checkers, question)?;
-        let Some(passes) = setup.spec.passes else { return Ok(last) };
+        let Some(passes) = setup.spec.rules.passes else { return Ok(last) };
         for pass in 1.. {
             let Some(input) = self.take_next_pass()? else { break };
             let fault = match last.check_result.as_ref().map(|check_result| check_result.verdict) {
@@ -191,7 +191,7 @@ impl Grader {
         checkers: &Checkers,
         question: Question,
     ) -> Result<Execution> {
-        if let Some(checker) = checkers.programs.first().filter(|_| setup.spec.interactive) {
+        if let Some(checker) = checkers.programs.first().filter(|_| setup.spec.rules.interactive) {
             return self.interact(setup, checker, question);
         }
         let mut execution = self.execute(setup, question.input, Some(question.answer))?;

@@ -64,9 +64,9 @@ pub fn for_checker(
     spec: &Spec,
     feedback_folder: &str,
 ) -> Result<()> {
-    let has_script = spec.checkers.iter().any(|checker| checker.program.language == SCRIPT);
+    let has_script = spec.rules.checkers.iter().any(|checker| checker.program.language == SCRIPT);
     for (path, file) in &solution.files {
-        let is_included = spec.includes.values().any(|files| files.get(path) == Some(file));
+        let is_included = spec.rules.includes.values().any(|files| files.get(path) == Some(file));
         let is_reserved = path.split('/').next() == Some(feedback_folder);
         let prefix = if is_reserved || has_script && !is_included { "submitted-" } else { "" };
         put(cell, cache, &format!("{prefix}{path}"), file.blob)?;

@@ -122,7 +122,7 @@ impl Expected {
                 return Some(breach);
             }
         }
-        let best = spec.best_score()?;
+        let best = spec.rules.best_score()?;
         match (self.best_score?, is_near(judgement.score.0, [best, best])) {
             (true, false) => {
                 Some(format!("scores {}, and not the best score of {best}", judgement.score))

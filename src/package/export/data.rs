@@ -20,7 +20,7 @@ impl Writer<'_> {
         let mut rules = self.rules();
         let mut folders: BTreeSet<String> = rules.keys().cloned().collect();
         if is_legacy_layout {
-            folders.extend(spec.options.keys().cloned());
+            folders.extend(spec.rules.options.keys().cloned());
         } else {
             // Any other folder with settings would be a scored group, so its tests get their own.
             folders.extend(
@@ -31,7 +31,7 @@ impl Writer<'_> {
         let root = Options { checker_args: self.common_checker_args(), ..Options::default() };
         let mut written = BTreeMap::from([(String::new(), &root)]);
         for folder in folders {
-            let options = spec.options_for(&join(&folder, "test"), None);
+            let options = spec.rules.options_for(&join(&folder, "test"), None);
             let inherited = scoring::inherited(&written, &folder).map_or(&root, |&options| options);
             let mut settings = rules.remove(&folder).unwrap_or_default();
             settings.extend(self.differences(options, inherited, validators));
@@ -42,7 +42,7 @@ impl Writer<'_> {
             let stem = format!("data/{}", self.renaming.test(&test.name));
             self.tree.insert(format!("{stem}.in"), test.input.into());
             self.tree.insert(format!("{stem}.ans"), test.answer.into());
-            let options = spec.options_for(&test.name, test.options.as_deref());
+            let options = spec.rules.options_for(&test.name, test.options.as_deref());
             self.put_folder(&format!("{stem}.files"), &options.files);
             let inherited =
                 scoring::inherited(&written, test.group()).map_or(&root, |&options| options);
@@ -72,8 +72,9 @@ impl Writer<'_> {
 
     /// What the legacy manifest's `validator_flags` can say for all tests, where every tool looks.
     pub(super) fn common_checker_args(&self) -> Vec<String> {
-        let root = &self.spec.options_for("test", None).checker_args;
-        let is_common = self.spec.options.values().all(|options| options.checker_args == *root);
+        let root = &self.spec.rules.options_for("test", None).checker_args;
+        let is_common =
+            self.spec.rules.options.values().all(|options| options.checker_args == *root);
         if self.is_legacy() && is_common { root.clone() } else { Vec::new() }
     }
 
@@ -124,7 +125,7 @@ impl Writer<'_> {
                 rules.iter().map(|(group, rule)| (group.clone(), self.modern_rule(rule))).collect()
             }
             // In the other dialects, equal shares of 100 are what a scored problem has by default.
-            None if self.spec.scoring == Scoring::PerTest && self.is_legacy() => {
+            None if self.spec.rules.scoring == Scoring::PerTest && self.is_legacy() => {
                 let hidden = self.spec.tests.iter().filter(|test| !test.is_sample()).count();
                 legacy_rules(&equal_shares(hidden))
             }

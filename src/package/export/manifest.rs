@@ -20,15 +20,15 @@ impl Writer<'_> {
         let keeps_margins = timing.is_binding || self.is_legacy();
         let margins =
             if keeps_margins { [timing.lower_margin, timing.upper_margin] } else { [1.0; 2] };
-        let margins =
-            margins.map(|it| self.spec.other_files.contains_key(FILE).then(|| number(it)));
+        let margins = margins
+            .map(|it| self.spec.presentation.other_files.contains_key(FILE).then(|| number(it)));
         let mut kept = original.map;
         kept.retain(|key, _| {
             [&DESCRIPTIVE[..], &["name", "constants", "allow_file_writing"]]
                 .concat()
                 .contains(&&**key)
         });
-        let limits = self.spec.limits;
+        let limits = self.spec.rules.limits;
         let seconds = f64::from(limits.time_ms) / 1000.0;
         let mut manifest = if self.is_legacy() {
             // The dialect has no key for it.
@@ -45,7 +45,7 @@ impl Writer<'_> {
         if let Some(Groups::Legacy(groups)) = groups(self.spec) {
             manifest["grading"]["objective"] = groups.minimise.then_some("min").into();
             if groups.checker_scores {
-                let interactive = if self.spec.interactive { " interactive" } else { "" };
+                let interactive = if self.spec.rules.interactive { " interactive" } else { "" };
                 manifest["validation"] = format!("custom{interactive} score").into();
             }
         }
@@ -53,12 +53,13 @@ impl Writer<'_> {
     }
 
     fn is_scored(&self) -> bool {
-        self.spec.scoring_in_effect() != Scoring::PassFail
+        self.spec.rules.scoring_in_effect() != Scoring::PassFail
     }
 
     fn legacy(&self, kept: Settings, [lower, upper]: Margins) -> Value {
         let (spec, kept) = (self.spec, Value::Object(kept));
-        let has_checker = spec.checkers.iter().any(|checker| checker.protocol == Protocol::Icpc);
+        let has_checker =
+            spec.rules.checkers.iter().any(|checker| checker.protocol == Protocol::Icpc);
         let authors = if kept["credits"].is_object() {
             &kept["credits"]["authors"]
         } else {
@@ -66,7 +67,7 @@ impl Writer<'_> {
         };
         let flags = self.common_checker_args();
         json!({
-            "name": spec.name,
+            "name": spec.presentation.name,
             "uuid": kept["uuid"],
             "author": in_words(&kept["author"], ", ").or_else(|| in_words(authors, ", ")),
             "source": in_words(&kept["source"], "; "),
@@ -75,7 +76,7 @@ impl Writer<'_> {
             "rights_owner": kept["rights_owner"],
             "keywords": in_words(&kept["keywords"], " "),
             "type": self.is_scored().then_some("scoring"),
-            "validation": has_checker.then_some(if spec.interactive { "custom interactive" } else { "custom" }),
+            "validation": has_checker.then_some(if spec.rules.interactive { "custom interactive" } else { "custom" }),
             "validator_flags": (!flags.is_empty()).then(|| flags.join(" ")),
             "limits": {"time_multiplier": lower, "time_safety_margin": upper},
         })
@@ -95,25 +96,26 @@ impl Writer<'_> {
             manifest["keywords"] = json!(yaml::words(&manifest["keywords"]));
         }
         if !manifest["name"].is_object() {
-            manifest["name"] = spec.name.as_str().into();
+            manifest["name"] = spec.presentation.name.as_str().into();
         }
         let types = [
             Some(if self.is_scored() { "scoring" } else { "pass-fail" }),
-            spec.interactive.then_some("interactive"),
-            spec.passes.map(|_| "multi-pass"),
+            spec.rules.interactive.then_some("interactive"),
+            spec.rules.passes.map(|_| "multi-pass"),
         ];
         manifest["problem_format_version"] = self.dialect.name().into();
         manifest["type"] = match Vec::from_iter(types.into_iter().flatten()).as_slice() {
             &[only] => only.into(),
             several => several.into(),
         };
-        manifest["languages"] = json!((!spec.languages.is_empty()).then_some(&spec.languages));
+        manifest["languages"] =
+            json!((!spec.rules.languages.is_empty()).then_some(&spec.rules.languages));
         manifest["limits"] = json!({
             "time_limit": number(seconds),
             // The limit must be a multiple of this, which is 1 unless it is stated.
             "time_resolution": (seconds.fract() != 0.0).then_some(seconds),
             "time_multipliers": {"ac_to_time_limit": lower, "time_limit_to_tle": upper},
-            "validation_passes": spec.passes,
+            "validation_passes": spec.rules.passes,
         });
         manifest
     }
@@ -121,7 +123,7 @@ impl Writer<'_> {
     /// The same for each export of one revision.
     fn uuid(&self) -> String {
         let mut digest = Digest::default();
-        digest.add(&self.spec.name);
+        digest.add(&self.spec.presentation.name);
         self.spec
             .tests
             .iter()

@@ -50,7 +50,7 @@ pub fn export(
     }
     notes.extend(writer.renaming.note());
     if writer.is_legacy()
-        && spec.other_files.keys().any(|it| validator_tests::folder_of(it).is_some())
+        && spec.presentation.other_files.keys().any(|it| validator_tests::folder_of(it).is_some())
     {
         notes.push("left out the tests of the validators: the legacy dialect has none".into());
     }
@@ -59,7 +59,7 @@ pub fn export(
 
 /// The groups that a submission is judged by.
 fn groups(spec: &Spec) -> Option<&Groups> {
-    spec.groups.as_ref().filter(|_| spec.scoring == Scoring::Groups)
+    spec.rules.groups.as_ref().filter(|_| spec.rules.scoring == Scoring::Groups)
 }
 
 /// Something about the problem that `dialect` has no way to say.
@@ -71,28 +71,28 @@ fn obstacle(spec: &Spec, dialect: Dialect) -> Option<&'static str> {
             || flags.any(|flag| flag.is_empty() || flag.contains(char::is_whitespace))
     };
     let has_own_settings = |test: &Test| {
-        let inherited = spec.options_for(&test.name, None);
+        let inherited = spec.rules.options_for(&test.name, None);
         let without_hint = |own: &Options| Options { hint: inherited.hint.clone(), ..own.clone() };
         test.options.as_deref().is_some_and(|own| without_hint(own) != *inherited)
     };
     let has_full_feedback = |test: &Test| {
-        let options = spec.options_for(&test.name, test.options.as_deref());
+        let options = spec.rules.options_for(&test.name, test.options.as_deref());
         !test.is_sample() && options.full_feedback == Some(true)
     };
     let obstacles: &[_] = match dialect {
         Dialect::Draft => &[],
         Dialect::Modern => &[
             (matches!(groups(spec), Some(Groups::Legacy(_))), "this problem's legacy grading"),
-            (spec.checkers.len() > 1, "several checkers"),
+            (spec.rules.checkers.len() > 1, "several checkers"),
         ],
         Dialect::Legacy => &[
             (matches!(groups(spec), Some(Groups::Modern(_))), "this problem's scored groups"),
-            (spec.passes.is_some(), "a multi-pass problem"),
-            (!spec.languages.is_empty(), "a list of allowed languages"),
-            (spec.includes.contains_key("default"), "include/default"),
+            (spec.rules.passes.is_some(), "a multi-pass problem"),
+            (!spec.rules.languages.is_empty(), "a list of allowed languages"),
+            (spec.rules.includes.contains_key("default"), "include/default"),
             (spec.tests.iter().any(has_own_settings), "settings for one test"),
             (spec.tests.iter().any(has_full_feedback), "full feedback on a hidden test"),
-            (spec.options.values().any(is_beyond_legacy), "this problem's arguments"),
+            (spec.rules.options.values().any(is_beyond_legacy), "this problem's arguments"),
         ],
     };
     obstacles.iter().find(|(is_there, _)| *is_there).map(|&(_, what)| what)
@@ -113,7 +113,7 @@ impl Writer<'_> {
 
     fn statements_and_other_files(&mut self) {
         let folder = if self.is_legacy() { "problem_statement" } else { "statement" };
-        for (path, &file) in &self.spec.other_files {
+        for (path, &file) in &self.spec.presentation.other_files {
             let (top, rest) = path.split_once('/').unwrap_or(("", path));
             let path = match top {
                 _ if [icpc::manifest::FILE, submissions_yaml::FILE].contains(&path.as_str()) => {
@@ -128,7 +128,7 @@ impl Writer<'_> {
             };
             self.tree.extend(path.map(|path| (path, file)));
         }
-        for statement in &self.spec.statements {
+        for statement in &self.spec.presentation.statements {
             let path = format!("{folder}/problem.{}.{}", statement.language, statement.format);
             self.tree.insert(path, statement.blob.into());
         }
@@ -136,13 +136,13 @@ impl Writer<'_> {
 
     /// The legacy tools take only LaTeX, so a statement in other text is also quoted in that.
     fn latex_statement(&mut self) -> Result<()> {
-        let statements = &self.spec.statements;
+        let statements = &self.spec.presentation.statements;
         let is_needed = self.is_legacy() && statements.iter().all(|it| it.format != "tex");
         let texts = statements.iter().filter(|it| is_needed && it.format != "pdf");
         let Some(statement) = texts.min_by_key(|it| it.language != "en") else { return Ok(()) };
         let body = statements::public_text(self.spec, statement, self.cache)?.unwrap_or_default();
         let body = body.trim_end().replace(r"\end{verbatim}", r"\end {verbatim}");
-        let name = self.spec.name.replace(|c| r"\{}$&#^_~%".contains(c), " ");
+        let name = self.spec.presentation.name.replace(|c| r"\{}$&#^_~%".contains(c), " ");
         let latex =
             format!("\\problemname{{{name}}}\n\\begin{{verbatim}}\n{body}\n\\end{{verbatim}}\n");
         self.put_text(&format!("problem_statement/problem.{}.tex", statement.language), &latex)
@@ -150,8 +150,12 @@ impl Writer<'_> {
 
     /// The settings at `path` in the package that the problem came from.
     fn original(&self, path: &str) -> Result<Fields> {
-        let text =
-            self.spec.other_files.get(path).map(|file| read_text(self.cache, path, file.blob));
+        let text = self
+            .spec
+            .presentation
+            .other_files
+            .get(path)
+            .map(|file| read_text(self.cache, path, file.blob));
         Fields::parse(path, &text.transpose()?.unwrap_or_default())
     }
 

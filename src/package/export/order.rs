@@ -27,7 +27,7 @@ impl Renaming {
             }
         }
         // Its patterns must go on matching the package's own tests, which are in order already.
-        let may_pad = !spec.other_files.contains_key(submissions_yaml::FILE);
+        let may_pad = !spec.presentation.other_files.contains_key(submissions_yaml::FILE);
         let mut renamed = BTreeMap::new();
         for (folder, children) in folders {
             let new = in_order(&children, dialect, may_pad);

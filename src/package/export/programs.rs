@@ -21,18 +21,18 @@ impl Writer<'_> {
     pub(super) fn programs(&mut self) -> Result<ValidatorNames> {
         let spec = self.spec;
         let mut extras = Extras {
-            scoring: (spec.scoring == Scoring::PerTest).then_some(spec.scoring),
-            files: spec.io_files.clone(),
-            student_stress: spec.student_stress,
+            scoring: (spec.rules.scoring == Scoring::PerTest).then_some(spec.rules.scoring),
+            files: spec.rules.io_files.clone(),
+            student_stress: spec.authoring.student_stress,
             ..Extras::default()
         };
-        for (language, files) in &spec.includes {
+        for (language, files) in &spec.rules.includes {
             self.put_folder(&format!("include/{language}"), files);
         }
-        for program in spec.examples.iter().map(|example| &example.program) {
+        for program in spec.authoring.examples.iter().map(|example| &example.program) {
             self.put_program(&program.name, program);
         }
-        for generator in &spec.generators {
+        for generator in &spec.authoring.generators {
             let source = generator.program.name.clone();
             self.put_program(&source, &generator.program);
             extras.generators.push(GeneratorCall { source, args: generator.args.clone() });
@@ -52,12 +52,12 @@ impl Writer<'_> {
     }
 
     fn checkers(&mut self, extras: &mut Extras) {
-        for Tool { program, protocol } in &self.spec.checkers {
+        for Tool { program, protocol } in &self.spec.rules.checkers {
             if let Protocol::Testlib { full_points } = *protocol {
                 self.put_program(&program.name, program);
                 (extras.checker, extras.full_points) =
                     (Some(program.name.clone()), Some(full_points));
-            } else if self.is_legacy() || self.spec.checkers.len() > 1 {
+            } else if self.is_legacy() || self.spec.rules.checkers.len() > 1 {
                 self.put_in("output_validators", program);
             } else {
                 self.put_folder("output_validator", &program.files);
@@ -67,7 +67,7 @@ impl Writer<'_> {
 
     fn validators(&mut self, extras: &mut Extras) -> ValidatorNames {
         let mut files = ValidatorNames::new();
-        for Tool { program, protocol } in &self.spec.validators {
+        for Tool { program, protocol } in &self.spec.authoring.validators {
             let path = if *protocol == Protocol::Icpc {
                 self.put_in("input_validators", program)
             } else {
@@ -90,9 +90,12 @@ impl Writer<'_> {
         if self.dialect == Dialect::Modern {
             self.keep_lenient_expectations(&mut entries);
         }
-        if let Some(reference) = &spec.reference {
-            let twin =
-                spec.examples.iter().find(|example| example.program.files == reference.files);
+        if let Some(reference) = &spec.authoring.reference {
+            let twin = spec
+                .authoring
+                .examples
+                .iter()
+                .find(|example| example.program.files == reference.files);
             let path = match twin {
                 Some(example) => example.program.name.clone(),
                 None => self.put_in("submissions/accepted", reference),
@@ -100,7 +103,7 @@ impl Writer<'_> {
             // An import holds a named reference to every answer, which an instructor may have overruled.
             let made_answers =
                 spec.tests.iter().any(|test| test.answer_source != AnswerSource::Given);
-            if spec.is_dialogue() || (made_answers && spec.edits == Edits::default()) {
+            if spec.rules.is_dialogue() || (made_answers && spec.edits == Edits::default()) {
                 extras.reference = Some(path);
             } else {
                 let entry =
@@ -113,7 +116,7 @@ impl Writer<'_> {
 
     /// 2025-09 holds each test to its folder's verdict, and older packages were not made for that.
     fn keep_lenient_expectations(&self, entries: &mut Map<String, Value>) {
-        for example in &self.spec.examples {
+        for example in &self.spec.authoring.examples {
             if let [verdict @ (Verdict::Wa | Verdict::Tle | Verdict::Rte)] =
                 example.expected.overall[..]
                 && !example.expected.rules.is_empty()

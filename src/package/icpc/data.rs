@@ -55,7 +55,7 @@ pub fn read_folder(
     path: &str,
 ) -> Result<Vec<(Draft, Options)>> {
     let mut walk = Walk { files, spec, dialect, checker_args, data: Data::default() };
-    let root = spec.options_for("", None);
+    let root = spec.rules.options_for("", None);
     walk.folder(path, names::file_name(path), root)?;
     let Data { drafts, settings, options } = walk.data;
     for (_, fields) in settings {

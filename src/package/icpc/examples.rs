@@ -22,7 +22,7 @@ pub fn read(
         let by_folder = expectations::of_folder(folder, manifest.dialect);
         for path in programs::candidates(files, &path) {
             let Some(program) = files.take_program(&path) else { continue };
-            if spec.examples.len() == MAX_EXAMPLES {
+            if spec.authoring.examples.len() == MAX_EXAMPLES {
                 refuse!(TooLarge: "a package has at most {MAX_EXAMPLES} example solutions");
             }
             let mut expected = match &by_folder {
@@ -37,11 +37,13 @@ pub fn read(
             {
                 expected.best_score = Some(true);
             }
-            spec.examples.push(Example { program, folder: folder.into(), expected });
+            spec.authoring.examples.push(Example { program, folder: folder.into(), expected });
         }
     }
-    let model = submissions_yaml::apply(files, &mut spec.examples, drafts)?;
-    for example in spec.examples.iter().filter(|example| example.expected == Expected::default()) {
+    let model = submissions_yaml::apply(files, &mut spec.authoring.examples, drafts)?;
+    for example in
+        spec.authoring.examples.iter().filter(|example| example.expected == Expected::default())
+    {
         unclear.push(format!("submissions/{}", example.folder));
     }
     unclear.dedup();
@@ -51,14 +53,18 @@ pub fn read(
             text::some_of(unclear)
         ));
     }
-    let named = |name: &str| spec.examples.iter().find(|example| example.program.name == name);
-    let example = match &spec.reference {
+    let named =
+        |name: &str| spec.authoring.examples.iter().find(|example| example.program.name == name);
+    let example = match &spec.authoring.reference {
         // As an example it has the language and entry point that submissions.yaml gave it.
         Some(reference) => named(&reference.name),
-        None if spec.is_dialogue() => None,
-        None => model.as_deref().and_then(named).or_else(|| fastest_accepted(&spec.examples)),
+        None if spec.rules.is_dialogue() => None,
+        None => {
+            model.as_deref().and_then(named).or_else(|| fastest_accepted(&spec.authoring.examples))
+        }
     };
-    spec.reference = example.map(|example| example.program.clone()).or(spec.reference.take());
+    spec.authoring.reference =
+        example.map(|example| example.program.clone()).or(spec.authoring.reference.take());
     Ok(())
 }
 

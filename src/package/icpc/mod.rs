@@ -26,7 +26,9 @@ use super::files::{Files, is_hidden, under};
 use super::importer::Package;
 use super::plain::folder;
 use super::{extras, statements, tidy};
-use crate::model::{Dialect, Draft, Result, Scoring, Spec, Tree, names, refuse, text};
+use crate::model::{
+    Dialect, Draft, Presentation, Result, Rules, Scoring, Spec, Tree, names, refuse, text,
+};
 
 /// Folders of the format that are kept for an export, and play no part in grading.
 const KEPT_FOLDERS: [&str; 8] = [
@@ -69,25 +71,29 @@ pub(super) fn read(mut files: Files) -> Result<Package> {
     ignored::set_aside(&mut files, manifest.dialect);
     domjudge::read(&mut files, &mut manifest)?;
     manifest.constants.apply(&mut files)?;
-    let mut spec = Spec {
+    let presentation = Presentation {
         name: manifest.name.clone(),
         statements: statements::read(&mut files),
+        ..Presentation::default()
+    };
+    let rules = Rules {
         limits: manifest.limits,
         languages: manifest.languages.clone(),
         includes: programs::includes(&mut files),
         interactive: manifest.kind.interactive,
         passes: manifest.passes,
-        ..Spec::default()
+        ..Rules::default()
     };
-    spec.processes = programs::start_processes(&spec.includes, &mut files)?;
+    let mut spec = Spec { rules, presentation, ..Spec::default() };
+    spec.rules.processes = programs::start_processes(&spec.rules.includes, &mut files)?;
     let scoring = extras::read(&mut files, &mut spec)?;
-    let names_reference = spec.reference.is_some();
+    let names_reference = spec.authoring.reference.is_some();
     programs::validators(&mut files, &mut spec)?;
     programs::checkers(&mut files, &manifest, &mut spec)?;
 
     let data = data::read(&mut files, &spec, manifest.dialect, &manifest.checker_args)?;
     let mut drafts = if data.drafts.is_empty() { loose_tests(&mut files)? } else { data.drafts };
-    spec.options = data.options;
+    spec.rules.options = data.options;
     let validator_tests = validator_tests::read(
         &mut files,
         &spec,
@@ -95,9 +101,9 @@ pub(super) fn read(mut files: Files) -> Result<Package> {
         &manifest.checker_args,
         &drafts,
     )?;
-    spec.groups = groups::read(&mut files, &manifest, data.settings, &drafts)?;
-    let by_format = if spec.groups.is_some() { Scoring::Groups } else { Scoring::PassFail };
-    spec.scoring = scoring.unwrap_or(by_format);
+    spec.rules.groups = groups::read(&mut files, &manifest, data.settings, &drafts)?;
+    let by_format = if spec.rules.groups.is_some() { Scoring::Groups } else { Scoring::PassFail };
+    spec.rules.scoring = scoring.unwrap_or(by_format);
     examples::read(&mut files, &manifest, &drafts, &mut spec)?;
     if manifest.dialect == Dialect::Legacy {
         python2::mark(&mut files, &mut spec)?;
@@ -109,8 +115,8 @@ pub(super) fn read(mut files: Files) -> Result<Package> {
     }
     note_feedback(&mut files, &spec, &drafts);
     note_unused(&mut files);
-    spec.other_files = files.rest.clone();
-    spec.visualizer = programs::visualizer(&mut files);
+    spec.presentation.other_files = files.rest.clone();
+    spec.authoring.visualizer = programs::visualizer(&mut files);
     Ok(Package { spec, drafts, timing: Some(manifest.timing), validator_tests, names_reference })
 }
 
@@ -132,11 +138,13 @@ fn loose_tests(files: &mut Files) -> Result<Vec<Draft>> {
 
 fn mind_missing_answers(files: &mut Files, spec: &Spec, drafts: &mut [Draft]) -> Result<()> {
     let missing: Vec<_> = drafts.iter_mut().filter(|draft| draft.answer.is_none()).collect();
-    if spec.is_dialogue() {
+    if spec.rules.is_dialogue() {
         // Such a checker often needs only the input.
         let empty = files.cache.store(std::io::empty(), 0)?;
         missing.into_iter().for_each(|draft| draft.answer = Some(empty));
-    } else if let Some(reference) = spec.reference.as_ref().filter(|_| !missing.is_empty()) {
+    } else if let Some(reference) =
+        spec.authoring.reference.as_ref().filter(|_| !missing.is_empty())
+    {
         let inputs = text::some_of(missing.iter().map(|draft| &draft.label));
         files.note(format!("{} makes the missing answers to {inputs}", reference.name));
     }
@@ -147,7 +155,7 @@ fn mind_missing_answers(files: &mut Files, spec: &Spec, drafts: &mut [Draft]) ->
 fn note_feedback(files: &mut Files, spec: &Spec, drafts: &[Draft]) {
     let with_full_feedback = |folder: &str, wanted: bool| {
         let tests = drafts.iter().filter(|draft| {
-            let options = spec.options_for(&draft.name, draft.options.as_deref());
+            let options = spec.rules.options_for(&draft.name, draft.options.as_deref());
             draft.name.starts_with(folder) && options.full_feedback == Some(wanted)
         });
         Some(text::some_of(tests.map(|draft| &draft.name))).filter(|names| !names.is_empty())

@@ -48,7 +48,7 @@ pub fn hint(stated: &str) -> Option<String> {
 
 /// Refuses flags that the default comparison would be given, and does not have.
 pub fn check(options: &Options, spec: &Spec) -> Result<()> {
-    if spec.checkers.is_empty() {
+    if spec.rules.checkers.is_empty() {
         Comparison::from_flags(&options.checker_args)?;
     }
     Ok(())
@@ -64,7 +64,7 @@ fn checker_args(fields: &mut Fields, key: &str, spec: &Spec) -> Result<Option<Ve
     }
     let mut named = fields.nested(key)?;
     let flags = named.words("flags")?;
-    if spec.checkers.len() > 1 || named.keys().iter().any(|key| key != "name") {
+    if spec.rules.checkers.len() > 1 || named.keys().iter().any(|key| key != "name") {
         refuse!("{}: choosing a checker by name is not supported; give only flags", fields.at(key));
     }
     Ok(Some(flags.unwrap_or_default()))
@@ -87,7 +87,7 @@ fn validator_args(
     for name in map.keys() {
         named.extend(map.words(&name)?.map(|args| (name, args)));
     }
-    let resolved = spec.validators.iter().filter_map(|validator| {
+    let resolved = spec.authoring.validators.iter().filter_map(|validator| {
         let file = names::file_name(&validator.program.name);
         let given = |name: &str| named.iter().find(|(given, _)| given == name);
         let (_, args) = given(file).or_else(|| given(names::split_extension(file).0))?;

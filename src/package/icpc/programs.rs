@@ -17,7 +17,7 @@ pub fn validators(files: &mut Files, spec: &mut Spec) -> Result<()> {
     let grammars: Vec<_> = paths.extract_if(.., is_grammar).collect();
     files.note_skipped(&grammars, "Checktestdata and VIVA validators are not run");
     let found = tools(files, &paths, spec)?;
-    spec.validators.extend(found);
+    spec.authoring.validators.extend(found);
     Ok(())
 }
 
@@ -39,7 +39,7 @@ pub fn checkers(files: &mut Files, manifest: &Manifest, spec: &mut Spec) -> Resu
     }
     let found = tools(files, &paths, spec)?;
     let is_dialogue = manifest.kind.interactive || manifest.kind.multi_pass;
-    match (spec.checkers.as_slice(), found.as_slice()) {
+    match (spec.rules.checkers.as_slice(), found.as_slice()) {
         ([_], _) if is_dialogue => refuse!(
             "testlib interactors are not supported, and a testlib checker cannot judge an \
              interactive or multi-pass problem; put a program in output_validator/"
@@ -63,7 +63,7 @@ pub fn checkers(files: &mut Files, manifest: &Manifest, spec: &mut Spec) -> Resu
              `validation: default`",
             first.program.name
         ),
-        _ => spec.checkers.extend(found),
+        _ => spec.rules.checkers.extend(found),
     }
     Ok(())
 }
@@ -137,7 +137,9 @@ fn tools(files: &mut Files, paths: &[String], spec: &Spec) -> Result<Vec<Tool>> 
     if paths.len() > MAX_TOOLS {
         refuse!(TooLarge: "a problem has at most {MAX_TOOLS} validators, and as many checkers");
     }
-    let named = || spec.validators.iter().chain(&spec.checkers).map(|tool| &tool.program.name);
+    let named = || {
+        spec.authoring.validators.iter().chain(&spec.rules.checkers).map(|tool| &tool.program.name)
+    };
     let free = paths.iter().filter(|path| !named().any(|name| scoring::is_within(name, path)));
     let programs = free.filter_map(|path| files.take_tool(path));
     Ok(programs.map(|program| Tool { program, protocol: Protocol::Icpc }).collect())

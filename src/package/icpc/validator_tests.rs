@@ -51,7 +51,7 @@ pub fn read(
     let unused = files.rest.clone();
     for path in files.children("data") {
         let Some(folder) = folder_of(&path) else { continue };
-        if folder != "invalid_input" && spec.is_dialogue() {
+        if folder != "invalid_input" && spec.rules.is_dialogue() {
             files.note_skipped(&[&path], "an interactive or multi-pass problem has no one output");
             continue;
         }
@@ -68,8 +68,10 @@ pub fn read(
     }
     files.rest = unused;
     files.note_skipped(&incomplete, "it needs both a .ans and a .out file");
-    for draft in tests.iter().filter(|it| it.name.starts_with("sample/") && !spec.is_dialogue()) {
-        let options = spec.options_for(&draft.name, draft.options.as_deref());
+    for draft in
+        tests.iter().filter(|it| it.name.starts_with("sample/") && !spec.rules.is_dialogue())
+    {
+        let options = spec.rules.options_for(&draft.name, draft.options.as_deref());
         found.outputs.extend(known_output(files, draft, options, true));
     }
     Ok(found)

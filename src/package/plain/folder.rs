@@ -11,30 +11,33 @@ use crate::package::{extras, statements, tidy};
 
 /// A problem that is only tests, and perhaps a statement and a `problem.toml`.
 pub fn read_problem(mut files: Files) -> Result<Package> {
-    let mut spec = Spec { statements: statements::read(&mut files), ..Spec::default() };
-    spec.scoring = extras::read(&mut files, &mut spec)?.unwrap_or_default();
-    if let Some(path) = files.rest.keys().find(|path| spec.checkers.is_empty() && is_checker(path))
+    let mut spec = Spec::default();
+    spec.presentation.statements = statements::read(&mut files);
+    spec.rules.scoring = extras::read(&mut files, &mut spec)?.unwrap_or_default();
+    if let Some(path) =
+        files.rest.keys().find(|path| spec.rules.checkers.is_empty() && is_checker(path))
     {
         refuse!(
             "{path} looks like a checker; remove it, or if it uses testlib, write \
              `checker = \"{path}\"` in problem.toml"
         );
     }
-    spec.other_files = statements::take_extras(&mut files);
+    spec.presentation.other_files = statements::take_extras(&mut files);
     let mut drafts = find_tests(&files.rest, files.notes)?;
     drafts.sort_by_key(|draft| !draft.name.starts_with("sample/"));
     tidy::drafts(&mut drafts, files.cache, files.notes)?;
-    if spec.checkers.is_empty() {
+    if spec.rules.checkers.is_empty() {
         several::check_answers(&drafts, files.cache)?;
     }
     // A contest's problems often share one PDF.
-    let has_own_statement = spec.statements.iter().any(|statement| statement.format != "pdf");
+    let has_own_statement =
+        spec.presentation.statements.iter().any(|statement| statement.format != "pdf");
     if !has_own_statement && !files.all.contains_key(extras::FILE) {
         several::check_names(&drafts)?;
     }
     files.notes.extend(several::note_on_merging(&drafts));
     Ok(Package {
-        names_reference: spec.reference.is_some(),
+        names_reference: spec.authoring.reference.is_some(),
         spec,
         drafts,
         timing: None,

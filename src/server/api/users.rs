@@ -6,7 +6,7 @@ use axum::extract::State;
 use axum::http::HeaderMap;
 
 use crate::api::{AddUser, ImportUsers, ListedUser, Preview, SignInLink, User, UserSettings};
-use crate::class_list;
+use crate::model::limits::MAX_CLASS_LIST_BYTES;
 use crate::server::Shared;
 use crate::server::error::Result;
 use crate::server::extract::{self, JsonBody, Path, Query};
@@ -66,7 +66,7 @@ pub async fn import(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Reported<Vec<ListedUser>>> {
-    let file = extract::file(&headers, body, class_list::MAX_BYTES)?;
+    let file = extract::file(&headers, body, MAX_CLASS_LIST_BYTES)?;
     let import = async move |report| {
         let list = service.receive_class_list(&by, file).await?;
         service.import_users(&by, list, request, &report).await

@@ -11,14 +11,14 @@ use super::form::FileLimit;
 use super::problems::{audit, overview, plot, rejudges, revisions, settings, test_cases, upload};
 use super::submissions::{history, queue, submission};
 use super::{assets, sign_in};
-use crate::class_list;
 use crate::config::Config;
+use crate::model::limits::MAX_CLASS_LIST_BYTES;
 use crate::model::limits::{MAX_FILE_BYTES, MAX_TREE_BYTES};
 use crate::service::Service;
 
 pub fn all(config: &Config) -> Router<Arc<Service>> {
     let solution = Extension(FileLimit::of(1, config.max_submission_bytes));
-    let class_list = Extension(FileLimit::of(1, class_list::MAX_BYTES));
+    let class_list = Extension(FileLimit::of(1, MAX_CLASS_LIST_BYTES));
     let package = Extension(FileLimit::of(2, MAX_FILE_BYTES));
     let tests = Extension(FileLimit { each: MAX_FILE_BYTES, total: MAX_TREE_BYTES });
     Router::new()

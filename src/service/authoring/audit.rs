@@ -68,7 +68,7 @@ impl Service {
             self.slowest(&origin.name, &trial.program.language, trial.runs.values())
         });
         let mut timing = Timing {
-            time_limit_ms: spec.limits.time_ms,
+            time_limit_ms: spec.rules.limits.time_ms,
             slowest_right: slowest_right.max_by(Timed::order),
             slowest_accepted_submission,
             fastest_too_slow: self.fastest_too_slow(&checkers, &solutions, report).await?,
@@ -92,15 +92,19 @@ impl Service {
     /// The reference and the package's examples.
     async fn own_solutions(&self, spec: &Spec) -> Result<Vec<(Origin, Trial)>> {
         let is_example = |program: &&Program| {
-            spec.examples.iter().any(|example| example.program.files == program.files)
+            spec.authoring.examples.iter().any(|example| example.program.files == program.files)
         };
         let reference = spec
+            .authoring
             .reference
             .iter()
             .filter(|program| !is_example(program))
             .map(|program| (program, "accepted"));
-        let examples =
-            spec.examples.iter().map(|example| (&example.program, example.folder.as_str()));
+        let examples = spec
+            .authoring
+            .examples
+            .iter()
+            .map(|example| (&example.program, example.folder.as_str()));
         let all: Vec<_> = reference.chain(examples).collect();
         let missing = self.missing_for(all.iter().map(|&(program, _)| program).collect()).await?;
         let runnable = all.into_iter().filter(|(program, _)| missing.obstacle(program).is_none());
@@ -132,7 +136,7 @@ impl Service {
             !row.trial && files.insert(row.file) && missing.obstacle(&row.program()).is_none()
         });
         let (mut rejected, mut accepted) = (Vec::new(), Vec::new());
-        let cases: HashSet<_> = spec.tests.iter().map(|test| spec.case(test)).collect();
+        let cases: HashSet<_> = spec.tests.iter().map(|test| spec.rules.case(test)).collect();
         let mut left_out = 0;
         for batch in rows.chunks(BATCH) {
             let ids: Vec<_> = batch.iter().map(|row| row.id).collect();
@@ -191,9 +195,13 @@ impl Service {
         solutions: &[(&Origin, &Trial)],
         report: &Reporter,
     ) -> Result<Option<Timed>> {
-        let limits =
-            Limits { time_ms: checkers.spec.limits.time_ms * STRETCH, ..checkers.spec.limits };
-        let spec = Arc::new(Spec { limits, ..Spec::clone(&checkers.spec) });
+        let limits = Limits {
+            time_ms: checkers.spec.rules.limits.time_ms * STRETCH,
+            ..checkers.spec.rules.limits
+        };
+        let mut spec = Spec::clone(&checkers.spec);
+        spec.rules.limits = limits;
+        let spec = Arc::new(spec);
         let is_only_slow = |(origin, trial): &&(&Origin, &Trial)| {
             let is_computing =
                 |run: &Run| run.verdict == Verdict::Tle && run.cpu() > run.limits.cpu();
@@ -224,8 +232,11 @@ fn passes(trial: &Trial) -> bool {
 }
 
 fn audited(origin: &Origin, trial: &Trial, spec: &Spec) -> AuditedSolution {
-    let verdicts: Vec<_> =
-        spec.tests.iter().map(|test| Some(trial.runs.get(&spec.case(test))?.verdict)).collect();
+    let verdicts: Vec<_> = spec
+        .tests
+        .iter()
+        .map(|test| Some(trial.runs.get(&spec.rules.case(test))?.verdict))
+        .collect();
     let failed = spec
         .tests
         .iter()

@@ -74,7 +74,7 @@ impl Service {
 
     /// The limits that a solution in `language` runs under.
     pub(in crate::service) fn limits_for(&self, spec: &Spec, language: &str) -> Limits {
-        self.languages.scale(language, spec.limits)
+        self.languages.scale(language, spec.rules.limits)
     }
 
     pub(in crate::service) async fn checkers(&self, spec: Arc<Spec>) -> Result<Checkers> {
@@ -88,10 +88,11 @@ impl Service {
         spec: &Spec,
         report: &Reporter,
     ) -> Result<Validators> {
-        let missing =
-            self.missing_for(spec.validators.iter().map(|tool| &tool.program).collect()).await?;
+        let missing = self
+            .missing_for(spec.authoring.validators.iter().map(|tool| &tool.program).collect())
+            .await?;
         let mut usable = Vec::new();
-        for tool in &spec.validators {
+        for tool in &spec.authoring.validators {
             match missing.obstacle(&tool.program) {
                 None => usable.push(tool),
                 Some(why) => {

@@ -33,7 +33,7 @@ impl Service {
         report: &Reporter,
     ) -> Result<()> {
         let spec = &checkers.spec;
-        let programs = trials.iter().map(|trial| spec.solution(&trial.program)).collect();
+        let programs = trials.iter().map(|trial| spec.rules.solution(&trial.program)).collect();
         let built = self.try_building(programs, report).await?;
 
         // Single runs are shared out first, since they keep every slot busy. Going test by test
@@ -41,7 +41,7 @@ impl Service {
         let mut cases = HashSet::new();
         let mut wanted = Vec::new();
         for (position, test) in spec.tests.iter().enumerate() {
-            let case = spec.case(test);
+            let case = spec.rules.case(test);
             if cases.insert(case) {
                 let lacking =
                     trials.iter().enumerate().filter(|(_, trial)| !trial.runs.contains_key(&case));

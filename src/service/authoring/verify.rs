@@ -45,14 +45,22 @@ impl Service {
         let (spec, earlier) = self.complete(package, false, report).await?;
         found.tests = spec.tests.iter().map(|test| test.name.clone()).collect();
         report.notes(Vec::from_iter(spec.lack_of_hidden_tests()));
-        found.time_limit_ms = Some(spec.limits.time_ms);
+        found.time_limit_ms = Some(spec.rules.limits.time_ms);
         let missing = self
-            .missing_for(spec.examples.iter().map(|example| &example.program).collect())
+            .missing_for(spec.authoring.examples.iter().map(|example| &example.program).collect())
             .await?;
-        let obstacles: Vec<_> =
-            spec.examples.iter().map(|example| missing.obstacle(&example.program)).collect();
-        let runnable =
-            spec.examples.iter().zip(&obstacles).filter(|(_, obstacle)| obstacle.is_none());
+        let obstacles: Vec<_> = spec
+            .authoring
+            .examples
+            .iter()
+            .map(|example| missing.obstacle(&example.program))
+            .collect();
+        let runnable = spec
+            .authoring
+            .examples
+            .iter()
+            .zip(&obstacles)
+            .filter(|(_, obstacle)| obstacle.is_none());
         let trials = runnable.map(|(example, _)| {
             let made = earlier.iter().find(|trial| trial.program == example.program);
             let runs = made.into_iter().flat_map(|trial| trial.runs.values());
@@ -65,8 +73,13 @@ impl Service {
         let checkers = self.checkers(Arc::new(spec)).await?;
         self.try_all(&checkers, &mut trials, report).await?;
         // One that got another verdict may yet meet its rules, on tests that grading left out.
-        let runnable =
-            checkers.spec.examples.iter().zip(&obstacles).filter(|(_, why)| why.is_none());
+        let runnable = checkers
+            .spec
+            .authoring
+            .examples
+            .iter()
+            .zip(&obstacles)
+            .filter(|(_, why)| why.is_none());
         for ((example, _), trial) in runnable.zip(&mut trials) {
             let verdict = trial.judgement.as_ref().map(|judgement| judgement.verdict);
             if verdict.is_some_and(|verdict| example.expected.may_be_met_later(verdict)) {
@@ -76,7 +89,7 @@ impl Service {
         }
         let mut trials = trials.iter();
         let mut as_expected = Vec::new();
-        for (example, obstacle) in checkers.spec.examples.iter().zip(obstacles) {
+        for (example, obstacle) in checkers.spec.authoring.examples.iter().zip(obstacles) {
             let unjudged =
                 Verified::new(example.program.name.clone(), example.expected.to_string());
             found.submissions.push(match (obstacle, trials.as_slice()) {
@@ -131,7 +144,7 @@ impl Service {
         let validators = self.validators(spec, report).await?;
         let mut inputs = Vec::new();
         for draft in drafts {
-            let options = spec.options_for(&draft.name, draft.options.as_deref());
+            let options = spec.rules.options_for(&draft.name, draft.options.as_deref());
             inputs.push((draft.label.clone(), draft.input, options.clone(), true));
         }
         for KnownOutput { path, input, options, .. } in &validator_tests.outputs {
@@ -164,7 +177,7 @@ impl Service {
         if outputs.is_empty() {
             return Ok(Vec::new());
         }
-        let checkers = self.checkers(Arc::new(package.spec.rules())).await?;
+        let checkers = self.checkers(Arc::new(package.spec.only_rules())).await?;
         let errors = self.for_each("checking outputs", outputs, report, move |grader, known| {
             let KnownOutput { path, input, answer, output, options, is_valid } = known;
             let files = [*input, *answer, *output];
@@ -189,7 +202,8 @@ impl Service {
 
 fn judged(unjudged: Verified, example: &Example, spec: &Spec, trial: &Trial) -> Verified {
     let Some(judgement) = &trial.judgement else { return unjudged };
-    let runs: Vec<_> = spec.tests.iter().map(|test| trial.runs.get(&spec.case(test))).collect();
+    let runs: Vec<_> =
+        spec.tests.iter().map(|test| trial.runs.get(&spec.rules.case(test))).collect();
     let breach = example.expected.breach(spec, judgement, &runs);
     Verified {
         verdict: Some(judgement.verdict),

@@ -53,7 +53,7 @@ impl Coursework<'_> {
         let counting = Counting {
             schedule: problem.schedule().extended_to(self.store.extension(problem.id, user).await?),
             policy: Policy::Best,
-            lower_is_better: spec.lower_is_better(),
+            lower_is_better: spec.rules.lower_is_better(),
         };
         Ok(counting.headline(&own).map(|submission| submission.id))
     }
@@ -82,7 +82,7 @@ impl Coursework<'_> {
             let counting = Counting {
                 schedule: problem.schedule().extended_to(extensions.get(&student.id).copied()),
                 policy,
-                lower_is_better: spec.lower_is_better(),
+                lower_is_better: spec.rules.lower_is_better(),
             };
             let (by_hand, override_reason) = overrides.remove(&student.id).unzip();
             let Standing { score, counted, late } = counting.standing(&own, by_hand);

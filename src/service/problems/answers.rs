@@ -52,8 +52,8 @@ impl Service {
         }
         let needs_reference =
             checks.check_given || drafts.iter().any(|draft| draft.answer.is_none());
-        let others = spec.second_opinions().filter(|_| checks.second_opinions);
-        let others = others.map(|other| spec.solution(other)).collect();
+        let others = spec.authoring.second_opinions().filter(|_| checks.second_opinions);
+        let others = others.map(|other| spec.rules.solution(other)).collect();
         let jury = Jury {
             checkers: self.checkers(Arc::new(spec.clone())).await?,
             validators: if checks.validate {
@@ -81,7 +81,8 @@ impl Service {
         spec: &Spec,
         report: &Reporter,
     ) -> Result<Option<Built>> {
-        let reference = spec.reference.iter().map(|reference| spec.solution(reference));
+        let reference =
+            spec.authoring.reference.iter().map(|reference| spec.rules.solution(reference));
         Ok(self.build_all(reference.collect(), report).await?.pop())
     }
 
@@ -153,11 +154,11 @@ impl Service {
 impl Jury {
     fn settle(&self, grader: &mut Grader, draft: &Draft) -> Result<Test> {
         let spec = &*self.checkers.spec;
-        let options = spec.options_for(&draft.name, draft.options.as_deref());
+        let options = spec.rules.options_for(&draft.name, draft.options.as_deref());
         self.validators.check(grader, draft.input, options)?;
         let (answer, answer_source) = match (draft.answer, &self.reference) {
             (Some(answer), _) => (answer, AnswerSource::Given),
-            (None, _) if spec.is_dialogue() => (grader.empty_answer()?, AnswerSource::Given),
+            (None, _) if spec.rules.is_dialogue() => (grader.empty_answer()?, AnswerSource::Given),
             (None, Some(reference)) => (
                 grader.make_answer(reference, spec, draft.input, options)?,
                 AnswerSource::Reference(reference.name.clone()),
@@ -177,7 +178,7 @@ impl Jury {
         };
         let is_given = draft.answer.is_some();
         // Usually a failed export, or a reference that writes to a file.
-        if answer.size == 0 && spec.checkers.is_empty() {
+        if answer.size == 0 && spec.rules.checkers.is_empty() {
             let cause =
                 if is_given { "its answer is empty" } else { "the reference printed nothing" };
             self.note(draft, &format!("{cause}, so a program that prints nothing will pass"));

@@ -37,14 +37,14 @@ impl Service {
         let (languages, registry) = (self.languages.clone(), self.registry.clone());
         self.with_cache(move |_| {
             let usable = languages.defined().filter(|(code, _)| {
-                spec.takes_language(code)
+                spec.rules.takes_language(code)
                     && check_gradable(code, &languages, registry.as_deref()).is_ok()
             });
             let offers = usable.map(|(code, language)| Offer {
                 code: code.into(),
                 name: language.name.clone(),
                 extension: language.extensions.first().cloned().unwrap_or_default(),
-                time_limit_ms: language.scale(spec.limits).time_ms,
+                time_limit_ms: language.scale(spec.rules.limits).time_ms,
             });
             Ok(offers.collect())
         })
@@ -62,7 +62,7 @@ impl Service {
 fn public_files(spec: &Spec, cache: &Cache) -> Result<BTreeMap<String, Blob>> {
     let (mut files, figures) = (BTreeMap::new(), statements::figures(spec));
     let paths: Vec<_> = figures.keys().cloned().collect();
-    for statement in &spec.statements {
+    for statement in &spec.presentation.statements {
         match statements::public_text(spec, statement, cache)? {
             Some(text) => {
                 let named = files_named(&statement.format, &text, &paths);
@@ -71,7 +71,7 @@ fn public_files(spec: &Spec, cache: &Cache) -> Result<BTreeMap<String, Blob>> {
             None => _ = files.insert(format!("problem.{}.pdf", statement.language), statement.blob),
         }
     }
-    for (path, file) in &spec.other_files {
+    for (path, file) in &spec.presentation.other_files {
         let sample = path.strip_prefix("data/sample/").and_then(|it| it.strip_suffix(".download"));
         if let Some(name) = sample {
             files.insert(format!("attachments/sample/{name}"), file.blob);

@@ -61,12 +61,12 @@ impl Service {
         self.apply(settings, &mut spec).await?;
         check_scoring(&old, &spec)?;
         let mut changed_answers = Vec::new();
-        if spec.reference != old.reference {
+        if spec.authoring.reference != old.authoring.reference {
             changed_answers = self.remake_answers(&mut spec, report).await?;
             let given = spec.tests.iter().filter(|test| test.answer_source == AnswerSource::Given);
             self.try_reference(&spec, given.cloned().collect(), report).await?;
-        } else if spec.limits.time_ms < old.limits.time_ms
-            || spec.limits.memory_mib < old.limits.memory_mib
+        } else if spec.rules.limits.time_ms < old.rules.limits.time_ms
+            || spec.rules.limits.memory_mib < old.rules.limits.memory_mib
         {
             self.try_reference(&spec, spec.tests.clone(), report).await?;
         }
@@ -74,8 +74,11 @@ impl Service {
         let mut after = ProblemRow { availability, ..problem };
         if !dry_run && (spec != *old || availability != problem.availability) {
             let mut changes = crate::service::changes(&before, &view(after.clone(), &spec))?;
-            if let Some(reference) =
-                spec.reference.as_ref().filter(|_| spec.reference != old.reference)
+            if let Some(reference) = spec
+                .authoring
+                .reference
+                .as_ref()
+                .filter(|_| spec.authoring.reference != old.authoring.reference)
             {
                 changes += &format!(
                     "{}reference to {}",
@@ -190,29 +193,29 @@ pub(in crate::service) fn check_test_count(count: usize) -> Result<()> {
 pub(in crate::service) fn view(problem: ProblemRow, spec: &Spec) -> api::Problem {
     api::Problem {
         slug: problem.slug,
-        name: spec.name.clone(),
+        name: spec.presentation.name.clone(),
         revision: problem.revision,
-        time_limit_ms: spec.limits.time_ms,
-        memory_limit_mib: spec.limits.memory_mib,
+        time_limit_ms: spec.rules.limits.time_ms,
+        memory_limit_mib: spec.rules.limits.memory_mib,
         test_count: spec.tests.len(),
-        scoring: spec.scoring_in_effect(),
+        scoring: spec.rules.scoring_in_effect(),
         visible: problem.availability.visible,
         opens_at: problem.availability.opens_at,
         due_at: problem.availability.due_at,
         feedback: problem.availability.feedback,
         reveal: problem.availability.reveal,
-        input_file: spec.io_files.as_ref().map(|files| files.input.clone()),
-        output_file: spec.io_files.as_ref().map(|files| files.output.clone()),
+        input_file: spec.rules.io_files.as_ref().map(|files| files.input.clone()),
+        output_file: spec.rules.io_files.as_ref().map(|files| files.output.clone()),
         changed_answers: Vec::new(),
         changes: Vec::new(),
-        student_stress: spec.students_may_stress(),
-        visualized: spec.visualizer.is_some(),
+        student_stress: spec.authoring.students_may_stress(),
+        visualized: spec.authoring.visualizer.is_some(),
         content: None,
     }
 }
 
 fn content(spec: &Spec, cache: &Cache) -> Result<api::ProblemContent> {
-    let statements = spec.statements.iter().map(|statement| {
+    let statements = spec.presentation.statements.iter().map(|statement| {
         Ok(api::Statement {
             language: statement.language.clone(),
             format: statement.format.clone(),

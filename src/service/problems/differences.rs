@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::api::Difference;
 use crate::api::DifferenceKind::{self, Added, Changed, Removed, Replaced};
-use crate::model::{Spec, Test, text};
+use crate::model::{Authoring, Presentation, Rules, Spec, Test, text};
 
 /// What people call the fields of a [`Spec`] whose own names would not do.
 const FIELD_NAMES: &[(&str, &str)] = &[
@@ -92,13 +92,14 @@ fn of_tests(old: &[Test], new: &[Test]) -> Vec<Difference> {
 /// The settings that are short enough to quote.
 fn of_settings(old: &Spec, new: &Spec) -> impl Iterator<Item = Difference> {
     let settings = |spec: &Spec| {
-        let output = spec.limits.output_mib.map_or("automatic".into(), |mib| format!("{mib} MiB"));
+        let output =
+            spec.rules.limits.output_mib.map_or("automatic".into(), |mib| format!("{mib} MiB"));
         [
-            ("title", format!("“{}”", spec.name)),
-            ("time limit", text::duration(spec.limits.cpu())),
-            ("memory limit", format!("{} MiB", spec.limits.memory_mib)),
+            ("title", format!("“{}”", spec.presentation.name)),
+            ("time limit", text::duration(spec.rules.limits.cpu())),
+            ("memory limit", format!("{} MiB", spec.rules.limits.memory_mib)),
             ("output limit", output),
-            ("scoring", spec.scoring.name().into()),
+            ("scoring", spec.rules.scoring.name().into()),
         ]
     };
     let changed = settings(old).into_iter().zip(settings(new)).filter(|(old, new)| old != new);
@@ -108,7 +109,7 @@ fn of_settings(old: &Spec, new: &Spec) -> impl Iterator<Item = Difference> {
 }
 
 fn of_reference(old: &Spec, new: &Spec) -> Option<Difference> {
-    let (kind, names) = match (&old.reference, &new.reference) {
+    let (kind, names) = match (&old.authoring.reference, &new.authoring.reference) {
         (None, Some(new)) => (Added, new.name.clone()),
         (Some(old), None) => (Removed, old.name.clone()),
         (Some(old), Some(new)) if old != new => {
@@ -122,8 +123,14 @@ fn of_reference(old: &Spec, new: &Spec) -> Option<Difference> {
 /// The remaining fields are compared as they are stored, so that no field can be overlooked.
 fn of_other_fields(old: &Spec, new: &Spec) -> Vec<Difference> {
     let [old, new] = [old, new].map(|spec| {
-        let Spec { name, limits, scoring, tests, reference, edits, .. } = Spec::default();
-        serde_json::json!(Spec { name, limits, scoring, tests, reference, edits, ..spec.clone() })
+        let Spec { rules, authoring, presentation, .. } = spec.clone();
+        let Rules { limits, scoring, .. } = Rules::default();
+        serde_json::json!(Spec {
+            rules: Rules { limits, scoring, ..rules },
+            authoring: Authoring { reference: None, ..authoring },
+            presentation: Presentation { name: String::new(), ..presentation },
+            ..Spec::default()
+        })
     });
     let is_unset = |value: &Value| match value {
         Value::Null | Value::Bool(false) => true,
@@ -190,9 +197,11 @@ mod tests {
     #[test]
     fn settings_and_programs_are_listed_too() {
         let program = |name: &str| Some(Program::single(name, "c", Blob::of(name.as_bytes())));
-        let old = Spec { reference: program("a.c"), visualizer: program("v.c"), ..Spec::default() };
-        let mut new = Spec { reference: program("b.c"), ..Spec::default() };
-        new.limits.time_ms = 2500;
+        let (mut old, mut new) = (Spec::default(), Spec::default());
+        old.authoring.reference = program("a.c");
+        old.authoring.visualizer = program("v.c");
+        new.authoring.reference = program("b.c");
+        new.rules.limits.time_ms = 2500;
         let expected = [
             "changed the time limit from 1 s to 2.5 s",
             "replaced the reference a.c with the new b.c",

@@ -22,27 +22,29 @@ impl Service {
         spec: &mut Spec,
     ) -> Result<()> {
         if let Some(ms) = settings.time_limit_ms {
-            (spec.limits.time_ms, spec.edits.time_limit) = (limits::time_ms(ms / 1000.0)?, true);
+            (spec.rules.limits.time_ms, spec.edits.time_limit) =
+                (limits::time_ms(ms / 1000.0)?, true);
         }
         if let Some(mib) = settings.memory_limit_mib {
-            (spec.limits.memory_mib, spec.edits.memory_limit) = (limits::memory_mib(mib)?, true);
+            (spec.rules.limits.memory_mib, spec.edits.memory_limit) =
+                (limits::memory_mib(mib)?, true);
         }
         if let Some(scoring) = settings.scoring {
-            if scoring == Scoring::Groups && spec.groups.is_none() {
+            if scoring == Scoring::Groups && spec.rules.groups.is_none() {
                 refuse!("only a package can define scored groups; choose pass-fail or per-test");
             }
-            (spec.scoring, spec.edits.scoring) = (scoring, true);
+            (spec.rules.scoring, spec.edits.scoring) = (scoring, true);
         }
         if let Some(upload) = settings.reference {
             self.check_sent(vec![upload.clone()]).await?;
             let Upload { path, file } = upload;
             let sent = Program::single(names::file_name(&path), "", file.blob);
             let reference = self.admit(sent, Arc::new(spec.clone())).await.context(path)?;
-            (spec.reference, spec.edits.reference) = (Some(reference), true);
+            (spec.authoring.reference, spec.edits.reference) = (Some(reference), true);
         }
         if let Some(allowed) = settings.student_stress {
-            (spec.student_stress, spec.edits.student_stress) = (allowed, true);
-            if allowed && !spec.students_may_stress() {
+            (spec.authoring.student_stress, spec.edits.student_stress) = (allowed, true);
+            if allowed && !spec.authoring.students_may_stress() {
                 refuse!(
                     "a student's search needs a reference, and a generator that takes {{seed}}; \
                      name them in the problem's problem.toml"
@@ -139,29 +141,32 @@ fn keep_settings(old: &Spec, spec: &mut Spec, report: &Reporter) {
     let mut kept = Vec::new();
     let claim = |was_set: bool, is_set: &mut bool| was_set && !std::mem::replace(is_set, true);
     if claim(old.edits.time_limit, &mut spec.edits.time_limit) {
-        spec.limits.time_ms = old.limits.time_ms;
-        kept.push(format!("the time limit of {}", text::duration(old.limits.cpu())));
+        spec.rules.limits.time_ms = old.rules.limits.time_ms;
+        kept.push(format!("the time limit of {}", text::duration(old.rules.limits.cpu())));
     }
     if claim(old.edits.memory_limit, &mut spec.edits.memory_limit) {
-        spec.limits.memory_mib = old.limits.memory_mib;
-        kept.push(format!("the memory limit of {} MiB", old.limits.memory_mib));
+        spec.rules.limits.memory_mib = old.rules.limits.memory_mib;
+        kept.push(format!("the memory limit of {} MiB", old.rules.limits.memory_mib));
     }
-    let can_score_so = old.scoring != Scoring::Groups || spec.groups.is_some();
+    let can_score_so = old.rules.scoring != Scoring::Groups || spec.rules.groups.is_some();
     if claim(old.edits.scoring && can_score_so, &mut spec.edits.scoring) {
-        spec.scoring = old.scoring;
-        kept.push(format!("{} scoring", old.scoring.name()));
+        spec.rules.scoring = old.rules.scoring;
+        kept.push(format!("{} scoring", old.rules.scoring.name()));
     }
     if claim(old.edits.student_stress, &mut spec.edits.student_stress) {
-        spec.student_stress = old.student_stress;
+        spec.authoring.student_stress = old.authoring.student_stress;
         kept.push(format!(
             "searches by students {}",
-            if old.student_stress { "on" } else { "off" }
+            if old.authoring.student_stress { "on" } else { "off" }
         ));
     }
     if claim(old.edits.reference, &mut spec.edits.reference) {
-        spec.reference = old.reference.clone();
+        spec.authoring.reference = old.authoring.reference.clone();
         kept.extend(
-            old.reference.iter().map(|reference| format!("the reference {}", reference.name)),
+            old.authoring
+                .reference
+                .iter()
+                .map(|reference| format!("the reference {}", reference.name)),
         );
     }
     if !kept.is_empty() {

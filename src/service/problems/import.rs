@@ -58,8 +58,8 @@ impl Service {
         report: &Reporter,
     ) -> Result<(api::Problem, Effect)> {
         let mut package = self.read_package(tree, report).await?;
-        if package.spec.name.is_empty() {
-            package.spec.name = slug.into();
+        if package.spec.presentation.name.is_empty() {
+            package.spec.presentation.name = slug.into();
         }
         let new_problem = || ProblemRow { slug: slug.into(), ..ProblemRow::default() };
         let problem = self.store.problem(slug).await?.unwrap_or_else(new_problem);
@@ -123,11 +123,13 @@ impl Service {
                 }
             }
             // Old packages have Windows executables lying beside their sources.
-            let foreign = package.spec.examples.extract_if(.., |Example { program, .. }| {
-                let is_refused = |file| executable::check(file).is_err_and(|why| why.is_refusal());
-                program.language == BINARY
-                    && program.blobs().any(|blob| cache.open(blob).is_ok_and(is_refused))
-            });
+            let foreign =
+                package.spec.authoring.examples.extract_if(.., |Example { program, .. }| {
+                    let is_refused =
+                        |file| executable::check(file).is_err_and(|why| why.is_refusal());
+                    program.language == BINARY
+                        && program.blobs().any(|blob| cache.open(blob).is_ok_and(is_refused))
+                });
             let foreign = text::some_of(foreign.map(|example| example.program.name));
             if !foreign.is_empty() {
                 notes.push(format!("skipped {foreign}: not a program that can run here"));
@@ -148,7 +150,7 @@ impl Service {
         let Package { mut spec, drafts, timing, names_reference, .. } = package;
         let inference = timing.filter(|timing| !timing.is_stated && !spec.edits.time_limit);
         if inference.is_some() {
-            spec.limits.time_ms = PROVISIONAL_TIME_MS;
+            spec.rules.limits.time_ms = PROVISIONAL_TIME_MS;
         }
         let check_given = names_reference || spec.edits.reference;
         let checks = Checks { validate, check_given, ..Checks::NONE };
@@ -157,7 +159,7 @@ impl Service {
         let trials = self.infer_time_limit(&mut spec, inference, report).await?;
         // A verification makes this check itself, for any limit.
         if validate && inference.is_binding {
-            let examples = spec.examples.iter().collect();
+            let examples = spec.authoring.examples.iter().collect();
             report.notes(self.check_upper_margin(&spec, inference, examples, report).await?);
         }
         Ok((spec, trials))

@@ -14,7 +14,7 @@ impl Service {
         let (Some(input), Some(answer)) = (visible.input, visible.answer) else {
             return refuse_interactive(&name);
         };
-        match self.open_problem(caller, slug).await?.1.visualizer.clone() {
+        match self.open_problem(caller, slug).await?.1.authoring.visualizer.clone() {
             Some(visualizer) => caller
                 .conceal(self.paint(Scene { visualizer, input, answer }, Class::Authoring).await),
             None => refuse!(NotFound: "{slug} has no input visualizer"),
@@ -30,7 +30,7 @@ impl Service {
     ) -> Result<Option<Picture>> {
         let (_lease, (_, spec)) = (self.cache.lease(), self.open_problem(caller, slug).await?);
         let (Some(visualizer), Some(input), Some(answer)) =
-            (spec.visualizer.clone(), found.input.clone(), found.answer.clone())
+            (spec.authoring.visualizer.clone(), found.input.clone(), found.answer.clone())
         else {
             return Ok(None);
         };
@@ -56,7 +56,7 @@ impl Service {
         match self.paint(scene, Class::Authoring).await {
             Err(why) if why.is_refusal() => {
                 report.note(format!("inputs will not be drawn: {why}"));
-                spec.visualizer = None;
+                spec.authoring.visualizer = None;
                 Ok(())
             }
             painted => painted.map(drop),
@@ -75,5 +75,9 @@ impl Service {
 }
 
 fn scene(spec: &Spec, test: &Test) -> Option<Scene> {
-    Some(Scene { visualizer: spec.visualizer.clone()?, input: test.input, answer: test.answer })
+    Some(Scene {
+        visualizer: spec.authoring.visualizer.clone()?,
+        input: test.input,
+        answer: test.answer,
+    })
 }

@@ -33,10 +33,12 @@ impl Visible {
         }
         // What came with a test says nothing about one that has since replaced it.
         let sidecar = |extension: &str| {
-            let file = spec.other_files.get(&format!("data/{}.{extension}", test.name))?;
+            let file =
+                spec.presentation.other_files.get(&format!("data/{}.{extension}", test.name))?;
             (!spec.edits.replaced.contains(&test.name)).then_some(file.blob)
         };
-        let is_secret = test.is_sample() && spec.interactive || sidecar("interaction").is_some();
+        let is_secret =
+            test.is_sample() && spec.rules.interactive || sidecar("interaction").is_some();
         let choose = |download: &str, displays: &[&str], graded: Blob| {
             let download = sidecar(download).filter(|_| purpose == Purpose::Download);
             let display = || displays.iter().find_map(|extension| sidecar(extension));
@@ -130,6 +132,6 @@ pub(in crate::service) fn samples(spec: &Spec, cache: &Cache) -> Result<Vec<api:
 pub(in crate::service) fn interactions(spec: &Spec, cache: &Cache) -> Result<Vec<String>> {
     let is_transcript =
         |path: &str| path.starts_with("data/sample/") && path.ends_with(".interaction");
-    let transcripts = spec.other_files.iter().filter(|(path, _)| is_transcript(path));
+    let transcripts = spec.presentation.other_files.iter().filter(|(path, _)| is_transcript(path));
     transcripts.map(|(_, file)| encodings::preview(file.blob, SHOWN, spec, cache)).collect()
 }

@@ -75,7 +75,7 @@ impl Service {
         }
         let _editing = self.edit(slug).await;
         let (problem, spec) = self.current(slug).await?;
-        if spec.generators.is_empty() {
+        if spec.authoring.generators.is_empty() {
             refuse!(Invalid(AddTests): "{slug} has no generator; name one in its problem.toml, or add tests from files"
             );
         }
@@ -83,7 +83,7 @@ impl Service {
         // A seed that is given again must come to the same inputs, and so add nothing.
         let existing = spec.tests.iter().filter(|_| request.seed.is_none());
         let mut seen: HashSet<_> = existing.map(|test| test.input).collect();
-        let programs = spec.generators.iter().map(|generator| generator.program.clone());
+        let programs = spec.authoring.generators.iter().map(|generator| generator.program.clone());
         let built = self.build_all(programs.collect(), report).await?;
         let taken: HashSet<_> = spec.tests.iter().map(|test| &test.name).collect();
         let folder = spec.folder_for_new_tests();
@@ -97,7 +97,7 @@ impl Service {
                 let seed = Generator::seed_for("test", seed, draw);
                 // Half are as large as can be, and the rest of any size.
                 let size = (1 + seed % (2 * u64::from(Generator::MAX_SIZE))) as u32;
-                (built[which].clone(), spec.generators[which].args_for(seed, size))
+                (built[which].clone(), spec.authoring.generators[which].args_for(seed, size))
             });
             let inputs = self.for_each(
                 "generating",
@@ -221,8 +221,9 @@ impl Service {
 
 /// Warnings about tests that have the input of one of the `new` tests, but another answer.
 fn contradictions(new: &[Test], spec: &Spec) -> Vec<String> {
-    let question =
-        |test: &Test| (test.input, spec.options_for(&test.name, test.options.as_deref()).clone());
+    let question = |test: &Test| {
+        (test.input, spec.rules.options_for(&test.name, test.options.as_deref()).clone())
+    };
     let new: HashMap<_, _> = new.iter().map(|test| (question(test), test)).collect();
     let warning = |other: &Test| {
         let test = new.get(&question(other)).filter(|test| test.answer != other.answer)?;

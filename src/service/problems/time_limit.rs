@@ -27,7 +27,7 @@ impl Service {
         timing: Timing,
         report: &Reporter,
     ) -> Result<Vec<Trial>> {
-        let bounds = spec.examples.iter().map(|example| {
+        let bounds = spec.authoring.examples.iter().map(|example| {
             let tests = spec.tests.iter().filter(|test| example.expected.bounds_from_below(test));
             (&example.program, tests.collect::<Vec<_>>())
         });
@@ -46,10 +46,10 @@ impl Service {
             )
         };
         let steps = (slowest.as_secs_f64() * timing.lower_margin / timing.resolution).ceil();
-        spec.limits.time_ms = limits::time_ms(steps.max(1.0) * timing.resolution)?;
+        spec.rules.limits.time_ms = limits::time_ms(steps.max(1.0) * timing.resolution)?;
         report.note(format!(
             "the time limit is inferred as {} s: {name} takes {}, and the package asks for {} times that",
-            spec.limits.cpu().as_secs_f64(),
+            spec.rules.limits.cpu().as_secs_f64(),
             text::duration(slowest),
             timing.lower_margin,
         ));
@@ -66,11 +66,11 @@ impl Service {
     ) -> Option<String> {
         let tests = spec.tests.iter().filter(|test| example.expected.bounds_from_below(test));
         let times = tests.filter_map(|test| {
-            let run = trial.runs.get(&spec.case(test)).filter(|run| has_finished(run))?;
+            let run = trial.runs.get(&spec.rules.case(test)).filter(|run| has_finished(run))?;
             Some((self.unscaled_time(spec, &example.program, run), &test.name))
         });
         let (slowest, test) = times.max()?;
-        let limit = spec.limits.cpu();
+        let limit = spec.rules.limits.cpu();
         (slowest.as_secs_f64() * timing.lower_margin > limit.as_secs_f64()).then(|| {
             format!(
                 "{} takes {} on {test}, and the time limit of {} must be at least {} times that",
@@ -96,8 +96,8 @@ impl Service {
             sets.into_iter().map(|tests| (&example.program, tests))
         });
         let mut raised = spec.clone();
-        let raised_ms = f64::from(spec.limits.time_ms) * timing.upper_margin;
-        raised.limits.time_ms = raised_ms.clamp(1.0, MAX_RAISED_TIME_MS) as u32;
+        let raised_ms = f64::from(spec.rules.limits.time_ms) * timing.upper_margin;
+        raised.rules.limits.time_ms = raised_ms.clamp(1.0, MAX_RAISED_TIME_MS) as u32;
         let trials = self.run_until_too_slow(raised, bounds.collect(), report).await?;
         let finished = trials.iter().filter(|trial| trial.runs.values().all(has_finished));
         let breaches = finished.filter_map(|Trial { program, runs, .. }| {
@@ -107,7 +107,7 @@ impl Service {
                 program.name,
                 text::duration(slowest),
                 timing.upper_margin,
-                text::duration(spec.limits.cpu()),
+                text::duration(spec.rules.limits.cpu()),
             ))
         });
         let mut breaches: Vec<_> = breaches.collect();
@@ -128,12 +128,12 @@ impl Service {
         for (which, (program, tests)) in wanted.into_iter().enumerate() {
             trials.push(Trial::new(program.clone(), false));
             let mut cases = HashSet::new();
-            let tests = tests.into_iter().filter(|test| cases.insert(spec.case(test)));
+            let tests = tests.into_iter().filter(|test| cases.insert(spec.rules.case(test)));
             tasks.extend(tests.enumerate().map(|(turn, test)| (turn, which, test.clone())));
         }
         // The solutions take turns, so that one which is too slow seldom holds up several workers.
         tasks.sort_by_key(|&(turn, ..)| turn);
-        let programs = trials.iter().map(|trial| spec.solution(&trial.program)).collect();
+        let programs = trials.iter().map(|trial| spec.rules.solution(&trial.program)).collect();
         let built = self.try_building(programs, report).await?;
         let solutions: Vec<_> =
             built.into_iter().map(|built| (built.ok(), AtomicBool::new(false))).collect();
@@ -156,7 +156,7 @@ impl Service {
 
     /// A run's time, divided by the time factor of its program's language.
     fn unscaled_time(&self, spec: &Spec, program: &Program, run: &Run) -> Duration {
-        run.cpu() * spec.limits.time_ms / self.limits_for(spec, &program.language).time_ms
+        run.cpu() * spec.rules.limits.time_ms / self.limits_for(spec, &program.language).time_ms
     }
 }
 
@@ -173,9 +173,10 @@ fn note_failures(spec: &Spec, trials: &[Trial], report: &Reporter) {
         report
             .note(format!("the time limit may not suit {untimed}, which could not be timed here"));
     }
-    let reference = trials.iter().find(|trial| spec.reference.as_ref() == Some(&trial.program));
+    let reference =
+        trials.iter().find(|trial| spec.authoring.reference.as_ref() == Some(&trial.program));
     let failure = spec.tests.iter().find_map(|test| {
-        let run = reference?.runs.get(&spec.case(test))?;
+        let run = reference?.runs.get(&spec.rules.case(test))?;
         (run.verdict != Verdict::Ac).then_some((&test.name, run))
     });
     if let Some((test, Run { verdict, message, .. })) = failure {

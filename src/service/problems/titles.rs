@@ -24,8 +24,8 @@ impl Service {
         let spec = self.store.spec(problem.id, problem.revision).await?;
         let corrected = self.with_cache(move |cache| statements::retitled(&spec, cache));
         let Some(mut spec) = corrected.await? else { return Ok(()) };
-        if spec.name.is_empty() {
-            spec.name.clone_from(slug);
+        if spec.presentation.name.is_empty() {
+            spec.presentation.name.clone_from(slug);
         }
         let detail = "the title, which had been taken from a comment";
         let log_entry = self.as_owner().log_entry("problem set", slug, detail);

@@ -71,7 +71,7 @@ impl StaleCheck<'_> {
         let mut outdated = Vec::new();
         for (row, judgement) in judged {
             let spec = self.store.spec(row.problem_id, row.latest_revision).await?;
-            if !is_up_to_date(row, judgement, self.scale(spec.limits, &row.language)) {
+            if !is_up_to_date(row, judgement, self.scale(spec.rules.limits, &row.language)) {
                 outdated.push(Outdated::new(row, judgement));
             }
         }
@@ -92,7 +92,7 @@ impl StaleCheck<'_> {
                     let then = self.store.spec(problem_id, revision).await?;
                     let now = self.store.spec(problem_id, latest_revision).await?;
                     let is_alike = revision == latest_revision || grade_alike(&then, &now);
-                    *changes.entry(change).or_insert((now.limits, is_alike))
+                    *changes.entry(change).or_insert((now.rules.limits, is_alike))
                 }
             };
             let runs_hold = basis.tolerance.allows(self.scale(limits, &judged.language));
@@ -136,7 +136,7 @@ impl StaleCheck<'_> {
         run_history: &RunHistory,
     ) -> Result<bool> {
         let spec = self.store.spec(row.problem_id, row.latest_revision).await?;
-        let limits = self.scale(spec.limits, &row.language);
+        let limits = self.scale(spec.rules.limits, &row.language);
         if is_up_to_date(row, judgement, limits) {
             return Ok(false);
         }
@@ -165,11 +165,11 @@ impl StaleCheck<'_> {
         let then = self.store.spec(row.problem_id, judgement.revision).await?;
         let now = self.store.spec(row.problem_id, row.latest_revision).await?;
         let blank = Program::single("", &row.language, Blob::of(b""));
-        Ok(then.solution(&blank) != now.solution(&blank))
+        Ok(then.rules.solution(&blank) != now.rules.solution(&blank))
     }
 
     async fn time_limits(self, problem: &ProblemRow) -> Result<TimeLimits> {
-        let limits = self.store.spec(problem.id, problem.revision).await?.limits;
+        let limits = self.store.spec(problem.id, problem.revision).await?.rules.limits;
         let scaled =
             self.languages.iter().map(|(code, it)| (code.clone(), it.scale(limits).time_ms));
         Ok(TimeLimits { by_language: scaled.collect(), otherwise: limits.time_ms })

@@ -62,7 +62,7 @@ impl Service {
         let (problem, spec) = self.current(slug).await?;
         let adder = request.add.then(|| by.as_instructor()).transpose()?;
         let budget = budget(request.budget_ms)?;
-        if spec.generators.is_empty() {
+        if spec.authoring.generators.is_empty() {
             refuse!(Invalid(SearchAudit): "an audit that searches needs a generator, and {slug} has none; name one in its problem.toml"
             );
         }

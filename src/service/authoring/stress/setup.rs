@@ -59,23 +59,25 @@ impl Service {
     ) -> Result<SearchSetup> {
         let validators = self.validators(&spec, report).await?.all;
         let mut solvers = Vec::from_iter(self.build_reference(&spec, report).await?);
-        if solvers.is_empty() && !spec.generators.is_empty() {
+        if solvers.is_empty() && !spec.authoring.generators.is_empty() {
             refuse!(Invalid(Reference): "{slug} has no reference to say what is right; give it one"
             );
         }
         // Right solutions are apt to disagree on a malformed input, which nothing else would notice.
         if validators.is_empty() && !solvers.is_empty() {
-            let others = spec.second_opinions().take(2).map(|other| spec.solution(other));
+            let others =
+                spec.authoring.second_opinions().take(2).map(|other| spec.rules.solution(other));
             solvers
                 .extend(self.try_building(others.collect(), report).await?.into_iter().flatten());
         }
-        let generators = spec.generators.iter().map(|generator| generator.program.clone());
+        let generators =
+            spec.authoring.generators.iter().map(|generator| generator.program.clone());
         let generators = self.build_all(generators.collect(), report).await?;
         let checkers = self.checkers(spec.clone()).await?;
         let folder = spec.folder_for_new_tests().to_owned();
-        let options = spec.options_for(&format!("{folder}/new"), None).clone();
+        let options = spec.rules.options_for(&format!("{folder}/new"), None).clone();
         Ok(SearchSetup {
-            generators: spec.generators.iter().cloned().zip(generators).collect(),
+            generators: spec.authoring.generators.iter().cloned().zip(generators).collect(),
             secrets: None,
             // Few enough bits to be read exactly by any parser of JSON.
             seed: seed.map_or_else(|| getrandom::u64().map(|random| random >> 16), Ok)?,
@@ -149,7 +151,7 @@ impl SearchSetup {
 
     /// The input judge for a stored test, and for inputs that are made from it.
     pub fn input_judge_for(&self, test: &Test) -> Arc<InputJudge> {
-        let options = self.spec.options_for(&test.name, test.options.as_deref()).clone();
+        let options = self.spec.rules.options_for(&test.name, test.options.as_deref()).clone();
         let (validators, solvers) = (self.validators.clone(), self.input_judge.solvers.clone());
         Arc::new(InputJudge::new(self.checkers.clone(), options, validators, solvers))
     }

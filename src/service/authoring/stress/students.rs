@@ -50,7 +50,7 @@ impl Service {
         if caller.is_staff() {
             return Ok(None);
         }
-        if !spec.students_may_stress() {
+        if !spec.authoring.students_may_stress() {
             refuse!(Forbidden(SamplesOnly): "this problem does not let students search for failing inputs; a trial runs the public tests");
         }
         if request.file.is_some() {
