@@ -20,7 +20,6 @@ mod users;
 
 pub use database::Store;
 use database::Transaction;
-use jiff::Timestamp;
 pub use judgements::{JudgementRow, Outdated, Record, TimeLimits};
 pub use log::NewLogEntry;
 pub use open::UNFINISHED_COPY;
@@ -29,9 +28,3 @@ pub use rejudges::{RejudgeOutcome, RejudgeRow, Rejudged};
 pub use sessions::Secret;
 pub use submissions::{Filter, NewSubmission, SubmissionRow};
 pub use users::User;
-
-use crate::model::Result;
-
-fn time(seconds: i64) -> Result<Timestamp> {
-    Ok(Timestamp::from_second(seconds)?)
-}
