@@ -1,4 +1,4 @@
-//! The JSON that the API takes and gives, and that `--json` prints. Released names are kept for good.
+//! The JSON that the API takes and gives, and that `--json` prints. Released names are kept permanently.
 
 mod adjustments;
 mod audits;

@@ -15,7 +15,7 @@ pub struct Staleness {
 pub struct StartRejudge {
     /// Make the runs, and change no verdict.
     pub dry_run: bool,
-    /// Run every submission afresh, stale or not.
+    /// Run every submission again, stale or not.
     pub full: bool,
     pub submission: Option<i64>,
     /// The dry run that this applies, once the service has found it to be up to date.

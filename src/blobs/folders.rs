@@ -110,7 +110,8 @@ impl Cache {
 
 /// All but the folders beneath `root`, in order, by relative path.
 pub fn files_in(root: &Path) -> io::Result<Vec<(PathBuf, Metadata)>> {
-    let (mut files, mut pending) = (Vec::new(), vec![PathBuf::new()]);
+    let mut files = Vec::new();
+    let mut pending = vec![PathBuf::new()];
     while let Some(folder) = pending.pop() {
         for entry in fs::read_dir(root.join(&folder))? {
             let entry = entry?;

@@ -32,7 +32,7 @@ const BLOCK: u64 = 4096;
 /// How often a file is fetched if the cache is deleted each time.
 const FETCHES: u32 = 3;
 
-/// Where the files are kept for good.
+/// Where the files are kept permanently.
 pub trait Origin: Send + Sync {
     fn fetch(&self, blob: Blob, into: &mut dyn Write) -> Result<()>;
 }
@@ -60,7 +60,7 @@ struct Index {
     allowance: u64,
     /// The last time that work failed for want of disk space.
     shortage: Option<Shortage>,
-    /// The files of the [`Upload`]s that are in hand.
+    /// The files of the [`Upload`]s that are still held.
     uploads: HashMap<Hash, Weak<File>>,
 }
 
@@ -91,7 +91,7 @@ impl Stamp {
 pub struct Seal(Vec<(PathBuf, Stamp)>);
 
 impl Seal {
-    /// Whether all are as they were. One that was damaged and then mended is not.
+    /// Whether all are as they were. One that was damaged and then repaired is not.
     pub fn is_unbroken(&self) -> bool {
         self.0.iter().all(|(path, stamp)| Stamp::at(path).is_ok_and(|now| now == *stamp))
     }
@@ -310,7 +310,8 @@ impl Cache {
         let listing = fs::read_dir(&self.files).into_iter().flatten().flatten();
         let mut entries: Vec<_> = listing
             .filter_map(|entry| {
-                let (path, metadata) = (entry.path(), entry.metadata().ok()?);
+                let path = entry.path();
+                let metadata = entry.metadata().ok()?;
                 let last_use = index.checked.get(&path).map_or(0, |checked| checked.last_use);
                 let size =
                     if metadata.is_dir() { folders::size_of(&path) } else { metadata.size() };

@@ -17,7 +17,8 @@ pub struct Upload {
 impl Cache {
     /// As [`Self::admit`], and keeps the file open to restore it from.
     pub fn admit_upload(&self, incoming: Incoming) -> Result<Upload> {
-        let (blob, file) = (incoming.blob(), Arc::new(reopen(incoming.file.as_file())?));
+        let blob = incoming.blob();
+        let file = Arc::new(reopen(incoming.file.as_file())?);
         // Uploads with the same content share one file, which lives as long as any of them.
         let file = {
             let uploads = &mut self.index.lock().uploads;
@@ -32,7 +33,7 @@ impl Cache {
         }
     }
 
-    /// The content of an upload that is in hand.
+    /// The content of an upload that is still held.
     pub(super) fn uploaded(&self, blob: Blob) -> io::Result<Option<File>> {
         let file = self.index.lock().uploads.get(&blob.hash).and_then(|file| file.upgrade());
         file.as_deref().map(reopen).transpose()

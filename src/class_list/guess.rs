@@ -42,7 +42,8 @@ pub fn layout(rows: &[Row]) -> Result<Layout, Refusal> {
     if let Some((short, full)) = layout.column(Kind::AnyName).zip(layout.column(Kind::FullName))
         && !rows.iter().all(|row| is_short_for(row.cell(short), row.cell(full)))
     {
-        let (first, second) = (short.min(full) + 1, short.max(full) + 1);
+        let first = short.min(full) + 1;
+        let second = short.max(full) + 1;
         return Err(doubt(format!(
             "columns {first} and {second} could be a first and a last name"
         )));

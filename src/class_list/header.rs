@@ -47,7 +47,8 @@ pub fn check_absent(body: &[Row]) -> Result<(), Refusal> {
             || speaks_of_names(first.cell(column)) && !values(rest, column).any(speaks_of_names)
     });
     if let Some(row) = with_heading.or((stands_out && !has_email(first)).then_some(first)) {
-        let (line, start) = (row.line, row.label());
+        let line = row.line;
+        let start = row.label();
         let why = format!("cannot tell whether line {line} (`{start}`) is a person or a header");
         refuse!("{}, and delete the line if it is a header", ask_for_columns(&why));
     }

@@ -24,7 +24,9 @@ pub fn layout(header: &Row, body: &[Row]) -> Result<Layout, Refusal> {
                 && body.iter().any(|row| !["", row.cell(column)].contains(&row.cell(*other)))
         };
         if let Some(other) = (column + 1..header.cells.len()).find(is_twin) {
-            let (first, second, heading) = (column + 1, other + 1, text::cut(heading, 40));
+            let first = column + 1;
+            let second = other + 1;
+            let heading = text::cut(heading, 40);
             let why = format!("columns {first} and {second} are both headed `{heading}`");
             return Err(ask_for_columns(&why));
         }

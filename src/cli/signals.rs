@@ -19,7 +19,8 @@ fn terminate() -> io::Result<Signal> {
 
 /// Ends on Ctrl-C or SIGTERM, or on Windows when the console is closed.
 pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let (mut interrupt, mut terminate) = (ctrl_c()?, terminate()?);
+    let mut interrupt = ctrl_c()?;
+    let mut terminate = terminate()?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

@@ -51,7 +51,8 @@ impl Client {
 
     /// Repeats `attempt` for a while if the connection is lost, as it is when the judge restarts.
     pub async fn patiently<T>(&self, attempt: impl AsyncFn() -> Result<T>) -> Result<T> {
-        let (mut first_lost, mut pause) = (None, Duration::from_millis(50));
+        let mut first_lost = None;
+        let mut pause = Duration::from_millis(50);
         loop {
             match attempt().await {
                 Err(error)
@@ -151,7 +152,8 @@ impl Client {
 
     pub async fn watch_request<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
         let mut response = self.send(request.header(header::ACCEPT, EVENT_STREAM)).await?;
-        let (progress, mut line) = (self.reporter.start_progress(), Vec::new());
+        let progress = self.reporter.start_progress();
+        let mut line = Vec::new();
         while let Some(chunk) =
             response.chunk().await.map_err(|error| self.connection.lost(&error))?
         {

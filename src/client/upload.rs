@@ -78,8 +78,10 @@ impl Client {
         let mut walk =
             Walk { bounds, reporter: self.reporter, found: Vec::new(), entries: 0, bytes: 0 };
         walk.folder(&root, "", 0)?;
-        let (progress, total) = (self.reporter.start_progress(), walk.found.len());
-        let (mut files, mut sent) = (Vec::new(), HashMap::new());
+        let progress = self.reporter.start_progress();
+        let total = walk.found.len();
+        let mut files = Vec::new();
+        let mut sent = HashMap::new();
         for Found { name, target, executable } in walk.found {
             progress.set("sending", files.len(), total);
             if !sent.contains_key(&target) {
@@ -126,7 +128,7 @@ impl Walk<'_> {
                 refuse!(TooLarge: "the folder is over the limit of {MAX_TREE_FILES} files or {size}");
             }
             let Ok(target) = fs::canonicalize(entry.path()) else {
-                refuse!("the link {name} leads nowhere; mend it or remove it")
+                refuse!("the link {name} leads nowhere; repair it or remove it")
             };
             if !target.starts_with(self.bounds) {
                 refuse!("the link {name} leads outside the folder; replace it with a copy");

@@ -42,8 +42,8 @@ pub struct Broker {
 impl Broker {
     /// Refuses settings that the broker turns down. One that is away is tried until it is back.
     pub async fn connect(nats: &Nats) -> Result<Self> {
-        let (host, port) =
-            (nats.url.host_str().unwrap_or_default(), nats.url.port().unwrap_or(4222));
+        let host = nats.url.host_str().unwrap_or_default();
+        let port = nats.url.port().unwrap_or(4222);
         let place = format!("{}://{host}:{port}", nats.url.scheme());
         let client = match options(nats).connect(&place).await {
             Ok(client) => client,

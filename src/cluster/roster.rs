@@ -36,7 +36,8 @@ pub struct Member {
 impl Member {
     pub fn of(user: &str, said: &CheckIn, standard: &Standard) -> Self {
         let label = |text: &str| text::one_line(&text::cut(text, MAX_LABEL));
-        let (mut languages, mut warnings) = (BTreeSet::new(), Vec::new());
+        let mut languages = BTreeSet::new();
+        let mut warnings = Vec::new();
         if said.protocol != PROTOCOL {
             warnings.push(format!("it speaks protocol {}, and the daemon {PROTOCOL}; install the same version of judge on both", said.protocol));
         } else {

@@ -118,7 +118,8 @@ impl<D: Daemon> Worker<D> {
     /// Works until the daemon turns it away. A daemon that cannot be reached is waited for.
     pub async fn serve(self: &Arc<Self>) -> Error {
         let mut pullers = JoinSet::new();
-        let (mut known_stream, mut pulled) = (String::new(), Vec::new());
+        let mut known_stream = String::new();
+        let mut pulled = Vec::new();
         let mut is_lost = false;
         let mut known_trouble = None;
         let mut watcher = JoinSet::new();
@@ -173,7 +174,8 @@ impl<D: Daemon> Worker<D> {
             }
         };
         let progress = self.held.lock().iter_mut().map(progress).collect();
-        let (trouble, warnings) = (self.complaint(), self.health.warnings());
+        let trouble = self.complaint();
+        let warnings = self.health.warnings();
         let mut news = CheckIn { progress, trouble, warnings, ..self.about.clone() };
         news.languages
             .retain(|code, _| self.health.fault(&Obstacle::Toolchain(code.clone())).is_none());
@@ -213,8 +215,8 @@ impl<D: Daemon> Worker<D> {
     fn complaint(&self) -> Option<String> {
         let is_lasting =
             self.no_consumer_since.lock().is_some_and(|since| since.elapsed() > SILENCE / 2);
-        let (place, advice) =
-            (&self.broker.place, "check that this is the daemon's broker, and its permissions");
+        let place = &self.broker.place;
+        let advice = "check that this is the daemon's broker, and its permissions";
         self.trouble()
             .or_else(|| is_lasting.then(|| format!("it finds no jobs at {place}; {advice}")))
     }
@@ -251,7 +253,8 @@ impl<D: Daemon> Worker<D> {
     }
 
     async fn take(self: Arc<Self>, ticket: Ticket, slot: OwnedSemaphorePermit) {
-        let (attempt, claim) = (ticket.attempt(), Claim { instance: self.about.instance.clone() });
+        let attempt = ticket.attempt();
+        let claim = Claim { instance: self.about.instance.clone() };
         let assignment = match timeout(SILENCE / 2, self.daemon.claim(&attempt, &claim)).await {
             Ok(Ok(assignment)) => assignment,
             Ok(Err(error)) if error.is_refusal() => {

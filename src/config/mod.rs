@@ -248,7 +248,8 @@ mod tests {
         let shown: Raw = toml::from_str(&lines.join("\n")).unwrap();
         assert!(!format!("{shown:?}").contains("None"), "a setting is missing: {shown:?}");
         // These two depend on the host.
-        let (data_dir, workers) = (shown.data_dir.clone(), shown.workers);
+        let data_dir = shown.data_dir.clone();
+        let workers = shown.workers;
         let defaults = Config::check(Raw { data_dir, workers, ..Raw::default() }).unwrap();
         let socket = shown.socket.as_ref().map(|socket| std::path::absolute(socket).unwrap());
         let shown = Config::check(Raw { socket, ..shown }).unwrap();

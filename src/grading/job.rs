@@ -38,7 +38,8 @@ impl Grader {
         should_stop: impl Fn() -> bool,
     ) -> Result<Option<Judgement>> {
         let _lease = self.cache.lease();
-        let (spec, samples_only) = (job.spec.clone(), job.samples_only);
+        let spec = job.spec.clone();
+        let samples_only = job.samples_only;
         let mut in_progress =
             JobInProgress { grader: self, job, ready: None, on_run, should_stop, has_run: false };
         let (mut judgement, toolchain) = match assess(&spec, samples_only, &mut in_progress) {

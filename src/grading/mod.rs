@@ -37,7 +37,7 @@ pub struct Grader {
     /// A solution that may start processes runs in the second.
     spare_exact: Cell,
     spare_tool: Cell,
-    /// Whether the task in hand has failed before, and will be given up if it fails again.
+    /// Whether the current task has failed before, and will be given up if it fails again.
     pub is_last_try: bool,
 }
 

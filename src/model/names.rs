@@ -51,7 +51,8 @@ pub fn test_name_from(stem: &str) -> String {
 
 /// `name`, or else the first of `name-2`, `name-3`... that is free.
 pub fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let (mut candidate, mut number) = (name.to_owned(), 1);
+    let mut candidate = name.to_owned();
+    let mut number = 1;
     while is_taken(&candidate) {
         number += 1;
         candidate = format!("{name}-{number}");

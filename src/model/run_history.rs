@@ -25,7 +25,7 @@ pub struct NewRuns {
 
 impl RunHistory {
     /// Makes every run so far unfit for reuse.
-    pub fn start_afresh(&mut self) {
+    pub fn forbid_reuse(&mut self) {
         self.reuse_from = self.runs.len();
     }
 
@@ -48,7 +48,8 @@ impl RunHistory {
         usable.for_each(|(position, run)| {
             positions.entry(run.case).or_default().push((position, run))
         });
-        let (first_new, mut new_runs) = (self.runs.len(), Vec::new());
+        let first_new = self.runs.len();
+        let mut new_runs = Vec::new();
         let uses = tested.iter().map(|Tested { test, run }| {
             let of_case = positions.entry(run.case).or_default();
             let found =

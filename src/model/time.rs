@@ -139,7 +139,8 @@ fn read_with_abbreviation(
     }
     // In July only the Philippines are on PST, but whoever types it then may well mean California.
     let other_season = civil.checked_add(Span::new().months(6)).unwrap_or(civil);
-    let (mut offsets, mut time) = (BTreeSet::new(), None);
+    let mut offsets = BTreeSet::new();
+    let mut time = None;
     for zone in tz::db().available().filter_map(|name| TimeZone::get(name.as_str()).ok()) {
         let times = [civil, other_season].map(|civil| time_in(&zone, civil));
         offsets.extend(times.iter().flatten().map(|&time| zone.to_offset(time)));

@@ -100,7 +100,8 @@ fn without_wrappers(mut tree: Tree) -> Tree {
 fn unzip(blob: Blob, cache: &Cache) -> Result<Tree> {
     let mut zip = ZipArchive::new(cache.open(blob)?).map_err(unreadable)?;
     let paths = survey(&mut zip)?;
-    let (mut tree, mut links) = (Tree::new(), BTreeMap::new());
+    let mut tree = Tree::new();
+    let mut links = BTreeMap::new();
     for (index, path) in paths {
         let mut entry = zip.by_index(index).map_err(unreadable)?;
         if entry.is_symlink() {
@@ -127,7 +128,8 @@ fn unzip(blob: Blob, cache: &Cache) -> Result<Tree> {
 /// Checks names and sizes before anything is unpacked. Returns each file's index and path.
 fn survey(zip: &mut ZipArchive<File>) -> Result<Vec<(usize, String)>> {
     check_count(zip.len())?;
-    let (mut paths, mut total) = (Vec::new(), 0);
+    let mut paths = Vec::new();
+    let mut total = 0;
     for index in 0..zip.len() {
         let entry = zip.by_index_raw(index).map_err(unreadable)?;
         let name = entry_name(entry.name_raw());

@@ -41,7 +41,8 @@ pub fn note_tests(
     notes: &mut Vec<String>,
 ) -> Result<()> {
     let mut legacy_text = legacy_statements(spec, cache)?;
-    let (mut inputs, mut answers) = (Vec::new(), Vec::new());
+    let mut inputs = Vec::new();
+    let mut answers = Vec::new();
     for draft in drafts {
         for (blob, labels) in [(Some(draft.input), &mut inputs), (draft.answer, &mut answers)] {
             let Some(blob) = blob else { continue };

@@ -42,7 +42,8 @@ impl<'a> Files<'a> {
             Some(file) => Tree::from([(names::file_name(path).into(), file)]),
             None => self.take_folder(path),
         };
-        let (name, language) = (path.into(), String::new());
+        let name = path.into();
+        let language = String::new();
         (!files.is_empty()).then_some(Program {
             name,
             language,

@@ -44,7 +44,8 @@ fn talk<'a>(
     stop: impl Fn(&Outcome) -> bool,
 ) -> Result<Conversation, Error> {
     let buffer = &mut vec![0; CHUNK];
-    let (program_limits, tool_limits) = (program.command.limits, tool.command.limits);
+    let program_limits = program.command.limits;
+    let tool_limits = tool.command.limits;
     let longest = tool.begin(&program.stdout)?.max(program.begin(&tool.stdout)?);
     let deadline = &mut Deadline::after(longest);
 
@@ -121,7 +122,8 @@ impl<'a> Side<'a> {
     /// Waits for the side that is left, reading its output in place of the one that has ended.
     fn carry_on(mut self, deadline: &mut Deadline, buffer: &mut [u8]) -> Result<Report, Error> {
         self.stdout.tap()?;
-        let (mut unheard, limit) = (0, self.command.limits.output);
+        let mut unheard = 0;
+        let limit = self.command.limits.output;
         loop {
             let [link, stderr] = self.watched();
             if self.link.wait(&[link, stderr, self.stdout.as_fd()], deadline)?[0] {

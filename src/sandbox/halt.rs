@@ -1,4 +1,4 @@
-//! The daemon's one way of waiting for runners, which another thread can cut short for good.
+//! The daemon's one way of waiting for runners, which another thread can cut short permanently.
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::{Duration, Instant};

@@ -57,7 +57,8 @@ impl Link {
             keeper.channel.receive::<Reply<()>>().map_err(|_| Error::RunnerLost)?;
         reply?;
         let folder = Folder::new(fds.pop().ok_or(Error::RunnerLost)?);
-        let (halt, in_memory) = (plan.halt.clone(), plan.layers.namespaces);
+        let halt = plan.halt.clone();
+        let in_memory = plan.layers.namespaces;
         Ok(Self { keeper, folder, cgroup, home, halt, in_memory, running: None, lost: false })
     }
 

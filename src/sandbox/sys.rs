@@ -32,7 +32,8 @@ pub fn landlock_version() -> io::Result<u32> {
 
 /// Whether a seccomp filter can refer calls to a listener.
 pub fn can_refer_calls() -> io::Result<()> {
-    let (question, action) = (libc::SECCOMP_GET_ACTION_AVAIL, libc::SECCOMP_RET_USER_NOTIF);
+    let question = libc::SECCOMP_GET_ACTION_AVAIL;
+    let action = libc::SECCOMP_RET_USER_NOTIF;
     // SAFETY: the kernel only reads the action.
     check(unsafe { libc::syscall(libc::SYS_seccomp, question, 0_usize, &action) }).map(drop)
 }
@@ -76,7 +77,8 @@ pub struct Image(Vec<Range<usize>>);
 
 impl Image {
     pub fn find() -> io::Result<Self> {
-        let (mut ranges, mut candidate) = (Vec::new(), None);
+        let mut ranges = Vec::new();
+        let mut candidate = None;
         let address = |hex| usize::from_str_radix(hex, 16).ok();
         let smaps = fs::read_to_string("/proc/self/smaps")?;
         for line in smaps.lines() {
@@ -99,8 +101,8 @@ impl Image {
     pub fn split(&self, piece: usize) {
         for range in &self.0 {
             for start in range.clone().step_by(2 * piece) {
-                let (at, length) =
-                    (ptr::without_provenance_mut(start), piece.min(range.end - start));
+                let at = ptr::without_provenance_mut(start);
+                let length = piece.min(range.end - start);
                 // SAFETY: this changes only what a core dump would hold.
                 unsafe { libc::madvise(at, length, libc::MADV_DONTDUMP) };
             }
@@ -149,7 +151,8 @@ pub fn is_in_group(task: i32, group: Pid) -> bool {
 
 /// The CPU time so far of all threads of a process.
 pub fn cpu_time(process: Pid) -> io::Result<Duration> {
-    let (mut clock, mut time) = (0, libc::timespec::default());
+    let mut clock = 0;
+    let mut time = libc::timespec::default();
     // SAFETY: each call writes one value of the type that it is handed.
     unsafe {
         match libc::clock_getcpuclockid(process.as_raw_pid(), &mut clock) {
@@ -178,7 +181,8 @@ pub struct Reaped {
 
 /// Waits for any child. Returns nothing once there is none.
 pub fn reap() -> Option<Reaped> {
-    let (mut status, mut usage) = (0, libc::rusage::default());
+    let mut status = 0;
+    let mut usage = libc::rusage::default();
     // SAFETY: the kernel writes one value of each type that it is handed.
     let pid = unsafe { libc::wait4(-1, &mut status, libc::__WALL, &mut usage) };
     let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
@@ -333,7 +337,8 @@ impl Key {
     }
 
     pub fn mount_tmpfs(self, at: &CStr, options: &CStr) -> io::Result<()> {
-        let (tmpfs, flags) = (address(c"tmpfs"), (libc::MS_NOSUID | libc::MS_NODEV) as usize);
+        let tmpfs = address(c"tmpfs");
+        let flags = (libc::MS_NOSUID | libc::MS_NODEV) as usize;
         // SAFETY: the kernel only reads the strings.
         unsafe { self.call(libc::SYS_mount, [tmpfs, address(at), tmpfs, flags, address(options)]) }
             .map(drop)
@@ -362,7 +367,8 @@ impl Key {
     }
 
     fn change_mount(self, at: &CStr, change: [u64; 4], flags: c_int) -> io::Result<()> {
-        let (cwd, flags) = (libc::AT_FDCWD as usize, flags as usize);
+        let cwd = libc::AT_FDCWD as usize;
+        let flags = flags as usize;
         let args = [cwd, address(at), flags, address(&change), size_of_val(&change)];
         // SAFETY: the kernel only reads the string, and `change` up to the size given.
         unsafe { self.call(libc::SYS_mount_setattr, args) }.map(drop)
@@ -403,8 +409,8 @@ impl Key {
         // number encodes its size, which is all that the kernel writes.
         unsafe {
             let mut call: libc::seccomp_notif = mem::zeroed();
-            let (request, to) =
-                (libc::SECCOMP_IOCTL_NOTIF_RECV, (&raw mut call).expose_provenance());
+            let request = libc::SECCOMP_IOCTL_NOTIF_RECV;
+            let to = (&raw mut call).expose_provenance();
             self.call(libc::SYS_ioctl, [number(listener), request as usize, to]).map(|_| call)
         }
     }

@@ -88,7 +88,8 @@ impl Scheduler {
             alive: watch::Sender::new(()),
         });
         for number in 0..slots {
-            let (own, alive) = (scheduler.clone(), scheduler.alive.subscribe());
+            let own = scheduler.clone();
+            let alive = scheduler.alive.subscribe();
             thread::Builder::new().name(format!("slot-{number}")).spawn(move || {
                 own.serve(own.health.grader(number));
                 drop(alive);

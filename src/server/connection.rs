@@ -61,7 +61,8 @@ impl Acceptor {
         http.timer(TokioTimer::new()).header_read_timeout(self.patience).max_buf_size(BUFFER);
         let mut stream = Paced::new(stream, self.patience);
         if let Some(seat) = self.seats.take(peer) {
-            let (router, seats) = (self.router.clone(), self.seats.clone());
+            let router = self.router.clone();
+            let seats = self.seats.clone();
             self.connections.spawn(serve(http, stream, router, peer, seat, seats));
         } else if let Some(room) = self.seats.take_for_refusal() {
             debug!("refusing a connection, as too many are open");
@@ -89,7 +90,8 @@ async fn serve(
     seat: Seat,
     seats: Arc<Seats>,
 ) {
-    let (router, seat) = (TowerToHyperService::new(router), Arc::new(seat));
+    let router = TowerToHyperService::new(router);
+    let seat = Arc::new(seat);
     let answer = service_fn(|mut request: Request<Incoming>| {
         request.extensions_mut().insert(peer);
         request.extensions_mut().insert(seat.clone());

@@ -81,7 +81,7 @@ impl Listeners {
                 }
             };
             if let Err(error) = accepted {
-                // Most likely out of descriptors, which only time can mend.
+                // Most likely out of descriptors, which only time can repair.
                 warn!("could not accept a connection: {error}");
                 tokio::time::sleep(Duration::from_millis(100)).await;
             }

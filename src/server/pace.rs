@@ -59,7 +59,8 @@ impl Pace {
 
 /// Answers 408 to a request whose body is too slow, whatever was reading it.
 pub async fn body(State(patience): State<Duration>, request: Request, next: Next) -> Response {
-    let (mut pace, deadline) = (Pace::new(patience), Instant::now() + BODY_DEADLINE);
+    let mut pace = Pace::new(patience);
+    let deadline = Instant::now() + BODY_DEADLINE;
     let gave_up = Arc::new(OnceLock::new());
     let give_up = gave_up.clone();
     let request = request.map(|body| {

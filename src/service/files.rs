@@ -48,7 +48,8 @@ impl Service {
         mut body: impl Body,
         limit: u64,
     ) -> Result<blobs::Upload> {
-        let (mut incoming, mut size) = (self.cache.incoming()?, 0);
+        let mut incoming = self.cache.incoming()?;
+        let mut size = 0;
         while let Some(piece) = body.try_next().await? {
             size += piece.len() as u64;
             if size > limit {

@@ -79,7 +79,8 @@ pub struct Service {
 impl Service {
     /// Proves the sandbox, opens the database, and starts grading whatever has no verdict.
     pub async fn start(config: Config, folder: DataFolder) -> Result<Arc<Self>> {
-        let (scratch, private) = (folder.scratch(), [folder.path().to_owned()]);
+        let scratch = folder.scratch();
+        let private = [folder.path().to_owned()];
         let probe = tokio::task::spawn_blocking(move || Host::probe(&scratch, &private));
         let store = Store::open(&folder.database()).await?;
         let host = Arc::new(probe.await?.map_err(Refusal::invalid)?);
@@ -134,7 +135,7 @@ impl Service {
         Ok(service)
     }
 
-    /// Abandons the work in hand, which the next start takes up again.
+    /// Abandons the work in progress, which the next start takes up again.
     pub async fn stop(&self) {
         self.stopping.cancel();
         self.host.halt();
@@ -196,7 +197,8 @@ impl Service {
 
     /// A file that was sent as a solution to `spec`, with its language, if it can be graded.
     async fn admit(&self, mut program: Program, spec: Arc<Spec>) -> Result<Program> {
-        let (languages, registry) = (self.languages.clone(), self.registry.clone());
+        let languages = self.languages.clone();
+        let registry = self.registry.clone();
         self.with_cache(move |cache| {
             languages.admit(&mut program, &spec, cache)?;
             remote::check_gradable(&program.language, &languages, registry.as_deref())?;
@@ -221,7 +223,7 @@ impl Service {
             self.scheduler
                 .run_for(Class::Authoring, owner, move |grader, _| work(grader, &item).map(Some))
         });
-        // Enough are in hand that one slow item does not leave the other slots idle.
+        // Enough are started that one slow item does not leave the other slots idle.
         let mut results = tasks.buffered(16 * self.config.threads).boxed();
         let mut done = Vec::with_capacity(total);
         while let Some(result) = results.try_next().await? {
@@ -258,7 +260,8 @@ fn page_size(asked: Option<usize>) -> Result<usize> {
 
 /// For the log: the JSON fields in which `new` differs from `old`.
 fn changes(old: &impl Serialize, new: &impl Serialize) -> Result<String> {
-    let (old, new) = (serde_json::to_value(old)?, serde_json::to_value(new)?);
+    let old = serde_json::to_value(old)?;
+    let new = serde_json::to_value(new)?;
     let changed =
         new.as_object().into_iter().flatten().filter(|&(field, value)| old[field] != *value);
     let changed: Vec<_> =

@@ -23,7 +23,8 @@ pub fn comment_length(text: &str, notes: &mut Notes) -> usize {
 /// Also removes scripts, styles and templates, which no page shows and which have comments of their own.
 pub fn without_comments(source: &str, notes: &mut Notes) -> String {
     let lower = source.to_ascii_lowercase();
-    let (mut kept, mut done) = (String::new(), 0);
+    let mut kept = String::new();
+    let mut done = 0;
     while let Some(start) = lower[done..].find('<').map(|at| done + at) {
         kept += &source[done..start];
         let rest = &lower[start..];

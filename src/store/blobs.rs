@@ -105,7 +105,8 @@ struct Chunker {
 impl Chunker {
     fn batch(&mut self) -> Result<Vec<Chunk>> {
         let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?;
-        let (mut batch, mut bytes) = (Vec::new(), 0);
+        let mut batch = Vec::new();
+        let mut bytes = 0;
         while let Some(&blob) = self.missing.front().filter(|_| bytes < BATCH) {
             let (mut file, number, mut hasher) = match self.reading.take() {
                 Some(reading) => reading,
@@ -119,7 +120,7 @@ impl Chunker {
             if number + 1 < chunk_count(blob) {
                 self.reading = Some((file, number + 1, hasher));
             } else {
-                // Wrong bytes in the cache are mended, but here they would stay for good.
+                // Wrong bytes in the cache are repaired, but here they would stay permanently.
                 ensure!(blob.hash == hasher.finalize().into(), "the file changed in the cache");
                 self.missing.pop_front();
             }

@@ -121,7 +121,8 @@ impl Store {
             RejudgeOutcome::Failed => serde_json::json!([submission, "failed"]),
             RejudgeOutcome::Graded { was, record } => {
                 records.push(&**record);
-                let (new_runs, now) = (&record.new_runs, &record.judgement);
+                let new_runs = &record.new_runs;
+                let now = &record.judgement;
                 let reused = new_runs.uses.len() - new_runs.new_runs.len();
                 serde_json::json!([
                     submission,

@@ -17,7 +17,7 @@ pub struct Args {
     /// Also search for inputs that accepted submissions fail
     #[arg(long)]
     stress: bool,
-    /// How long to search; choosing and shrinking may take half as long again [default: 30]
+    /// How long to search; choosing and shrinking may add half as much [default: 30]
     #[arg(long, requires = "stress", value_name = "SECONDS", value_parser = seconds)]
     budget: Option<f64>,
     /// The same seed tries the same inputs [default: a random one]
@@ -34,7 +34,8 @@ pub async fn run(args: Args, client: &Client, global: &Global) -> Result<Exit> {
     let audit: Audit = client.watch(Method::POST, &["problems", &slug, "audits"], &request).await?;
     global.print(&audit, |audit| {
         let search = audit.stress.as_ref().map(|found| search(found, &slug));
-        let (strength, timing) = (strength(audit), timing(&audit.timing, &slug));
+        let strength = strength(audit);
+        let timing = timing(&audit.timing, &slug);
         format!("{strength}\n{timing}\n\n{}", search.unwrap_or_default())
     })?;
     let Some(search) = audit.stress else { return Ok(Exit::Done) };
@@ -133,8 +134,8 @@ fn search(audit: &StressAudit, slug: &str) -> String {
         words += &stress::excerpt(&format!("New test {number}"), &test.input);
         words += &format!("It catches {}.\n\n", text::some_of(caught));
     }
-    let (programs, tried) =
-        (text::count(*programs, "accepted program"), text::count(*tried, "input"));
+    let programs = text::count(*programs, "accepted program");
+    let tried = text::count(*tried, "input");
     words += &format!("Tried {programs} on {tried}, with --seed {seed}.\n");
     let caught = text::count(tests.iter().map(|test| test.catches.len()).sum(), "submission");
     let offered = text::count(tests.len(), "new test");

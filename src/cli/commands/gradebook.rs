@@ -41,8 +41,8 @@ pub async fn run(Args { problem, policy, csv }: Args, global: &Global) -> Result
                 rows.iter().filter(|row| is_so(&row.problems[column])).map(|row| &row.student.name),
             )
         };
-        let (stale, identical) =
-            (whose(|grade| grade.stale), whose(|grade| !grade.identical_to.is_empty()));
+        let stale = whose(|grade| grade.stale);
+        let identical = whose(|grade| !grade.identical_to.is_empty());
         if !stale.is_empty() {
             output::note(&format!(
                 "{slug}: verdicts are stale or unfinished for {stale}; run `judge rejudge {slug}` before you use these grades"
@@ -67,16 +67,20 @@ fn listing(rows: &[GradebookRow]) -> String {
             .chain(problems.iter().map(|grade| in_brief(grade).into()))
             .collect::<Vec<_>>()
     });
-    let legend =
-        "- nothing on time, * overridden, ? stale, = a file identical to another student's";
-    table(&headings, cells) + &paint(DIM, legend)
+    table(&headings, cells) + &paint(DIM, "A dash means that nothing was sent on time.")
 }
 
+/// A score, followed by what else there is to know of it.
 fn in_brief(grade: &Grade) -> String {
-    let marks =
-        [(grade.overridden, '*'), (grade.stale, '?'), (!grade.identical_to.is_empty(), '=')];
-    let marks: String =
-        marks.into_iter().filter_map(|(is_set, mark)| is_set.then_some(mark)).collect();
-    let late = grade.late_score.map(|score| format!(" (late {score})")).unwrap_or_default();
-    format!("{}{marks}{late}", grade.score.map_or("-".into(), |score| score.to_string()))
+    let remarks = [
+        grade.overridden.then(|| "overridden".into()),
+        grade.stale.then(|| "stale".into()),
+        grade.late_score.map(|score| format!("late work scores {score}")),
+        (!grade.identical_to.is_empty()).then(|| "same file as another student".into()),
+    ];
+    let score = grade.score.map_or("-".into(), |score| score.to_string());
+    match Vec::from_iter(remarks.into_iter().flatten()).join(", ") {
+        remarks if remarks.is_empty() => score,
+        remarks => format!("{score} ({remarks})"),
+    }
 }

@@ -35,7 +35,8 @@ fn add_commands(parent: &Command, page: &mut String) -> Result<()> {
             true => arg.hide(true),
             false => arg,
         });
-        let (man, mut sections) = (Man::new(own), Vec::new());
+        let man = Man::new(own);
+        let mut sections = Vec::new();
         man.render_synopsis_section(&mut sections)?;
         man.render_description_section(&mut sections)?;
         man.render_options_section(&mut sections)?;

@@ -15,7 +15,7 @@ pub struct Args {
     /// List whose verdict or score would change, and change none
     #[arg(long)]
     dry_run: bool,
-    /// Run every submission afresh, stale or not, as after a compiler upgrade
+    /// Run every submission again, stale or not, as after a compiler upgrade
     #[arg(long)]
     full: bool,
     /// Only this submission

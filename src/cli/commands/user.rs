@@ -154,7 +154,8 @@ async fn import(args: Import, client: &Client, global: &Global) -> Result<Exit> 
         return global.print(&listed, |listed| preview(listed));
     }
     for entry in &listed {
-        let (name, role) = (&entry.user.profile.name, entry.user.profile.role);
+        let name = &entry.user.profile.name;
+        let role = entry.user.profile.role;
         match entry.change {
             UserChange::Updated => {
                 output::note(&format!("updated {name}: {}", entry.change_in_words()))
@@ -198,7 +199,9 @@ fn print_tokens<'a>(
 }
 
 fn token_in_words(User { profile, token }: &User, url: Option<&str>) -> String {
-    let (name, role, token) = (&profile.name, profile.role, token.as_deref().unwrap_or_default());
+    let name = &profile.name;
+    let role = profile.role;
+    let token = token.as_deref().unwrap_or_default();
     let next = match (role, url) {
         (Role::Worker | Role::Metrics, _) | (_, None) => String::new(),
         (_, Some(url)) => format!("\nThey save it with: judge login {url}"),

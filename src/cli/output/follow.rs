@@ -14,7 +14,8 @@ const WHILE_QUEUED_MS: u64 = 500;
 const WHEN_QUIET_MS: u64 = 20_000;
 
 pub async fn until_done(client: &Client, id: i64, show_tests: bool) -> Result<Submission> {
-    let (mut shown, mut wait_ms) = (0, if show_tests { WHILE_RUNNING_MS } else { WHEN_QUIET_MS });
+    let mut shown = 0;
+    let mut wait_ms = if show_tests { WHILE_RUNNING_MS } else { WHEN_QUIET_MS };
     let mut said_position = None::<usize>;
     loop {
         let news = || {

@@ -73,7 +73,8 @@ pub fn in_full(submission: &Submission) -> String {
         words += &format!("Toolchain: {}\n", text::one_line(toolchain));
     }
     for old in &submission.earlier {
-        let (at, verdict) = (time::long(old.judged_at), paint(style_of(old.verdict), old.verdict));
+        let at = time::long(old.judged_at);
+        let verdict = paint(style_of(old.verdict), old.verdict);
         words += &format!(
             "Earlier: {verdict}, score {}, on revision {}, {at}\n",
             old.score, old.revision

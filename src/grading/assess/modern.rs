@@ -32,7 +32,8 @@ impl<E: Examiner> Walk<'_, E> {
                 Child::Folder(name, tests) => Some((rules.get(&name)?, name, tests)),
                 Child::Test(_) => None,
             });
-        let (mut scores, first_run) = (Vec::new(), self.runs.len());
+        let mut scores = Vec::new();
+        let first_run = self.runs.len();
         for (rule, name, tests) in groups.collect::<Vec<_>>() {
             let runs = may_run(rule, &passed);
             let grade = match runs {
@@ -65,7 +66,8 @@ impl<E: Examiner> Walk<'_, E> {
     fn modern_tests(&mut self, rule: &ModernRule, tests: Range<usize>) -> Step<Grade, E> {
         let shares = if rule.aggregation == Aggregation::Sum { tests.len() as f64 } else { 1.0 };
         let worth = rule.max_score.map(|most| most / shares);
-        let (mut total, first_run) = (None::<f64>, self.runs.len());
+        let mut total = None::<f64>;
+        let first_run = self.runs.len();
         for test in tests {
             let (verdict, credit) = self.run(test)?;
             let is_all_or_nothing = rule.aggregation == Aggregation::PassFail;

@@ -15,10 +15,8 @@ fn subtasks() -> impl Strategy<Value = Subtasks> {
 }
 
 fn judge(subtasks: &Subtasks, scoring: Scoring, groups: Option<Groups>) -> Judgement {
-    let (mut spec, mut known) = (
-        Spec { rules: Rules { scoring, groups, ..Rules::default() }, ..Spec::default() },
-        HashMap::new(),
-    );
+    let mut spec = Spec { rules: Rules { scoring, groups, ..Rules::default() }, ..Spec::default() };
+    let mut known = HashMap::new();
     for (group, (_, verdicts)) in subtasks.iter().enumerate() {
         for (number, &verdict) in verdicts.iter().enumerate() {
             let name = format!("secret/g{group}/{number}");
@@ -69,7 +67,8 @@ proptest! {
         let mut legacy = LegacyGroups { rules: [(String::new(), root)].into(), scored: true, ..LegacyGroups::default() };
         let mut modern = std::collections::BTreeMap::new();
         for (group, &(worth, _)) in subtasks.iter().enumerate() {
-            let (name, worth) = (format!("secret/g{group}"), f64::from(worth));
+            let name = format!("secret/g{group}");
+            let worth = f64::from(worth);
             let rule = LegacyRule { grader_flags: flags("min"), accept_score: worth, ..LegacyRule::default() };
             legacy.rules.insert(name.clone(), rule);
             modern.insert(name, ModernRule { max_score: Some(worth), aggregation: Aggregation::PassFail, require_pass: Vec::new() });

@@ -112,7 +112,8 @@ impl Built {
     /// What it wrote to standard error, with its files named as its author would name them.
     pub fn without_place(&self, said: &[u8]) -> Vec<u8> {
         let place = format!("{}/", self.place.display());
-        let (mut kept, mut from) = (Vec::new(), 0);
+        let mut kept = Vec::new();
+        let mut from = 0;
         for at in memchr::memmem::find_iter(said, &place) {
             kept.extend(&said[from..at]);
             from = at + place.len();

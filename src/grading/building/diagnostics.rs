@@ -22,7 +22,8 @@ pub fn compile_error(program: &Program, said: String) -> Error {
 pub fn hide_included(said: &str, whole: &Tree, own: &Tree, cache: &Cache) -> Result<String> {
     /// A shorter line, such as `return 0;`, gives nothing away.
     const TELLING: usize = 10;
-    let (mut hidden, mut known) = (HashSet::new(), HashSet::new());
+    let mut hidden = HashSet::new();
+    let mut known = HashSet::new();
     for (path, file) in whole {
         let source = encoding::decode(&cache.head(file.blob, MAX_SOURCE_BYTES)?).text;
         let starts = source.lines().map(|line| line.trim().chars().take(60).collect());

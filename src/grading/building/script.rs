@@ -22,7 +22,9 @@ impl Grader {
         let mut recipe = Digest::default();
         recipe.add("script").add(layout.digest().as_bytes());
         // Scripts get the system's programs, and the toolchains that they call by name.
-        let (mut path, mut visible, mut toolchains) = (String::new(), Vec::new(), Vec::new());
+        let mut path = String::new();
+        let mut visible = Vec::new();
+        let mut toolchains = Vec::new();
         for (code, language) in self.languages.defined() {
             let is_called = |tool: &String| layout.sources.values().any(|it| has_word(it, tool));
             let is_wanted = language.tools.iter().chain([&code.to_owned()]).any(is_called);
@@ -38,7 +40,8 @@ impl Grader {
         let folder = self.cache.clone().folder(recipe.finish(), fresh, |folder| {
             if let Some(script) = layout.sources.get("build") {
                 let limits = sandbox::Limits { cpu: Duration::from_secs(60), ..LIMITS };
-                let (argv, env) = (argv(script, Path::new("./build")), env.to_vec());
+                let argv = argv(script, Path::new("./build"));
+                let env = env.to_vec();
                 let command = Command { argv, env, visible: visible.clone(), limits };
                 self.build_soundly(&toolchains, |grader| {
                     grader.lay_out(&layout)?;
@@ -54,7 +57,8 @@ impl Grader {
             }
             Ok(fs::set_permissions(folder.join("run"), Permissions::from_mode(0o755))?)
         })?;
-        let (run, mut head) = (folder.join("run"), Vec::new());
+        let run = folder.join("run");
+        let mut head = Vec::new();
         File::open(&run)?.take(4).read_to_end(&mut head)?;
         let seal = self.cache.seal_path(&folder)?;
         let built = Built::plain(program, folder, seal, argv(&head, &run));

@@ -148,7 +148,8 @@ impl Grader {
     }
 
     fn check_toolchain(&mut self, toolchain: &Arc<Toolchain>, check: Check) -> Result<()> {
-        let (name, began) = (&toolchain.language.name, Instant::now());
+        let name = &toolchain.language.name;
+        let began = Instant::now();
         // The next try finds the new toolchain, or finds that there is none.
         ensure!(toolchain.is_unchanged(), "the toolchain for {name} changed while it was in use");
         let Some(flaw) = self.find_flaw(toolchain, check)? else { return Ok(()) };
@@ -185,7 +186,8 @@ impl Grader {
         let mut outcome = self.exact.run(&hello.command(&[], limits), None, &mut output)?;
         if outcome.ending != Ending::Exited(0) {
             outcome.stderr = hello.without_place(&outcome.stderr);
-            let (ending, said) = (explain::ending(&outcome), explain::last_words(&outcome));
+            let ending = explain::ending(&outcome);
+            let said = explain::last_words(&outcome);
             return Ok(Some(format!("a trial program {ending}\n{said}")));
         }
         let is_wrong = output.trim_ascii() != b"hello";

@@ -94,8 +94,8 @@ impl Grader {
             let command = match checker.protocol {
                 Protocol::Icpc => self.icpc_command(built, question)?,
                 Protocol::Testlib { .. } => {
-                    let (input, answer) =
-                        (self.cache.path(question.input)?, self.cache.path(question.answer)?);
+                    let input = self.cache.path(question.input)?;
+                    let answer = self.cache.path(question.answer)?;
                     with_files(built, [input, output.to_path_buf(), answer], &[], question.args)
                 }
             };
@@ -144,14 +144,16 @@ impl Grader {
             Ending::Exited(tool::ACCEPT) => Verdict::Ac,
             Ending::Exited(tool::REJECT) => Verdict::Wa,
             _ => {
-                let (how, said) = (explain::ending(outcome), tool::said(outcome));
+                let how = explain::ending(outcome);
+                let said = tool::said(outcome);
                 return Ok(CheckResult::fault(format!(
                     "{how}, where it should exit with 42 or 43{said}"
                 )));
             }
         };
         let mut said = |file| Ok::<_, Error>(self.feedback(file)?.filter(|said| !said.is_empty()));
-        let (to_team, to_staff) = (said("teammessage.txt")?, said("judgemessage.txt")?);
+        let to_team = said("teammessage.txt")?;
+        let to_staff = said("judgemessage.txt")?;
         let silence = if verdict == Verdict::Wa { "rejected by the checker" } else { "" };
         let student_message = to_staff.as_ref().map(|_| to_team.clone().unwrap_or(silence.into()));
         let message = [to_team, to_staff]

@@ -38,7 +38,8 @@ fn excerpt(mut reader: impl BufRead, place: Option<Place>) -> io::Result<Excerpt
     for _ in 1..first_line {
         reader.skip_until(b'\n')?;
     }
-    let (mut shown, mut mark) = (String::new(), None);
+    let mut shown = String::new();
+    let mut mark = None;
     for number in first_line..first_line + LINES {
         if reader.fill_buf()?.is_empty() {
             break;

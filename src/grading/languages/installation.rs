@@ -110,7 +110,8 @@ impl Installation {
     /// Notes that the toolchain has failed a check that `began` then.
     pub fn note_broken(&self, why: &str, began: Instant) -> HostFault {
         let mut state = self.state.lock();
-        let (name, why) = (&self.language.name, text::cut(why.trim(), 500));
+        let name = &self.language.name;
+        let why = text::cut(why.trim(), 500);
         let fault = HostFault {
             obstacle: Obstacle::Toolchain(self.code.clone()),
             has_worked: state.has_worked,

@@ -28,7 +28,8 @@ pub struct Outline {
 pub fn outline(source: &str) -> Outline {
     let tokens = tokens(source);
     let mut outline = Outline::default();
-    let (mut package, mut declared) = (String::new(), None);
+    let mut package = String::new();
+    let mut declared = None;
     let mut is_public = false;
     let mut best = None;
     // For each open brace, the type whose body it begins.

@@ -81,7 +81,8 @@ impl Languages {
             refuse!("a shell script cannot be a solution; the languages are {}", self.codes());
         }
         if !spec.rules.takes_language(code) {
-            let (allowed, code) = (spec.rules.languages.join(", "), text::cut(code, 40));
+            let allowed = spec.rules.languages.join(", ");
+            let code = text::cut(code, 40);
             refuse!("this problem takes solutions in {allowed}, and not in {code}");
         }
         if code == BINARY && !spec.rules.includes.is_empty() {
@@ -103,7 +104,8 @@ impl Languages {
 
     pub fn toolchain(&self, code: &str) -> Result<Arc<Toolchain>> {
         let Some(installation) = self.0.get(code) else {
-            let (code, known) = (text::cut(code, 40), self.codes());
+            let code = text::cut(code, 40);
+            let known = self.codes();
             refuse!(Invalid(Language): "there is no language `{code}`; name one of {known}")
         };
         let language = &installation.language;

@@ -157,7 +157,8 @@ fn choose_flags(language: &Language, tool: &Path) -> Option<Vec<String>> {
 
 /// The first line that a tool prints, if it succeeds.
 fn ask(tool: &Path, args: &[impl AsRef<str>], folder: &Path) -> Option<String> {
-    let (mut out, mut err) = (tempfile::tempfile().ok()?, tempfile::tempfile().ok()?);
+    let mut out = tempfile::tempfile().ok()?;
+    let mut err = tempfile::tempfile().ok()?;
     let mut command = Command::new(tool);
     command.args(args.iter().map(AsRef::as_ref)).current_dir(folder).stdin(Stdio::null());
     command.stdout(out.try_clone().ok()?).stderr(err.try_clone().ok()?);
@@ -168,7 +169,8 @@ fn ask(tool: &Path, args: &[impl AsRef<str>], folder: &Path) -> Option<String> {
     {
         command.env("HOME", home);
     }
-    let (mut child, start) = (command.spawn().ok()?, Instant::now());
+    let mut child = command.spawn().ok()?;
+    let start = Instant::now();
     while child.try_wait().ok()?.is_none() && start.elapsed() < PATIENCE {
         thread::sleep(Duration::from_millis(2));
     }

@@ -72,7 +72,8 @@ impl Grader {
         if let Some(files) = &setup.spec.rules.io_files {
             self.put(setup, &files.input, input)?;
         }
-        let (command, mut output) = (setup.command(output_limit), self.capture(answer)?);
+        let command = setup.command(output_limit);
+        let mut output = self.capture(answer)?;
         let stdin = self.cache.open(input)?;
         let outcome = self.cell(setup).run(&command, Some(&stdin), &mut output)?;
         let mut check_result = setup.failure(&outcome, output_limit);

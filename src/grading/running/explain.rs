@@ -21,8 +21,10 @@ const REFUSED_ALLOCATION: [&str; 7] = [
 
 /// The verdict and message of a solution that failed by how it ended, whatever it printed.
 pub fn failure(outcome: &Outcome, limits: Limits, output_limit: u64) -> Option<(Verdict, String)> {
-    let (cpu, wall) = (text::duration(outcome.cpu), text::duration(outcome.wall));
-    let (time_limit, memory_limit) = (text::duration(limits.cpu()), limits.memory_mib);
+    let cpu = text::duration(outcome.cpu);
+    let wall = text::duration(outcome.wall);
+    let time_limit = text::duration(limits.cpu());
+    let memory_limit = limits.memory_mib;
     Some(match outcome.ending {
         Ending::Exceeded(Resource::Memory) => {
             (Verdict::Mle, format!("used more than the limit of {memory_limit} MiB of memory"))

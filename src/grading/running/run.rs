@@ -131,10 +131,12 @@ impl Grader {
     ) -> Result<(Execution, u32)> {
         let is_near_miss = |outcome: &Outcome| {
             let was_stopped = outcome.ending == Ending::Exceeded(Resource::Wall);
-            let (cpu, limit) = (outcome.cpu, setup.limits().cpu());
+            let cpu = outcome.cpu;
+            let limit = setup.limits().cpu();
             cpu > limit && cpu <= limit + limit / 10 && !was_stopped
         };
-        let (mut best, mut tries) = (attempt(self)?, 1);
+        let mut best = attempt(self)?;
+        let mut tries = 1;
         while tries < NEAR_MISS_TRIES && is_near_miss(&best.outcome) {
             let again = attempt(self)?;
             if again.outcome.cpu < best.outcome.cpu {

@@ -87,7 +87,8 @@ impl Grader {
         for (verdict, score) in children {
             writeln!(lines, "{verdict} {score}")?;
         }
-        let (input, mut printed) = (self.cache.loose_copy(lines.as_bytes())?, Vec::new());
+        let input = self.cache.loose_copy(lines.as_bytes())?;
+        let mut printed = Vec::new();
         self.tool.reset()?;
         let command = grader.command(flags, sandbox::Limits { output: MIB, ..LIMITS });
         let outcome = self.tool.run(&command, Some(&File::open(&input)?), &mut printed)?;

@@ -75,7 +75,8 @@ impl Generator {
     }
 
     pub fn args_for(&self, seed: u64, size: u32) -> Vec<String> {
-        let (seed, size) = (seed.to_string(), size.min(Self::MAX_SIZE).to_string());
+        let seed = seed.to_string();
+        let size = size.min(Self::MAX_SIZE).to_string();
         self.args.iter().map(|arg| arg.replace("{seed}", &seed).replace("{size}", &size)).collect()
     }
 }

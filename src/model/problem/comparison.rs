@@ -13,7 +13,8 @@ pub struct Comparison {
 impl Comparison {
     /// Where flags conflict, the last one wins.
     pub fn from_flags(flags: &[String]) -> Result<Self, Refusal> {
-        let (mut parsed, mut flags) = (Self::default(), flags.iter());
+        let mut parsed = Self::default();
+        let mut flags = flags.iter();
         while let Some(flag) = flags.next() {
             let mut tolerance = || -> Result<_, Refusal> {
                 match flags.next().and_then(|number| number.parse::<f64>().ok()) {

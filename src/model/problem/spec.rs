@@ -91,7 +91,8 @@ impl Spec {
     /// The position of a test, named in full or without its `sample/` or `secret/`.
     pub fn find_test(&self, name: &str) -> Result<usize, Refusal> {
         let position = |name: &str| self.tests.iter().position(|test| test.name == name);
-        let (sample, secret) = (format!("sample/{name}"), format!("secret/{name}"));
+        let sample = format!("sample/{name}");
+        let secret = format!("secret/{name}");
         match (position(name), position(&sample), position(&secret)) {
             (Some(found), ..) | (_, Some(found), None) | (_, None, Some(found)) => Ok(found),
             (_, Some(_), Some(_)) => refuse!("`{name}` could be {sample} or {secret}: say which"),

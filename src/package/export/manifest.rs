@@ -57,7 +57,8 @@ impl Writer<'_> {
     }
 
     fn legacy(&self, kept: Settings, [lower, upper]: Margins) -> Value {
-        let (spec, kept) = (self.spec, Value::Object(kept));
+        let spec = self.spec;
+        let kept = Value::Object(kept);
         let has_checker =
             spec.rules.checkers.iter().any(|checker| checker.protocol == Protocol::Icpc);
         let authors = if kept["credits"].is_object() {
@@ -84,7 +85,8 @@ impl Writer<'_> {
 
     fn modern(&self, mut kept: Settings, seconds: f64, [lower, upper]: Margins) -> Value {
         let spec = self.spec;
-        let (author, url) = (kept.remove("author"), kept.remove("source_url"));
+        let author = kept.remove("author");
+        let url = kept.remove("source_url");
         let mut manifest = Value::Object(kept);
         if let Some(author) = author {
             manifest["credits"] = author;

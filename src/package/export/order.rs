@@ -17,7 +17,8 @@ impl Renaming {
     pub fn new(spec: &Spec, dialect: Dialect) -> Self {
         let (mut folders, mut seen) = (HashMap::<&str, Vec<Child>>::new(), HashSet::new());
         for test in &spec.tests {
-            let (mut path, mut is_test) = (test.name.as_str(), true);
+            let mut path = test.name.as_str();
+            let mut is_test = true;
             while path.contains('/') && seen.insert((path, is_test)) {
                 folders
                     .entry(names::folder(path))

@@ -18,7 +18,8 @@ impl Glob {
         if pattern.len() > MAX_BYTES {
             refuse!(TooLarge: "the pattern `{shown}` is over {MAX_BYTES} bytes long; split it up");
         }
-        let (mut pieces, mut rest) = (Vec::new(), pattern.trim_end_matches('/'));
+        let mut pieces = Vec::new();
+        let mut rest = pattern.trim_end_matches('/');
         while let Some((plain, after)) = rest.split_once(['*', '{']) {
             pieces.push(Piece::OneOf(vec![plain.into()]));
             let is_star = rest[plain.len()..].starts_with('*');

@@ -105,7 +105,8 @@ fn legacy_rule(fields: &mut Fields, inherited: LegacyRule) -> Result<LegacyRule>
         }
         let known = [&OTHER_FLAGS[..], &LENIENT_FLAGS].concat();
         if !known.contains(&flag.as_str()) {
-            let (place, flag) = (fields.at("grader_flags"), text::cut(flag, 60));
+            let place = fields.at("grader_flags");
+            let flag = text::cut(flag, 60);
             refuse!(
                 "{place}: the default grader has no flag `{flag}`; it has {}",
                 known.join(", ")
@@ -181,7 +182,8 @@ fn modern_rule(
     for required in rule.require_pass.iter_mut().filter(|required| *required != "sample") {
         *required = format!("secret/{}", required.trim_start_matches("secret/"));
         if !earlier.contains_key(required) {
-            let (place, required) = (fields.at("require_pass"), text::cut(required, 100));
+            let place = fields.at("require_pass");
+            let required = text::cut(required, 100);
             refuse!("{place} may name `sample` and earlier groups, and {required} is neither");
         }
     }

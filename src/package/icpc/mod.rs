@@ -177,8 +177,8 @@ fn note_unused(files: &mut Files) {
         files.note_skipped(&["output_visualizer"], "outputs are not drawn");
     }
     let is_expected = |path: &str| {
-        let (top, extension) =
-            (path.split('/').next().unwrap_or(path), names::split_extension(path).1);
+        let top = path.split('/').next().unwrap_or(path);
+        let extension = names::split_extension(path).1;
         is_hidden(path)
             || [manifest::FILE, submissions_yaml::FILE].contains(&path)
             || KEPT_FOLDERS.contains(&top)

@@ -177,7 +177,8 @@ fn by_stem(file: &str) -> Option<(Role, String)> {
     if !names::split_extension(file).1.chars().all(|c| c.is_ascii_digit()) {
         return None;
     }
-    let (after, before) = (file.trim_start_matches(is_letter), file.trim_end_matches(is_letter));
+    let after = file.trim_start_matches(is_letter);
+    let before = file.trim_end_matches(is_letter);
     let (role, rest) = match role_of(&file[..file.len() - after.len()]) {
         Some(role) => (role, after),
         None => (role_of(&file[before.len()..])?, before),

@@ -174,7 +174,7 @@ impl<'a> Launch<'a> {
     }
 }
 
-/// Sets a limit for good, as near to `value` as the daemon's own hard limit allows.
+/// Sets a limit permanently, as near to `value` as the daemon's own hard limit allows.
 fn lower(key: Key, resource: Resource, value: u64) -> io::Result<()> {
     key.set_limit(resource, getrlimit(resource).maximum.map_or(value, |most| most.min(value)))
 }

@@ -132,7 +132,8 @@ impl Runner {
 
     /// Returns when the daemon has gone, or after a failure that may have left things half-done.
     fn serve(&self, channel: &mut Channel) -> Result<(), Error> {
-        let (mut last_view, mut stack) = (None::<View>, Stack::new());
+        let mut last_view = None::<View>;
+        let mut stack = Stack::new();
         while let Ok((request, stdio)) = channel.receive() {
             let Request::Run(command) = request else { continue };
             let view = View::of(self, &command.visible, last_view.take())?;

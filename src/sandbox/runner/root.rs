@@ -34,7 +34,8 @@ pub fn enter_namespaces() -> Result<(), Error> {
     if sys::unshare(namespaces).is_ok() {
         return Ok(());
     }
-    let (user, group) = (geteuid().as_raw(), getegid().as_raw());
+    let user = geteuid().as_raw();
+    let group = getegid().as_raw();
     sys::unshare(namespaces | CLONE_NEWUSER).step("create namespaces")?;
     fs::write("/proc/self/setgroups", "deny").step("write /proc/self/setgroups")?;
     fs::write("/proc/self/uid_map", format!("{user} {user} 1")).step("map the user id")?;
@@ -78,7 +79,8 @@ impl<'a> Root<'a> {
 
     /// Shows `new` in place of `old`, which is in the same folder, and leaves no trace of `old`.
     pub fn exchange(&self, old: &Path, new: &Path) -> io::Result<()> {
-        let (root, old) = (c_path(&self.setup.root)?, self.inside(old));
+        let root = c_path(&self.setup.root)?;
+        let old = self.inside(old);
         self.key.unmount(&c_path(&old)?)?;
         self.key.make_writable(&root)?;
         fs::remove_file(&old).or_else(|_| fs::remove_dir(&old))?;

@@ -49,7 +49,8 @@ impl<'a> SyscallSupervisor<'a> {
 
     /// Answers the call that is waiting, unless its thread has given up meanwhile.
     pub fn answer(&mut self) {
-        let (key, listener) = (self.runner.key, self.runner.listener.as_fd());
+        let key = self.runner.key;
+        let listener = self.runner.listener.as_fd();
         let Ok(call) = key.take_call(listener) else { return };
         let (error, flags) = match self.rule(call.pid, call.data.nr.into(), call.data.args) {
             Ok(CheckResult::Proceed) => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
@@ -129,7 +130,8 @@ impl<'a> SyscallSupervisor<'a> {
     fn chmod(&self, path: &Path, mode: i32) -> io::Result<CheckResult> {
         // Held open, it is the same file that is checked and changed.
         let file = pin(path).map_err(|_| Errno::NOENT)?;
-        let (link, setup) = (path_of(&file), &self.runner.setup);
+        let link = path_of(&file);
+        let setup = &self.runner.setup;
         let real = fs::read_link(&link)?;
         let real = real
             .strip_prefix(&setup.root)

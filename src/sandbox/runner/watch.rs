@@ -179,7 +179,8 @@ impl Watcher<'_> {
 
     fn survey(&mut self) -> Option<Resource> {
         let own_cpu = || sys::cpu_time(getpid()).unwrap_or_default();
-        let (began, cpu_before) = (now(), own_cpu());
+        let began = now();
+        let cpu_before = own_cpu();
         // Threads that an exact run starts at the same moment can each be let through.
         let most = match self.runner.setup.kind {
             Kind::Exact => self.limits.tasks.saturating_mul(2),
@@ -236,7 +237,8 @@ impl Watcher<'_> {
     /// Kills and reaps every process, takes the final figures, and returns the first's status.
     fn clear_up(&mut self) -> i32 {
         self.runner.key.kill_group(self.child.pid);
-        let (mut status, mut cpu) = (0, Duration::ZERO);
+        let mut status = 0;
+        let mut cpu = Duration::ZERO;
         while let Some(reaped) = sys::reap() {
             cpu += reaped.cpu;
             self.peak_memory = self.peak_memory.max(reaped.peak_memory);

@@ -73,9 +73,11 @@ impl Traffic {
 /// Labels come from the route table and not from the request, so no caller can multiply them.
 pub async fn count(State(traffic): State<Arc<Traffic>>, request: Request, next: Next) -> Response {
     let route = request.extensions().get().map_or("none", MatchedPath::as_str).to_owned();
-    let (method, began) = (request.method().clone(), Instant::now());
+    let method = request.method().clone();
+    let began = Instant::now();
     let response = next.run(request).await;
-    let (status, seconds) = (response.status().as_u16(), began.elapsed().as_secs_f64());
+    let status = response.status().as_u16();
+    let seconds = began.elapsed().as_secs_f64();
     debug!(%method, route, status, seconds, "answered");
     traffic.seconds.get_or_create(&[("route", route.clone())]).observe(seconds);
     traffic.requests.get_or_create(&[("route", route), ("status", status.to_string())]).inc();

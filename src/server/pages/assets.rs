@@ -24,7 +24,7 @@ const ASSETS: [(&str, &str, &str); 3] = [
 /// An SVG can hold script. As an image it runs none, and this stops it when opened by itself.
 const INERT: &str = "default-src 'none'; img-src data:; sandbox";
 
-/// Goes in the assets' addresses, so that browsers may keep them for good.
+/// Goes in the assets' addresses, so that browsers may keep them permanently.
 pub fn version() -> &'static str {
     static VERSION: LazyLock<String> = LazyLock::new(|| {
         let contents = ASSETS.iter().map(|(.., content)| content);

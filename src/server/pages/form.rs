@@ -47,7 +47,8 @@ impl FileLimit {
         if self.total == self.each {
             return too_large("the file", self.each);
         }
-        let (each, total) = (text::size(self.each), text::size(self.total));
+        let each = text::size(self.each);
+        let total = text::size(self.total);
         let detail =
             format!("the files are larger than the limit of {each} each and {total} in all");
         HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
@@ -233,7 +234,8 @@ impl Form {
         name: &str,
         read: fn(&str) -> Result<Clearable, String>,
     ) -> Result<Option<Timestamp>> {
-        let (time, zone) = (self.text(name), self.text("zone"));
+        let time = self.text(name);
+        let zone = self.text("zone");
         match read(&format!("{time} {zone}")) {
             _ if time.is_empty() => Ok(None),
             Ok(Clearable(time)) => Ok(time),

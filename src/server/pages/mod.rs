@@ -55,7 +55,8 @@ async fn receive(State(service): Shared, request: Request, next: Next) -> Respon
         || accepted.is_some_and(|kinds| kinds.contains("text/html"));
     let can_sign_in =
         parts.method == Method::GET && !parts.headers.contains_key(header::AUTHORIZATION);
-    let (frame, wanted) = (PageContext::new(&visitor, parts.uri.path()), parts.uri.clone());
+    let frame = PageContext::new(&visitor, parts.uri.path());
+    let wanted = parts.uri.clone();
     parts.extensions.insert(visitor);
 
     let mut response = next.run(Request::from_parts(parts, body)).await;

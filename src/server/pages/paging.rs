@@ -20,7 +20,8 @@ pub struct Paged<T> {
 
 impl Paging {
     pub fn cut<T>(&self, all: Vec<T>) -> Paged<T> {
-        let (total, count) = (all.len(), all.len().div_ceil(ROWS).max(1));
+        let total = all.len();
+        let count = all.len().div_ceil(ROWS).max(1);
         let number = self.page.clamp(1, count);
         Paged {
             items: all.into_iter().skip((number - 1) * ROWS).take(ROWS).collect(),

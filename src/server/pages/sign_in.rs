@@ -41,7 +41,8 @@ pub async fn page(visitor: Visitor, Query(Onward { next }): Query<Onward>) -> Re
 }
 
 pub async fn with_token(State(service): Shared, visitor: Visitor, form: Form) -> Result<Response> {
-    let (mut page, next) = (PageContext::new(&visitor, PATH), form.text("next").to_owned());
+    let mut page = PageContext::new(&visitor, PATH);
+    let next = form.text("next").to_owned();
     let secret = service.sign_in(form.text("token")).await;
     match page.outcome(secret, form) {
         Some(secret) => enter(&service, visitor, &secret, &next).await,

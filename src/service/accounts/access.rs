@@ -67,7 +67,7 @@ impl TryFrom<Account> for Caller {
     type Error = Refusal;
 
     fn try_from(account: Account) -> Result<Self, Refusal> {
-        account.require(Self::ROLES, "a person's token")?;
+        account.require(Self::ROLES, "a person")?;
         Ok(Self(account))
     }
 }
@@ -126,9 +126,10 @@ impl TryFrom<Account> for Monitor {
 
 impl Account {
     pub(in crate::service) fn require(&self, roles: &[Role], who: &str) -> Result<(), Refusal> {
-        let (name, role) = (&self.profile.name, self.profile.role);
+        let name = &self.profile.name;
+        let role = self.profile.role;
         if !roles.contains(&role) {
-            refuse!(Forbidden: "that takes {who}, and {name} has the role {}", role.name());
+            refuse!(Forbidden: "only {who} can do that, and {name} has the role {}", role.name());
         }
         Ok(())
     }

@@ -135,7 +135,8 @@ impl Service {
         rows.retain(|row| {
             !row.trial && files.insert(row.file) && missing.obstacle(&row.program()).is_none()
         });
-        let (mut rejected, mut accepted) = (Vec::new(), Vec::new());
+        let mut rejected = Vec::new();
+        let mut accepted = Vec::new();
         let cases: HashSet<_> = spec.tests.iter().map(|test| spec.rules.case(test)).collect();
         let mut left_out = 0;
         for batch in rows.chunks(BATCH) {
@@ -181,8 +182,8 @@ impl Service {
         runs: impl IntoIterator<Item = &'a Run>,
     ) -> Option<Timed> {
         let run = runs.into_iter().max_by_key(|run| run.cpu_us)?;
-        let (plain, scaled) =
-            (Limits::default(), self.languages.scale(language, Limits::default()));
+        let plain = Limits::default();
+        let scaled = self.languages.scale(language, Limits::default());
         let cpu_ms =
             milliseconds(run.cpu_us * u64::from(plain.time_ms) / u64::from(scaled.time_ms));
         Some(Timed { solution: name.into(), cpu_ms, was_stopped: run.verdict == Verdict::Tle })
@@ -251,12 +252,12 @@ fn audited(origin: &Origin, trial: &Trial, spec: &Spec) -> AuditedSolution {
 }
 
 /// A round limit that gives right solutions twice their time and, if it can, has the too-slow ones
-/// need half as long again. The present one is kept if it does both.
+/// take at least 1.5 times the limit. The present one is kept if it does both.
 fn suggest(timing: &Timing) -> Option<u32> {
     let right =
         timing.slowest_right.as_ref().or(timing.slowest_accepted_submission.as_ref())?.cpu_ms;
-    let (least, most) =
-        (2.0 * right, timing.fastest_too_slow.as_ref().map_or(f64::MAX, |slow| slow.cpu_ms / 1.5));
+    let least = 2.0 * right;
+    let most = timing.fastest_too_slow.as_ref().map_or(f64::MAX, |slow| slow.cpu_ms / 1.5);
     if (least..=most).contains(&timing.time_limit_ms.into()) {
         return Some(timing.time_limit_ms);
     }

@@ -68,7 +68,8 @@ impl Service {
         let log_entry =
             (!request.dry_run).then(|| by.log_entry("rejudge", slug, format!("{what}, {how}")));
         // In a task of its own, so that a caller who hangs up cannot leave it stored but not begun.
-        let (service, slug) = (self.clone(), problem.slug);
+        let service = self.clone();
+        let slug = problem.slug;
         let begin = tokio::spawn(async move {
             let id =
                 service.store.add_rejudge(problem.id, &request, &submissions, log_entry).await?;
@@ -121,7 +122,8 @@ impl Service {
     }
 
     pub(in crate::service) fn begin_rejudge(self: &Arc<Self>, rejudge: RejudgeRow) {
-        let (service, over) = (self.clone(), self.stopping.child_token());
+        let service = self.clone();
+        let over = self.stopping.child_token();
         let mut active = self.rejudges.active.lock();
         // A problem's rejudges run in turn, so that no two add to one submission's runs.
         let earlier: Vec<_> =
@@ -174,8 +176,8 @@ impl Service {
                 let _ = tokio::time::timeout(RETRY, pending.done.cancelled()).await;
             }
         }
-        let (mut judgements, mut run_histories) =
-            (self.store.judgements(&ids).await?, self.store.run_histories(&ids).await?);
+        let mut judgements = self.store.judgements(&ids).await?;
+        let mut run_histories = self.store.run_histories(&ids).await?;
         let candidates = self.store.submissions(&ids).await?.into_iter().filter_map(|row| {
             let current = judgements.remove(&row.id)?.into_iter().next()?;
             Some(Candidate {
@@ -191,7 +193,7 @@ impl Service {
         let Candidate { row, current, mut run_history } = candidate;
         let ended = |outcome| Ok(Rejudged { submission: row.id, outcome });
         if rejudge.full {
-            run_history.start_afresh();
+            run_history.forbid_reuse();
         } else if current.verdict != Verdict::Je
             && !self.is_stale(&row, &current, &run_history).await?
         {

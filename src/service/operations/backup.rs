@@ -13,7 +13,8 @@ impl Service {
     /// The copy has no name, so its space comes back as soon as it is closed.
     pub async fn backup(self: &Arc<Self>, by: &Instructor) -> Result<File> {
         let turn = self.backing_up.clone().lock_owned().await;
-        let (size, free) = (self.folder.database_bytes(), self.folder.free_bytes()?);
+        let size = self.folder.database_bytes();
+        let free = self.folder.free_bytes()?;
         if free < size + LEAST_ROOM {
             refuse!(
                 Conflict: "a backup needs {} on the judge's disk for a while, and {} is free; make \

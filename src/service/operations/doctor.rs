@@ -25,7 +25,8 @@ pub fn diagnose(config: &Config) -> Result<Diagnosis> {
         detail,
         fix,
     });
-    let (ok, layers) = (host.is_ok(), layers.collect());
+    let ok = host.is_ok();
+    let layers = layers.collect();
     let languages = host.map(|host| try_languages(&Arc::new(host), config, home.path()));
     Ok(Diagnosis { ok, layers, languages: languages.unwrap_or_default() })
 }

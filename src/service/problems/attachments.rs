@@ -34,7 +34,8 @@ impl Service {
 
     pub async fn offers(&self, caller: &Caller, slug: &str) -> Result<Vec<Offer>> {
         let (_, spec) = self.open_problem(caller, slug).await?;
-        let (languages, registry) = (self.languages.clone(), self.registry.clone());
+        let languages = self.languages.clone();
+        let registry = self.registry.clone();
         self.with_cache(move |_| {
             let usable = languages.defined().filter(|(code, _)| {
                 spec.rules.takes_language(code)
@@ -60,7 +61,8 @@ impl Service {
 /// The solution and its figures often lie beside a statement, so an image is public only if a
 /// statement names it.
 fn public_files(spec: &Spec, cache: &Cache) -> Result<BTreeMap<String, Blob>> {
-    let (mut files, figures) = (BTreeMap::new(), statements::figures(spec));
+    let mut files = BTreeMap::new();
+    let figures = statements::figures(spec);
     let paths: Vec<_> = figures.keys().cloned().collect();
     for statement in &spec.presentation.statements {
         match statements::public_text(spec, statement, cache)? {

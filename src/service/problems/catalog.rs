@@ -86,8 +86,8 @@ impl Service {
                     reference.name
                 );
             }
-            let (revised, log_entry) =
-                ((spec != *old).then_some(&spec), by.log_entry("problem set", slug, changes));
+            let revised = (spec != *old).then_some(&spec);
+            let log_entry = by.log_entry("problem set", slug, changes);
             after = self
                 .store
                 .save_problem(&self.cache, slug, revised, availability, &log_entry)

@@ -197,7 +197,8 @@ mod tests {
     #[test]
     fn settings_and_programs_are_listed_too() {
         let program = |name: &str| Some(Program::single(name, "c", Blob::of(name.as_bytes())));
-        let (mut old, mut new) = (Spec::default(), Spec::default());
+        let mut old = Spec::default();
+        let mut new = Spec::default();
         old.authoring.reference = program("a.c");
         old.authoring.visualizer = program("v.c");
         new.authoring.reference = program("b.c");

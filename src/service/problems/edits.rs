@@ -129,7 +129,8 @@ pub fn keep(old: &Spec, package: &mut Package, report: &Reporter) -> Vec<Draft> 
         [("added", &spec.edits.added), ("replaced", &spec.edits.replaced), ("removed", &dropped)]
     {
         if !tests.is_empty() {
-            let (count, names) = (text::count(tests.len(), "test"), text::some_of(tests));
+            let count = text::count(tests.len(), "test");
+            let names = text::some_of(tests);
             report.note(format!("kept as an instructor left it: {count} {what} ({names})"));
         }
     }

@@ -66,7 +66,8 @@ impl Visible {
         let start = |blob: Option<Blob>| {
             blob.map_or(Ok(String::new()), |it| encodings::preview(it, SHOWN, spec, cache))
         };
-        let (input, answer) = (start(self.input)?, start(self.answer)?);
+        let input = start(self.input)?;
+        let answer = start(self.answer)?;
         Ok(Some(api::Sample { name: name.into(), input, answer }))
     }
 }

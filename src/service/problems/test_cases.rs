@@ -90,7 +90,8 @@ impl Service {
         let mut names = (1..)
             .map(|n| format!("{folder}/generated-{n:03}"))
             .filter(|name| !taken.contains(name));
-        let (mut drafts, mut draws) = (Vec::new(), 0..);
+        let mut drafts = Vec::new();
+        let mut draws = 0..;
         for _ in 0..GENERATION_ROUNDS {
             let calls = draws.by_ref().take(request.count - drafts.len()).map(|draw: usize| {
                 let which = draw % built.len();

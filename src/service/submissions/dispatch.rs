@@ -48,7 +48,8 @@ impl Service {
             pending: Arc::default(),
             current: Mutex::default(),
         });
-        let (local, runtime) = (grading.clone(), Handle::current());
+        let local = grading.clone();
+        let runtime = Handle::current();
         let work = move |grader: &mut Grader, slot: &Slot| local.local_turn(grader, slot, &runtime);
         let task = self.scheduler.add(Task { class: Class::Submission, owner: user, needs, work });
         self.queue.insert(id, task.id(), grading.pending.clone());
@@ -73,7 +74,8 @@ impl Service {
         }
         let needs = self.placement(&job.spec, &job.program).await?;
         let job = Arc::new(Mutex::new(job));
-        let (local, graded_on) = (job.clone(), self.graded_on());
+        let local = job.clone();
+        let graded_on = self.graded_on();
         let work = move |grader: &mut Grader, slot: &Slot| {
             let judgement = grader.grade(&mut local.lock(), |_, _| {}, || slot.should_yield())?;
             Ok(judgement.map(|judgement| (judgement, graded_on.clone())))

@@ -40,8 +40,8 @@ impl Service {
         if caller.is_staff() {
             return Ok(None);
         }
-        let (most_queued, most_recent) =
-            (self.config.max_queued_per_student, self.config.max_submissions_per_minute);
+        let most_queued = self.config.max_queued_per_student;
+        let most_recent = self.config.max_submissions_per_minute;
         let mut all = self.throttle.0.lock();
         let Usage { recent, uploading } = all.entry(caller.id).or_default();
         while recent.pop_front_if(|began| began.elapsed() >= WINDOW).is_some() {}

@@ -39,7 +39,8 @@ impl Service {
         caller: &Caller,
         row: SubmissionRow,
     ) -> Result<api::Submission> {
-        let (id, problem) = (row.id, row.problem_id);
+        let id = row.id;
+        let problem = row.problem_id;
         let pending = self.queue.find(id);
         let Overview { mut view, judgement, disclosure } =
             self.overviews(caller, vec![row]).await?.remove(0);

@@ -234,7 +234,8 @@ impl Renderer<'_> {
 
     fn begin(&mut self) -> Option<()> {
         let name = self.input.text_argument()?;
-        let (start, end) = (format!("\\begin{{{name}}}"), boundary("end", &name));
+        let start = format!("\\begin{{{name}}}");
+        let end = boundary("end", &name);
         let unstarred = name.trim_end_matches('*');
         if VERBATIM_ENVIRONMENTS.contains(&&*name) {
             let code = source(&[self.input.pop()?]);
@@ -413,7 +414,8 @@ impl Renderer<'_> {
 
 /// The `\title`, `\author` and `\date` in a preamble, with their arguments.
 fn title_commands(preamble: Vec<Token>) -> Vec<Token> {
-    let (mut preamble, mut kept) = (Stream::new(preamble), Vec::new());
+    let mut preamble = Stream::new(preamble);
+    let mut kept = Vec::new();
     while let Some(token) = preamble.pop() {
         if ["title", "author", "date"].iter().any(|name| token.is_command(name)) {
             preamble.option();

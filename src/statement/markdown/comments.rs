@@ -7,7 +7,8 @@ use crate::statement::notes::Notes;
 
 pub fn without_comments(source: &str, notes: &mut Notes) -> String {
     let regions = regions(source);
-    let (mut kept, mut done) = (String::new(), 0);
+    let mut kept = String::new();
+    let mut done = 0;
     for (at, _) in source.match_indices(['<', '[']) {
         if at < done || regions[at] == Region::Code || source[..at].ends_with('\\') {
             continue;
@@ -64,7 +65,8 @@ fn link_comment_length(text: &str) -> Option<usize> {
 /// In a formula of several lines, `%` starts a comment as it does in LaTeX. On a formula's last line,
 /// or after a number, it is taken as a percent sign.
 fn without_formula_comments(source: &str) -> String {
-    let (mut kept, mut done) = (String::new(), 0);
+    let mut kept = String::new();
+    let mut done = 0;
     for formula in math::find(source) {
         let mut start = formula.range.start;
         for line in source[formula.range].split_inclusive('\n').filter(|line| line.ends_with('\n'))

@@ -30,8 +30,10 @@ pub struct Formula {
 pub fn find(source: &str) -> Vec<Formula> {
     let regions = regions(source);
     let is_text = |at: usize| matches!(regions[at], Region::Prose | Region::Table);
-    let (mut formulas, mut done) = (Vec::new(), 0);
-    let (mut line_start, mut line_mark) = (0, source.trim_start().chars().next());
+    let mut formulas = Vec::new();
+    let mut done = 0;
+    let mut line_start = 0;
+    let mut line_mark = source.trim_start().chars().next();
     for (start, mark) in source.match_indices(['$', '\\', '\n']) {
         if mark == "\n" {
             line_start = start + 1;
@@ -45,7 +47,8 @@ pub fn find(source: &str) -> Vec<Formula> {
         done = start + found.map_or(2, |(open, ..)| open.len());
         let Some(&(open, close, display)) = found else { continue };
         let Some(end) = closing(&source[done..], open, close).map(|at| done + at) else { continue };
-        let (before, after) = (&source[line_start..start], &source[end + close.len()..]);
+        let before = &source[line_start..start];
+        let after = &source[end + close.len()..];
         let mut latex = source[done..end].to_owned();
         if !is_text(end + close.len() - 1) || !is_formula(open, before, &latex, after) {
             continue;

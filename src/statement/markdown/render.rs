@@ -27,7 +27,8 @@ pub fn to_html(source: &str, formulas: &mut Formulas, notes: &mut Notes) -> Stri
     let source = source.replace("{{nextsample}}", "").replace("{{remainingsamples}}", "");
     let source = source.replace(MARK, "");
     let found = math::find(&source);
-    let (mut marked, mut done) = (String::new(), 0);
+    let mut marked = String::new();
+    let mut done = 0;
     for (number, formula) in found.iter().enumerate() {
         marked += &format!("{}{MARK}{number}{MARK}", &source[done..formula.range.start]);
         done = formula.range.end;
@@ -42,7 +43,8 @@ pub fn to_html(source: &str, formulas: &mut Formulas, notes: &mut Notes) -> Stri
 fn events<'a>(source: &'a str, formulas: &mut Formulas, notes: &mut Notes) -> Vec<Event<'a>> {
     let mut tags = ammonia::Builder::default().clone_tags();
     tags.extend(OTHER_TAGS);
-    let (mut events, mut cell_end) = (Vec::new(), 0);
+    let mut events = Vec::new();
+    let mut cell_end = 0;
     let unclosed = unclosed_tags(source);
     let mut parser = Parser::new_ext(source, OPTIONS).into_offset_iter();
     while let Some((event, range)) = parser.next() {
@@ -105,7 +107,8 @@ fn is_text(html: &str, tags: &HashSet<&str>) -> bool {
 
 /// Replaces each marked number by its formula's place, or inside a tag by its source.
 fn place_formulas(html: &str, source: &str, found: &[Formula], formulas: &mut Formulas) -> String {
-    let (mut placed, mut is_in_tag) = (String::new(), false);
+    let mut placed = String::new();
+    let mut is_in_tag = false;
     let mut unused: Vec<_> = found.iter().map(Some).collect();
     for (index, piece) in html.split(MARK).enumerate() {
         let number = piece.parse::<usize>().ok().filter(|_| index % 2 == 1);

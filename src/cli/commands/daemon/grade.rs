@@ -61,7 +61,8 @@ async fn grade(
     language: Option<String>,
     global: &Global,
 ) -> Result<Exit> {
-    let (mut exit, mut sent) = (Exit::Done, Vec::new());
+    let mut exit = Exit::Done;
+    let mut sent = Vec::new();
     for file in files {
         match submit::send(client, slug, file, submit::request_for(file, language.clone())).await {
             Ok(submission) => sent.push((file.as_path(), submission.id)),

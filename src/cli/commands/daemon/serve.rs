@@ -53,7 +53,8 @@ pub async fn run(
     let serve = async {
         service.correct_titles().await?;
         service.load_bundled(bundled::slugs()).await?;
-        let (data, socket) = (config.data_dir.display(), config.socket.display());
+        let data = config.data_dir.display();
+        let socket = config.socket.display();
         let flag = match global.data_dir.is_some() || global.config.is_some() || socket_is_flagged {
             true => format!(" --server {}", shell_word(&socket.to_string())),
             false => String::new(),

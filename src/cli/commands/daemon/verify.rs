@@ -64,7 +64,8 @@ fn in_words(found: &Verification) -> String {
         words += &format!("{}\n", text::printable(line.trim_end()));
     }
     let tried = submissions.iter().filter(|example| example.verdict.is_some());
-    let (right, tried) = (tried.clone().filter(|example| example.ok).count(), tried.count());
+    let right = tried.clone().filter(|example| example.ok).count();
+    let tried = tried.count();
     let mut facts = vec![text::count(tests.len(), "test")];
     facts.extend(
         found

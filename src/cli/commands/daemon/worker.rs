@@ -114,7 +114,7 @@ impl Daemon for Link {
 
 impl Origin for Link {
     fn fetch(&self, blob: Blob, mut into: &mut dyn Write) -> Result<()> {
-        // A transfer that stalls must not keep its slot for good. This allows 100 kB a second.
+        // A transfer that stalls must not keep its slot permanently. This allows 100 kB a second.
         let patience = Duration::from_secs(30 + blob.size / 100_000);
         let route = ["worker", "files", &blob.hash.to_string()];
         let download = self.client.download(&route, blob.size, &mut into);

@@ -41,7 +41,8 @@ pub fn compare(
     converted_from: Option<&'static Encoding>,
 ) -> io::Result<Option<Difference>> {
     let mut encodings = Encodings::new(answer.fill_buf()?, converted_from);
-    let (mut answer, mut output) = (Side::new(answer), Side::new(output));
+    let mut answer = Side::new(answer);
+    let mut output = Side::new(output);
     loop {
         skip_identical_tokens(&mut answer, &mut output)?;
         if flags.space_sensitive
@@ -51,7 +52,8 @@ pub fn compare(
         }
         answer.skip_space()?;
         output.skip_space()?;
-        let (line, column) = (output.line, output.column);
+        let line = output.line;
+        let column = output.column;
         let Some(cut_before) = compare_token(&mut answer, &mut output, flags, &mut encodings)?
         else {
             if answer.piece.is_empty() && answer.peek()?.or(output.peek()?).is_none() {
@@ -59,7 +61,8 @@ pub fn compare(
             }
             continue;
         };
-        let (expected, got) = (&answer.piece, &output.piece);
+        let expected = &answer.piece;
+        let got = &output.piece;
         let agreed = common_prefix(expected, got);
         let from = agreed.saturating_sub(QUOTED / 2);
         let quote = |piece: &[u8]| quote(piece, from, cut_before);
@@ -102,7 +105,8 @@ fn compare_token(
     loop {
         answer.read_piece()?;
         output.read_piece()?;
-        let (expected, got) = (&answer.piece, &output.piece);
+        let expected = &answer.piece;
+        let got = &output.piece;
         let is_whole = !cut_before && expected.len().max(got.len()) < PIECE;
         let agrees = match is_whole.then(|| within_tolerance(expected, got, flags)).flatten() {
             Some(is_close) => is_close,
@@ -148,7 +152,8 @@ fn compare_space(
         Some(byte) => format!("`{}`", byte.escape_ascii()),
     };
     loop {
-        let (expected, got) = (answer.peek()?, output.peek()?);
+        let expected = answer.peek()?;
+        let got = output.peek()?;
         if !expected.into_iter().chain(got).any(is_space) {
             return Ok(None);
         }
@@ -159,7 +164,8 @@ fn compare_space(
                 name(expected),
                 name(got)
             );
-            let (in_answer, in_output) = (answer.place(0), output.place(0));
+            let in_answer = answer.place(0);
+            let in_output = output.place(0);
             return Ok(Some(Difference { in_answer, in_output, message }));
         }
         answer.advance(1)?;

@@ -101,7 +101,8 @@ pub async fn show(
         limit: Some(RECENT_SHOWN),
         ..History::default()
     };
-    let (offers, recent) = (service.offers(&by, &slug).await?, service.history(&by, own).await?);
+    let offers = service.offers(&by, &slug).await?;
+    let recent = service.history(&by, own).await?;
     page.show(Statement {
         page: &page,
         problem,

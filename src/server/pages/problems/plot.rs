@@ -66,7 +66,8 @@ pub async fn times(
     Visit { service, by, page, .. }: Visit<Staff>,
     Path(slug): Path<String>,
 ) -> Result<Response> {
-    let (problem, offers) = (service.problem(&by, &slug).await?, service.offers(&by, &slug).await?);
+    let problem = service.problem(&by, &slug).await?;
+    let offers = service.offers(&by, &slug).await?;
     let newest =
         History { problem: Some(slug), limit: Some(History::MAX_LIMIT), ..History::default() };
     let mut by_language: BTreeMap<_, Vec<_>> = BTreeMap::new();

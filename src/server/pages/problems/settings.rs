@@ -25,8 +25,8 @@ pub async fn show(
     Path(slug): Path<String>,
 ) -> Result<Response> {
     page.path = format!("/problems/{slug}/settings");
-    let (problem, stale) =
-        (service.problem(&by, &slug).await?, service.staleness(&by, &slug).await?.stale_count);
+    let problem = service.problem(&by, &slug).await?;
+    let stale = service.staleness(&by, &slug).await?.stale_count;
     page.show(Shown { page: &page, problem, stale })
 }
 

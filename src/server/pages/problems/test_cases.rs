@@ -77,8 +77,8 @@ pub async fn show(
     Visit { service, by, page, .. }: Visit<Caller>,
     Path((slug, name)): Path<(String, String)>,
 ) -> Result<Response> {
-    let (problem, test) =
-        (service.problem(&by, &slug).await?, service.test_preview(&by, &slug, &name).await?);
+    let problem = service.problem(&by, &slug).await?;
+    let test = service.test_preview(&by, &slug, &name).await?;
     page.show(One { page: &page, problem, test })
 }
 

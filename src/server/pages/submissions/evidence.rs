@@ -37,7 +37,8 @@ fn lines(content: &str, mark: Option<usize>) -> Vec<Vec<Piece>> {
             '\n' => ("newline", String::new()),
             _ => ("word", text::printable(&c.to_string())),
         };
-        let (is_marked, row) = (mark == Some(at), lines.len() - 1);
+        let is_marked = mark == Some(at);
+        let row = lines.len() - 1;
         match lines[row].last_mut() {
             Some(last) if kind == "word" && last.kind == kind && !is_marked => last.text += &shown,
             _ => lines[row].push(Piece { text: shown, kind, is_marked }),

@@ -19,6 +19,7 @@ struct Shown<'a> {
 }
 
 pub async fn show(Visit { service, by, page, .. }: Visit<Staff>) -> Result<Response> {
-    let (status, submissions) = (service.status(&by), service.unfinished(&by, SHOWN).await?);
+    let status = service.status(&by);
+    let submissions = service.unfinished(&by, SHOWN).await?;
     page.show(Shown { page: &page, status, submissions })
 }

@@ -99,7 +99,8 @@ async fn render(
         service.problems(&by).await?.into_iter().find(|problem| problem.slug == submission.problem);
     let mut source = None;
     if submission.language != BINARY && submission.state == State::Done {
-        let (file, mut bytes) = (service.submitted_file(&by, id).await?, Vec::new());
+        let file = service.submitted_file(&by, id).await?;
+        let mut bytes = Vec::new();
         file.take(4 * SOURCE_SHOWN as u64 + 4).read_to_end(&mut bytes).map_err(Error::from)?;
         source = Some(text::cut(&encoding::decode(&bytes).text, SOURCE_SHOWN));
     }

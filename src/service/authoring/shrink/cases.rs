@@ -56,7 +56,8 @@ fn tilings(text: &Text, start: usize, end: usize) -> impl Iterator<Item = Vec<us
     let choices = (0..1 << width.min(COUNTING_WORDS)).rev();
     let rules = choices.flat_map(|chosen| (0..=FIXED_LINES).map(move |fixed| (chosen, fixed)));
     rules.filter_map(move |(chosen, fixed): (usize, usize)| {
-        let (mut bounds, mut at) = (vec![start], start);
+        let mut bounds = vec![start];
+        let mut at = start;
         while at < end && text.width(at) == width {
             let words = text.words_on(at).take(COUNTING_WORDS).enumerate();
             let mut counts = words.filter(|(place, _)| chosen >> place & 1 == 1);
@@ -77,7 +78,8 @@ fn by_width(text: &Text, number: usize, end: usize) -> Option<Vec<usize>> {
 
 /// Whether the first of the lines between two bounds has a number that measures the others.
 fn counts_something(text: &Text, bounds: &[usize]) -> bool {
-    let (first, lines) = (bounds[0], bounds[1] - bounds[0]);
+    let first = bounds[0];
+    let lines = bounds[1] - bounds[0];
     let length = text.words_on(first + 1).next().map(|word| text.words[word].span.len());
     let sizes: Vec<_> = text.words_on(first).filter_map(|word| text.size(word)).collect();
     let is_narrow = text.width(first) <= COUNTING_WORDS + 1;

@@ -48,7 +48,8 @@ impl Shrinker {
     /// Absent if that move leads to nothing smaller.
     pub fn candidate(&self, number: usize) -> Option<Vec<u8>> {
         let (_, change) = &self.moves[self.position(number)];
-        let (old, new) = (&self.reading.text.bytes, edit::apply(&self.reading, change)?);
+        let old = &self.reading.text.bytes;
+        let new = edit::apply(&self.reading, change)?;
         (!new.is_empty() && (new.len(), &new) < (old.len(), old)).then_some(new)
     }
 

@@ -138,7 +138,8 @@ fn first_line(axis: &Axis) -> Axis {
 
 /// Every cut of each distinct dimension that leaves it the given number of items.
 fn cuts(dimensions: impl Iterator<Item = (Dimension, usize)>) -> Vec<Move> {
-    let (mut known, mut moves) = (Vec::<Arc<Dimension>>::new(), Vec::new());
+    let mut known = Vec::<Arc<Dimension>>::new();
+    let mut moves = Vec::new();
     for (dimension, least) in dimensions {
         if known.iter().all(|other| **other != dimension) {
             let dimension = Arc::new(dimension);
@@ -232,7 +233,8 @@ fn indexes(reading: &Reading, count: &Count, places: u64) -> Option<Arc<[(usize,
         ..=CHANCE => columns.clone().next().is_some_and(|lines| lines.start == line),
         _ => columns.clone().any(|lines| lines.contains(&line)),
     };
-    let (mut found, mut arrays) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut arrays = Vec::new();
     for line in count.scope.clone() {
         if text.width(line) == 1 && reading.owners[line].is_none() {
             continue;

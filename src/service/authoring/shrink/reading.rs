@@ -69,7 +69,8 @@ impl Reading {
     }
 
     fn read_line(&mut self, line: usize, case: &Span) {
-        let (text, scope) = (&self.text, line + 1..case.end);
+        let text = &self.text;
+        let scope = line + 1..case.end;
         let words = text.words_on(line);
         let holds_values =
             |axis: &Axis| matches!(axis, Axis::Columns(lines) if lines.contains(&line));
@@ -126,7 +127,8 @@ impl Reading {
 
     /// Whether some lines have a count of their own just before them, or are themselves one.
     fn is_introduced(&self, lines: &Span) -> bool {
-        let (text, before) = (&self.text, lines.start - 1);
+        let text = &self.text;
+        let before = lines.start - 1;
         text.width(before) == 1 && text.size(text.words_on(before).start) == Some(lines.len())
             || lines.len() == 1 && text.width(lines.start) == 1
     }
@@ -150,7 +152,8 @@ fn lists(stretches: &[Span], size: usize, others: &[usize]) -> impl Iterator<Ite
     let fits = move |stretch: &Span, length: usize| {
         let spare = stretch.len().checked_sub(length).filter(|_| length > 0)?;
         let is_shared = others.contains(&spare) && !others.contains(&stretch.len());
-        let (head, tail) = (stretch.start..stretch.end - spare, stretch.start + spare..stretch.end);
+        let head = stretch.start..stretch.end - spare;
+        let tail = stretch.start + spare..stretch.end;
         match spare {
             0 => Some(vec![head]),
             _ if is_shared => Some(vec![head, tail]),

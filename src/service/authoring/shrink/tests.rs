@@ -12,7 +12,8 @@ type Rest<'a> = &'a [Vec<i64>];
 /// malformed. A careful shrinker must never propose such an input.
 fn shrink(input: &str, boldness: Boldness, shows: impl Fn(&str) -> Option<bool>) -> String {
     assert_eq!(shows(input), Some(true), "{input}");
-    let (mut best, mut shrinker) = (input.to_owned(), Shrinker::new(input.into(), boldness));
+    let mut best = input.to_owned();
+    let mut shrinker = Shrinker::new(input.into(), boldness);
     loop {
         let candidates = (0..shrinker.candidates()).filter_map(|number| {
             Some((number, String::from_utf8(shrinker.candidate(number)?).unwrap()))
@@ -114,7 +115,8 @@ fn tree(lines: &[Vec<i64>]) -> Option<bool> {
     let (edges, []) = take(rest, vertices - 1, 2, vertices)? else { return None };
     let mut parts: Vec<_> = (0..=vertices).collect();
     for edge in edges {
-        let (one, other) = (parts[edge[0] as usize], parts[edge[1] as usize]);
+        let one = parts[edge[0] as usize];
+        let other = parts[edge[1] as usize];
         (one != other).then_some(())?;
         parts.iter_mut().filter(|part| **part == one).for_each(|part| *part = other);
     }

@@ -19,7 +19,9 @@ pub struct Word {
 
 impl Text {
     pub fn new(bytes: Vec<u8>) -> Self {
-        let (mut words, mut starts, mut at) = (Vec::new(), vec![(0, 0)], 0);
+        let mut words = Vec::new();
+        let mut starts = vec![(0, 0)];
+        let mut at = 0;
         for line in bytes.split_inclusive(|&byte| byte == b'\n') {
             let mut start = at;
             for word in line.split(u8::is_ascii_whitespace) {
@@ -62,7 +64,8 @@ impl Text {
 
     /// The bytes of some words of one line, with the gap on one side of them.
     pub fn bytes_of_words(&self, words: Span) -> Span {
-        let (start, end) = (self.words[words.start].span.start, self.words[words.end - 1].span.end);
+        let start = self.words[words.start].span.start;
+        let end = self.words[words.end - 1].span.end;
         let is_gap = |byte: &&u8| matches!(byte, b' ' | b'\t');
         match self.bytes[..start].iter().rev().take_while(is_gap).count() {
             0 => start..end + self.bytes[end..].iter().take_while(is_gap).count(),
@@ -73,7 +76,8 @@ impl Text {
     /// The bytes with each span replaced. What lies within a removed span is removed with it.
     pub fn splice(&self, mut changes: Vec<(Span, String)>) -> Vec<u8> {
         changes.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
-        let (mut new, mut at) = (Vec::with_capacity(self.bytes.len()), 0);
+        let mut new = Vec::with_capacity(self.bytes.len());
+        let mut at = 0;
         for (span, replacement) in changes {
             if span.start >= at {
                 new.extend_from_slice(&self.bytes[at..span.start]);

@@ -81,7 +81,8 @@ impl Service {
             }
             None => Vec::new(),
         };
-        let (programs, seed) = (inquiry.suspects.len(), inquiry.setup.seed);
+        let programs = inquiry.suspects.len();
+        let seed = inquiry.setup.seed;
         Ok(StressAudit { program_count: programs, tried, seed, tests, added })
     }
 
@@ -132,7 +133,9 @@ impl Inquiry<'_> {
         if free.is_empty() {
             return Ok((0, Vec::new()));
         }
-        let (mut tally, mut leads, mut next) = (Tally::new(deadline, self.report), Vec::new(), 0);
+        let mut tally = Tally::new(deadline, self.report);
+        let mut leads = Vec::new();
+        let mut next = 0;
         while !free.is_empty() && Instant::now() < tally.deadline() {
             let deadline = tally.deadline();
             let numbers = next..next + (ROUND_RUNS / free.len()).clamp(1, ROUND_INPUTS);
@@ -181,7 +184,8 @@ impl Inquiry<'_> {
         let pairs: Vec<_> = pairs.collect();
         let inputs: Vec<_> = leads.iter().map(|lead| lead.drawn.clone()).collect();
         let first: Vec<_> = self.suspects.iter().map(|_| AtomicUsize::new(usize::MAX)).collect();
-        let (setup, all) = (self.setup.clone(), self.suspects.clone());
+        let setup = self.setup.clone();
+        let all = self.suspects.clone();
         let mut results = self.service.in_order(0..pairs.len(), AHEAD, move |grader, pair| {
             let (who, lead) = pairs[pair];
             if first_only && first[who].load(Relaxed) < lead {
@@ -195,7 +199,8 @@ impl Inquiry<'_> {
                 (who, lead, attempt)
             }))
         });
-        let (mut caught, mut has_run) = (HashSet::new(), false);
+        let mut caught = HashSet::new();
+        let mut has_run = false;
         while let Some(result) = next_before(deadline, &mut results).await? {
             has_run = true;
             if let Some((who, lead, failure)) = result
@@ -213,10 +218,12 @@ impl Inquiry<'_> {
             leads.iter().map(|lead| lead.failures.keys().copied().collect()).collect();
         let chosen = tokio::task::spawn_blocking(move || set_cover::fewest(&sets)).await?;
         let leads = leads.into_iter().enumerate().filter(|(position, _)| chosen.contains(position));
-        let (mut offers, mut caught) = (Vec::new(), HashSet::new());
+        let mut offers = Vec::new();
+        let mut caught = HashSet::new();
         for (_, Lead { drawn, mut failures }) in leads {
             failures.retain(|&who, _| caught.insert(who));
-            let (mut catches, mut failing_solutions) = (Vec::new(), Vec::new());
+            let mut catches = Vec::new();
+            let mut failing_solutions = Vec::new();
             for (who, failure) in failures {
                 let Suspect { submissions, built } = &self.suspects[who];
                 catches.extend(submissions.iter().map(|row| Caught {

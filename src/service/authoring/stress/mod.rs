@@ -60,7 +60,8 @@ impl Service {
         }
         let build =
             self.scheduler.run(Class::Search, move |grader| grader.build_solution(&spec, &program));
-        let (solution, setup) = (build.await?, Arc::new(setup));
+        let solution = build.await?;
+        let setup = Arc::new(setup);
 
         let began = Instant::now();
         let (tried, find) = match setup.generators.is_empty() {
@@ -75,7 +76,8 @@ impl Service {
         };
         let Some((mut failing_input, failure)) = find else { return Ok(result) };
 
-        let (began, original_bytes) = (Instant::now(), failing_input.input.len() as u64);
+        let began = Instant::now();
+        let original_bytes = failing_input.input.len() as u64;
         let deadline = began + (budget / 3).max(MIN_SHRINKING);
         let mut failing_solutions = [FailingSolution { solution, failure }];
         if !self

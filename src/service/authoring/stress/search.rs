@@ -57,7 +57,8 @@ impl Service {
             Some(_) => Some(self.start_up_time(setup, solution).await?),
             None => None,
         };
-        let (setup, solution) = (setup.clone(), solution.clone());
+        let setup = setup.clone();
+        let solution = solution.clone();
         let results = self.in_order(0.., AHEAD, move |grader, number| {
             let drawn = match unless_refused(setup.draw(grader, number))? {
                 Ok(drawn) => drawn,
@@ -94,7 +95,9 @@ impl Service {
             );
         }
         report.note("the problem has no generator, so its stored tests are tried");
-        let (setup, solution, cache) = (setup.clone(), solution.clone(), self.cache.clone());
+        let setup = setup.clone();
+        let solution = solution.clone();
+        let cache = self.cache.clone();
         let results = self.in_order(0..setup.spec.tests.len(), AHEAD, move |grader, position| {
             let test = &setup.spec.tests[position];
             if test.input.size > MAX_PROBE_BYTES {
@@ -131,7 +134,8 @@ impl Service {
 
     /// What a solution takes on one of the smallest inputs, which in some languages is not little.
     async fn start_up_time(&self, setup: &Arc<SearchSetup>, solution: &Built) -> Result<Duration> {
-        let (setup, solution) = (setup.clone(), solution.clone());
+        let setup = setup.clone();
+        let solution = solution.clone();
         let measure = self.scheduler.run(Class::Search, move |grader| {
             let Some(drawn) = (0..4).find_map(|number| setup.draw(grader, number).ok()) else {
                 return Ok(Duration::ZERO);
@@ -201,7 +205,8 @@ impl<'a> Tally<'a> {
         self.tried += 1;
         if self.reported.elapsed() >= PROGRESS_EVERY {
             self.reported = Instant::now();
-            let (spent, budget) = (self.began.elapsed(), self.deadline - self.began);
+            let spent = self.began.elapsed();
+            let budget = self.deadline - self.began;
             let rate = self.tried as f64 / spent.as_secs_f64();
             let stage = format!("{} tried, {rate:.0} a second", text::count(self.tried, "input"));
             let seconds = |time: Duration| time.as_secs_f64().round() as usize;
@@ -229,7 +234,7 @@ impl<'a> Tally<'a> {
     fn check_any_counted(&self) -> Result<()> {
         match (self.tried, &self.first_reason) {
             (0, Some(reason)) => refuse!(
-                "no input could be used, so the problem's own programs need mending: {reason}"
+                "no input could be used, so the problem's own programs need repair: {reason}"
             ),
             (0, None) => refuse!(
                 Busy: "the search could not try any input in its time; try again when the judge is \

@@ -152,7 +152,8 @@ impl SearchSetup {
     /// The input judge for a stored test, and for inputs that are made from it.
     pub fn input_judge_for(&self, test: &Test) -> Arc<InputJudge> {
         let options = self.spec.rules.options_for(&test.name, test.options.as_deref()).clone();
-        let (validators, solvers) = (self.validators.clone(), self.input_judge.solvers.clone());
+        let validators = self.validators.clone();
+        let solvers = self.input_judge.solvers.clone();
         Arc::new(InputJudge::new(self.checkers.clone(), options, validators, solvers))
     }
 

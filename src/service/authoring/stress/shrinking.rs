@@ -21,7 +21,7 @@ pub const UNVALIDATED: &str = "the problem has no validator, so only cases and t
 /// Few, since all that was begun after a candidate that is taken goes to waste.
 const AHEAD: usize = 8;
 
-/// A solution, and how it fails the input in hand.
+/// A solution, and how it fails the current input.
 pub struct FailingSolution {
     pub solution: Built,
     pub failure: ProbeResult,
@@ -48,7 +48,8 @@ impl Service {
         deadline: Instant,
         report: &Reporter,
     ) -> Result<bool> {
-        let (input, original_bytes) = (failing_input.input.clone(), failing_input.input.len());
+        let input = failing_input.input.clone();
+        let original_bytes = failing_input.input.len();
         if failing_input.input_judge.solvers.is_empty() {
             report
                 .note("the input is not shrunk, as there is no reference to answer a smaller one");
@@ -66,7 +67,7 @@ impl Service {
         loop {
             report.progress("shrinking, bytes left", failing_input.input.len(), original_bytes);
             let from = shrinker.clone();
-            // Made afresh, so that waits get shorter as the runs do.
+            // Made anew, so that waits get shorter as the runs do.
             let shrink_test =
                 ShrinkTest::new(setup, failing_input, failing_solutions, Arc::clone(&rejected));
             let mut results = self.in_order(0..from.candidates(), AHEAD, move |grader, number| {
