@@ -83,7 +83,7 @@ fn what_a_crash_leaves_is_deleted_after_a_start_unless_it_has_come_into_use() {
     sql(&judge.database(), &format!("{FAIL_IMPORTS}; {KEEP_CHUNKS}"));
     judge.run("problem add large").exits(3);
     sql(&judge.database(), "DROP TRIGGER fail");
-    judge.run("test add sum large/2.in").ok();
+    judge.run("test add sum large/2.in --answer large/2.ans").ok();
     judge.kill();
     assert!(count(&judge, "chunks") > chunks + 8);
 
